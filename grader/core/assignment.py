@@ -1,0 +1,74 @@
+"""A rubric, as read from YAML."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from grader.core.checks import CheckKind, Section
+from grader.core.node import Node
+
+
+@dataclass(frozen=True)
+class Limits:
+    cpu_seconds: float  # for one call into the student's code
+    wall_seconds: float  # that one call may spend asleep or blocked
+    item_cpu_seconds: float  # for all the calls of one item
+    item_wall_seconds: float
+    memory_mb: float
+
+
+@dataclass(frozen=True)
+class Role:
+    """A class or function that the student must write."""
+
+    id: str
+    name: str
+    function: bool
+    base: str | None  # a class that it should descend from
+    methods: tuple[str, ...]  # at least one of which it should define
+    words: tuple[str, ...]  # that suggest it in a name or in code
+
+
+@dataclass(frozen=True)
+class Check:
+    id: str
+    title: str
+    points: float
+    kind: CheckKind
+    hint: str
+    needs: tuple[str, ...]  # earlier checks of the item that must pass first
+    gate: float  # the percentage of the item that failing this check takes away
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    title: str
+    points: float
+    checks: tuple[Check, ...]
+
+
+@dataclass(frozen=True)
+class Assignment:
+    id: str
+    title: str
+    points: float
+    limits: Limits
+    roles: dict[str, Role]
+    items: tuple[Item, ...]
+    given: dict[str, str]  # the packages that students are given: path -> source
+    folders: dict[str, Path]  # starter, solution and samples, where the YAML names them
+    sections: dict[str, Section]
+    late: Node | None
+    rubric: dict[str, Any]  # the YAML that decides scores, less sections and paths
+
+    @property
+    def packages(self) -> set[str]:
+        """The names of the given packages."""
+        return {path.split("/")[0].removesuffix(".py") for path in self.given}
+
+    def dump(self, hidden: bool) -> dict[str, Any]:
+        """Return the rubric as plain data that refers to no other file."""
+        return self.rubric | {name: part.dump(hidden) for name, part in self.sections.items()}

@@ -1,0 +1,117 @@
+"""What a kind of check is, and what it works with."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
+
+from grader.core.errors import UsageError
+from grader.core.node import Node
+from grader.core.results import Board
+from grader.core.submission import Place
+
+
+class Failure(Exception):
+    """The student's code is wrong.
+
+    `message` says exactly what happened. `mistake` is a fixed phrase for that sort of thing: it
+    groups students, and is all that a student learns of a hidden case, so it must hold nothing
+    from the case or from the student's process. `fault` marks code that could not run at all.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        mistake: str = "a wrong result",
+        *,
+        file: str | None = None,
+        line: int | None = None,
+        fault: bool = False,
+    ) -> None:
+        super().__init__(message)
+        self.message, self.mistake = message, mistake
+        self.file, self.line, self.fault = file, line, fault
+
+
+@dataclass(frozen=True)
+class Case:
+    """One trial of a check, such as one maze."""
+
+    name: str
+    data: Any = None
+    hidden: bool = False
+    sort: str = "case"  # all that a student is told of it if it is hidden
+    board: Board | None = None
+
+
+@dataclass
+class Trace:
+    """What a check records of a case, whether it passes or not."""
+
+    steps: int | None = None
+    cap: int | None = None
+    walk: str = ""  # a letter of NESW for each step on the board
+    wrong: int | None = None  # the first wrong step, counting from 1
+    board: Board | None = None  # if it is not the case's own
+    printed: list[tuple[int, str]] = field(default_factory=list)  # (step, text)
+    notes: list[str] = field(default_factory=list)  # for the student
+    flags: list[str] = field(default_factory=list)  # for the instructor
+
+
+class Student(Protocol):
+    """The student's code, in another process. Each method raises Failure if that code fails."""
+
+    memo: dict[Any, Any]  # lets checks share a run of this submission
+
+    def start(self, role: str, seed: int = 0) -> None:
+        """Execute the modules that play this role afresh, then seed `random`."""
+
+    def ask(self, operation: str, *arguments: object, expect: object = object) -> Any:
+        """Call a function of a driver and return its result, which must have that shape."""
+
+    def exchange(self, request: bytes) -> Any:
+        """Do as `ask` does with a request from `encode_request`; the result is not validated."""
+
+    def take_printed(self) -> list[tuple[int, str]]:
+        """Return what was printed since `start`, each text with the number of its call."""
+
+
+class Section(Protocol):
+    """A top-level part of an assignment file that a plugin reads, such as `mazes`."""
+
+    def dump(self, hidden: bool) -> object:
+        """Return it as plain data that refers to no other file, with or without its secrets."""
+
+
+class CheckKind(ABC):
+    """A way of judging. One instance serves one check of an assignment; it must pickle."""
+
+    driver: ClassVar[Path]  # a Python file whose functions run in the student's process
+    options: ClassVar[tuple[str, ...]] = ()  # its keys in the YAML, beyond the common ones
+
+    def __init__(self, node: Node, role: str, sections: Mapping[str, Any]) -> None:
+        """Read the options. Raise `node.error(...)` for a bad one."""
+        self.role = role
+
+    def cases(self, seed: str | None) -> list[Case]:
+        """Return the cases, simplest first. Without a seed, return only the public ones."""
+        return [Case("default")]
+
+    @abstractmethod
+    def judge(self, case: Case, student: Student, trace: Trace) -> None:
+        """Run one case. Return if it is right; raise Failure if not."""
+
+    def audit(self, cases: list[Case]) -> Iterator[tuple[bool, str]]:
+        """Yield, for `verify`, whether each claim about this check's fairness holds."""
+        yield from ()
+
+    def case_from_file(self, path: Path) -> Case:
+        """Return a case made from a student's own file, for `play`."""
+        raise UsageError(f"{path}: this check cannot run on a file. Choose another check.")
+
+    def debug_script(self, case: Case, places: Mapping[str, Place], wrong: int | None) -> str:
+        """Return a plain program that repeats the case and pauses before the wrong step."""
+        raise UsageError("This check has no debugging script. Choose another check.")

@@ -1,0 +1,158 @@
+"""Results as plain data: exactly what `results.json` holds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, TypedDict
+
+FORMAT = 1
+Verdict = Literal["passed", "failed", "error", "skipped"]  # error: their code could not run
+
+
+class Board(TypedDict):
+    """A grid on which a walk is shown. Places are [column, row], from the top left."""
+
+    style: str  # "walls" or "tiles"
+    rows: list[str]  # a hex digit of doors (N 1, E 2, S 4, W 8) for a room, "." for none
+    start: list[int]
+    exit: list[int] | None
+    enchanted: list[list[int]]
+
+
+class Run(TypedDict, total=False):
+    """One case of a check. Keys with nothing to say are left out."""
+
+    case: str
+    hidden: bool
+    steps: int
+    cap: int
+    walk: str
+    wrong: int
+    board: Board  # if it is not the one in the header under the case's name
+    failure: str  # in full, even for a hidden case
+    printed: list[tuple[int, str]]
+
+
+class CheckResult(TypedDict):
+    id: str
+    title: str
+    verdict: Verdict
+    score: float
+    max_score: float
+    message: str  # safe to show to the student
+    mistake: str
+    hint: str
+    file: str | None
+    line: int | None
+    steps: int | None  # of the public case that failed, or came nearest to its cap
+    cap: int | None
+    runs: list[Run]
+
+
+class ItemResult(TypedDict):
+    id: str
+    title: str
+    score: float  # after the gate and any override
+    max_score: float
+    before_gate: float
+    graded: float  # after the gate
+    printed: str
+    checks: list[CheckResult]
+
+
+class Identity(TypedDict, total=False):
+    """Who handed it in and when, as far as the download says."""
+
+    source: str
+    name: str
+    lms_id: str
+    email: str
+    group: str
+    members: list[dict[str, str]]  # of a group: name, lms_id, email
+    time: str  # ISO 8601; it has no zone if the download has none
+    late: bool  # the LMS's own mark
+
+
+class Adjustment(TypedDict):
+    item: str | None  # None for the final score
+    score: float
+    author: str
+    reason: str
+    submission: str  # the start of the hash of the work that the author saw
+
+
+class Result(TypedDict):
+    id: str
+    score: float | None  # None if it could not be graded
+    max_score: float
+    raw_score: float | None  # before the late penalty
+    penalty: float
+    penalty_percent: float
+    flags: list[str]
+    notes: list[str]  # for the student
+    remarks: list[str]  # for the instructor
+    overrides: list[Adjustment]
+    identity: Identity
+    hash: str
+    guards: list[str]
+    python: str
+    items: list[ItemResult]
+
+
+class Header(TypedDict):
+    format: int
+    version: str
+    assignment: str
+    title: str
+    assignment_hash: str
+    max_score: float
+    item_points: dict[str, float]
+    hidden: bool  # whether hidden cases were run
+    seed: str | None
+    boards: dict[str, Board]  # by case name
+    missing: list[str]  # on the roster, with no submission
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Results:
+    """A class's results. They are read one at a time, so that a class may be of any size."""
+
+    header: Header
+    read: Callable[[], Iterable[Result]]
+
+    def __iter__(self) -> Iterator[Result]:
+        return iter(self.read())
+
+
+@dataclass(frozen=True)
+class Report:
+    """A format for results. It can show a class, one student, or both."""
+
+    suffix: str
+    of_class: Callable[[Results], Iterable[str]] | None = None
+    of_student: Callable[[Header, Result], str] | None = None  # is given nothing hidden
+
+
+def checks_of(result: Result) -> Iterator[tuple[ItemResult, CheckResult]]:
+    """Yield every check with its item."""
+    return ((item, check) for item in result["items"] for check in item["checks"])
+
+
+def for_student(header: Header, result: Result) -> tuple[Header, Result]:
+    """Return both without the seed, hidden cases and all that is meant for the instructor."""
+    result = result.copy()
+    result["remarks"] = []
+    result["flags"] = [flag for flag in result["flags"] if flag != "identical"]
+    result["items"] = [item.copy() for item in result["items"]]
+    cases: set[str] = set()
+    for item in result["items"]:
+        item["checks"] = [check.copy() for check in item["checks"]]
+        for check in item["checks"]:
+            check["runs"] = [run for run in check["runs"] if not run.get("hidden")]
+            cases.update(run["case"] for run in check["runs"])
+    header = header.copy()
+    header["seed"], header["missing"], header["warnings"] = None, [], []
+    header["boards"] = {name: board for name, board in header["boards"].items() if name in cases}
+    return header, result

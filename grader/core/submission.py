@@ -1,0 +1,46 @@
+"""What a student handed in, and where in it the graded code is."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass, field
+
+from grader.core.files import digest
+
+
+@dataclass
+class Submission:
+    """Python files, held in memory."""
+
+    id: str
+    files: dict[str, str] = field(default_factory=dict)  # path -> source
+    others: list[str] = field(default_factory=list)  # names of files that are not Python
+    problems: list[str] = field(default_factory=list)  # what could not be read, and why
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def hash(self) -> str:
+        """A hash of the Python files and their names."""
+        return digest(*(part for pair in sorted(self.files.items()) for part in pair))
+
+
+@dataclass(frozen=True)
+class Place:
+    """A class or function in a student's file."""
+
+    file: str
+    name: str
+    line: int
+
+
+@dataclass
+class Discovery:
+    """Where each role is played. A role is in `places`, or else in `missing`."""
+
+    files: dict[str, str]  # what may be run: not the student's copy of the given package
+    trees: dict[str, ast.Module] = field(default_factory=dict)  # of the files that parse
+    places: dict[str, Place] = field(default_factory=dict)
+    missing: dict[str, str] = field(default_factory=dict)  # role -> why, for the student
+    shadows: list[str] = field(default_factory=list)  # standard modules that their files replace
+    notes: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)

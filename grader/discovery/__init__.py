@@ -1,0 +1,1 @@
+"""Submission -> the classes and functions to grade, found without running anything."""

@@ -1,0 +1,1 @@
+"""Rosters and LMS gradebooks: who is who, and filling in the scores."""

@@ -1,0 +1,1 @@
+"""Submission -> stored result."""

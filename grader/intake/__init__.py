@@ -1,0 +1,1 @@
+"""Folder or zip -> Submission."""

@@ -1,0 +1,1 @@
+"""The check kinds of `maze-pset`: the factory, digging and the two solvers."""

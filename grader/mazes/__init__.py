@@ -1,0 +1,1 @@
+"""Mazes as the referee knows them, for any assignment: read, generated and drawn."""

@@ -1,0 +1,1 @@
+"""Stored results -> tables, pages and files for other programs."""

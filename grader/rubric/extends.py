@@ -1,0 +1,81 @@
+"""Finds assignment files, and lays one over the one that it `extends`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from grader.core.errors import UsageError, suggest
+from grader.core.files import DATA
+from grader.core.node import Node
+from grader.core.points import scale, total
+from grader.core.yaml_file import read_yaml
+
+
+def built_in() -> dict[str, Path]:
+    """Return the assignments that ship with the grader."""
+    return {path.stem: path for path in sorted((DATA / "configs").glob("*.yaml"))}
+
+
+def locate(name: str, folder: Path) -> Path:
+    """Return the file of a built-in assignment, or else the file of that name in the folder."""
+    if name in built_in():
+        return built_in()[name]
+    if (folder / name).is_file():
+        return folder / name
+    raise UsageError(
+        f"'{name}' is neither a YAML file nor a built-in assignment. {suggest(name, built_in())}"
+    )
+
+
+def read_extended(path: Path, newest: int, seen: tuple[Path, ...] = ()) -> Node:
+    """Return the file's document, merged with all that it extends."""
+    own = read_yaml(path)
+    own.require_format(newest)
+    if "extends" not in own:
+        return own
+    try:
+        parent = locate(own["extends"].text(), path.parent)
+    except UsageError as error:
+        raise own["extends"].error(str(error)) from None
+    seen = (*seen, path.resolve())
+    if parent.resolve() in seen:
+        raise own["extends"].error("the files extend each other in a circle. Remove one link.")
+    base = read_extended(parent, newest, seen)
+    # The base's samples hold the scores of the base's rubric, which this file changes.
+    base.value = {key: node for key, node in base.mapping().items() if key != "samples"}
+    merged = _merge(base, own)
+    _balance(merged, base, own)
+    return merged
+
+
+def _merge(base: Node, own: Node) -> Node:
+    """Mappings merge key by key; anything else is replaced, and `null` removes a key."""
+    if not isinstance(base.value, dict) or not isinstance(own.value, dict):
+        return own
+    merged = dict(base.value)
+    for key, node in own.value.items():
+        if key not in merged and node.value is None:
+            raise node.error(f"there is no '{key}' to remove. {suggest(key, merged)}")
+        if key not in merged and own.key.split(".")[-1] in ("items", "checks"):
+            whole = "checks" if own.key == "items" else "kind"
+            if whole not in node:
+                raise node.error(f"'{key}' is new, but has no '{whole}'. {suggest(key, merged)}")
+        merged[key] = _merge(merged[key], node) if key in merged else node
+    return replace(own, value=merged)
+
+
+def _balance(merged: Node, base: Node, own: Node) -> None:
+    """Make the points that this file leaves alone follow the ones that it changes."""
+    for name, change in own.get("items", {}).mapping().items():
+        if name not in base["items"]:
+            continue
+        item = merged["items"][name]
+        parts = [check["points"] for check in item["checks"].mapping().values() if "points" in check]
+        numbers = [part.number() for part in parts]
+        if "points" not in change:
+            item["points"].value = str(total(numbers))
+        elif total(numbers) and all(part.file != own.file for part in parts):
+            for part, share in zip(parts, scale(numbers, change["points"].number()), strict=True):
+                part.value = str(share)
+    if "points" not in own:
+        items = merged["items"].mapping().values()
+        merged["points"].value = str(total(item["points"].number() for item in items))

@@ -1,0 +1,80 @@
+"""The deadline, and what it costs to miss it."""
+
+import math
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone, tzinfo
+
+from grader.core.errors import suggest
+from grader.core.node import Node
+
+
+@dataclass(frozen=True)
+class Policy:
+    deadline: datetime
+    per_day: float  # percent of the raw score, for each day begun
+    at_most: float
+    grace: timedelta
+    download_zone: tzinfo | None  # of times that a download gives without one
+    extensions: dict[str, datetime]
+
+    def penalty(self, time: datetime, deadline: datetime) -> float | None:
+        """Return the percentage lost, or None if that turns on a time zone that is not known."""
+        moments = [time]
+        if time.tzinfo is None:
+            if self.download_zone is None:
+                return None
+            # When the clocks go back, one hour happens twice.
+            moments = [time.replace(tzinfo=self.download_zone, fold=fold) for fold in (0, 1)]
+        penalties = set()
+        for moment in moments:
+            late = moment.timestamp() - deadline.timestamp() - self.grace.total_seconds()
+            days = max(0, math.ceil(late / 86_400))
+            penalties.add(min(self.at_most, round(days * self.per_day, 2)))
+        return penalties.pop() if len(penalties) == 1 else None
+
+
+def read_policy(node: Node) -> Policy:
+    """Return the policy in an assignment's `late` section."""
+    node.only(
+        "deadline",
+        "timezone",
+        "per_day",
+        "at_most",
+        "grace_minutes",
+        "download_timezone",
+        "extensions",
+    )
+    zone = _zone(node["timezone"])
+    extensions = node.get("extensions", {}).mapping()
+    return Policy(
+        deadline=_moment(node["deadline"], zone),
+        per_day=node["per_day"].number(0, 100, "%"),
+        at_most=node.get("at_most", "100%").number(0, 100, "%"),
+        grace=timedelta(minutes=node.get("grace_minutes", "0").number()),
+        download_zone=_zone(node["download_timezone"]) if "download_timezone" in node else None,
+        extensions={who: _moment(until, zone) for who, until in extensions.items()},
+    )
+
+
+def _zone(node: Node) -> tzinfo:
+    from zoneinfo import ZoneInfo, available_timezones
+
+    name = node.text().strip()
+    try:
+        return timezone.utc if name == "UTC" else ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        choices = sorted(available_timezones())
+        raise node.error(f"'{name}' is not a time zone. {suggest(name, choices)}") from None
+
+
+def _moment(node: Node, zone: tzinfo) -> datetime:
+    """A deadline lasts to the end of its last unit: 23:59 includes 23:59:59."""
+    match = re.fullmatch(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d)(:\d\d)?", node.text().strip())
+    try:
+        if not match:
+            raise ValueError
+        moment = datetime.fromisoformat(f"{match[1]} {match[2]}{match[3] or ':59'}.999999")
+    except ValueError:
+        raise node.error("write a date and a time, such as 2026-10-05 23:59.") from None
+    return moment.replace(tzinfo=zone)

@@ -1,0 +1,130 @@
+"""Reads an assignment file. Every mistake in it is found here, before anything is graded."""
+
+import re
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from grader.core import plugins
+from grader.core.assignment import Assignment, Check, Item, Limits, Role
+from grader.core.checks import CheckKind
+from grader.core.files import read_folder
+from grader.core.node import Node
+from grader.core.points import total
+from grader.core.text import decode
+from grader.rubric.extends import locate, read_extended
+from grader.rubric.late import read_policy
+
+FORMAT = 1
+DEFAULT = "maze-pset"
+STUDENT_FILE = "maze-grader.yaml"  # the rubric in a starter repository
+_SCORING = ("id", "title", "points", "limits", "roles", "items")
+_FOLDERS = ("starter", "solution", "samples")
+_CHECK_KEYS = ("kind", "title", "points", "role", "hint", "needs", "gate")
+
+
+def load_assignment(name_or_file: str | Path = DEFAULT) -> Assignment:
+    """Return a built-in assignment, or the one in a YAML file."""
+    root = read_extended(locate(str(name_or_file), Path()), FORMAT)
+    readers = plugins.table("sections")
+    root.only("format", "extends", "given", "late", *_SCORING, *_FOLDERS, *readers)
+    sections = {key: read(root[key]) for key, read in readers.items() if key in root}
+    roles = {name: _role(name, node) for name, node in _by_id(root["roles"]).items()}
+    items = tuple(
+        _item(name, node, roles, sections) for name, node in _by_id(root["items"]).items()
+    )
+    limits = root["limits"].only(*(field.name for field in fields(Limits)))
+    if "late" in root:
+        read_policy(root["late"])
+    return Assignment(
+        id=_id(root["id"].text(), root["id"]),
+        title=root.get("title", root["id"].text()).text(),
+        points=_sum(root["points"], [item.points for item in items], "items"),
+        limits=Limits(
+            *(
+                limits[field.name].number(64 if field.name == "memory_mb" else 0.1)
+                for field in fields(Limits)
+            )
+        ),
+        roles=roles,
+        items=items,
+        given=_given(root["given"]) if "given" in root else {},
+        folders={key: root[key].path() for key in _FOLDERS if key in root},
+        sections=sections,
+        late=root.mapping().get("late"),
+        rubric={"format": FORMAT} | {key: root[key].plain() for key in _SCORING if key in root},
+    )
+
+
+def _id(name: str, node: Node) -> str:
+    if not re.fullmatch(r"\w[\w-]*", name):
+        raise node.error(f"'{name}' cannot be an id. Use letters, digits, _ and -.")
+    return name
+
+
+def _by_id(node: Node) -> dict[str, Node]:
+    if not node.mapping():
+        raise node.error("this is empty. Add at least one entry.")
+    return {_id(name, inner): inner for name, inner in node.mapping().items()}
+
+
+def _sum(declared: Node, parts: list[float], noun: str) -> float:
+    if declared.number() != total(parts):
+        raise declared.error(
+            f"this says {declared.number()}, but the {noun} add up to {total(parts)} "
+            f"({' + '.join(map(str, parts))}). Change one or the other."
+        )
+    return total(parts)
+
+
+def _given(node: Node) -> dict[str, str]:
+    files = read_folder(node.path())
+    given = {path: decode(data) for path, data in files.items() if path.endswith(".py")}
+    if not given:
+        raise node.error(f"{node.path()} is not a folder of Python files. Check the path.")
+    return given
+
+
+def _texts(node: Node, key: str) -> tuple[str, ...]:
+    return tuple(entry.text() for entry in node.get(key, []).sequence())
+
+
+def _role(name: str, node: Node) -> Role:
+    node.only("class", "function", "base", "methods", "words")
+    function = "function" in node
+    return Role(
+        id=name,
+        name=node["function" if function else "class"].text(),
+        function=function,
+        base=node.get("base", "").text() or None,
+        methods=_texts(node, "methods"),
+        words=_texts(node, "words"),
+    )
+
+
+def _item(name: str, node: Node, roles: dict[str, Role], sections: dict[str, Any]) -> Item:
+    node.only("title", "points", "role", "checks")
+    kinds: dict[str, type[CheckKind]] = plugins.table("check_kinds")
+    checks: list[Check] = []
+    for check_id, check in _by_id(node["checks"]).items():
+        if "kind" not in check:  # most likely misspelt, which `only` will say
+            check.only(*_CHECK_KEYS, *(key for kind in kinds.values() for key in kind.options))
+        kind = kinds[check["kind"].choice(kinds)]
+        check.only(*_CHECK_KEYS, *kind.options)
+        role = (check if "role" in check else node)["role"].choice(roles)
+        earlier = [other.id for other in checks]
+        checks.append(
+            Check(
+                id=check_id,
+                title=check.get("title", check_id).text(),
+                points=check["points"].number(),
+                kind=kind(check, role, sections),
+                hint=check.get("hint", "").text().strip(),
+                needs=tuple(need.choice(earlier) for need in check.get("needs", []).sequence()),
+                gate=check.get("gate", "0%").number(0, 100, "%"),
+            )
+        )
+        if not checks[-1].kind.cases(None):
+            raise check.error("this check has no public case, so `check` cannot run it. Add one.")
+    points = _sum(node["points"], [check.points for check in checks], "checks")
+    return Item(name, node.get("title", name).text(), points, tuple(checks))

@@ -1,0 +1,1 @@
+"""Runs student code in a confined subprocess and takes only plain data from it."""
