@@ -69,6 +69,11 @@ class Assignment:
         """The names of the given packages."""
         return {path.split("/")[0].removesuffix(".py") for path in self.given}
 
+    def check(self, item_id: str, check_id: str) -> Check:
+        """Return one check."""
+        item = next(item for item in self.items if item.id == item_id)
+        return next(check for check in item.checks if check.id == check_id)
+
     def dump(self, hidden: bool) -> dict[str, Any]:
         """Return the rubric as plain data that refers to no other file."""
         return self.rubric | {name: part.dump(hidden) for name, part in self.sections.items()}

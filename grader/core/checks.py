@@ -34,6 +34,12 @@ class Failure(Exception):
         super().__init__(message)
         self.message, self.mistake = message, mistake
         self.file, self.line, self.fault = file, line, fault
+        self.fatal = False  # whether the process is gone, so that `start` must come next
+
+    def advised(self, advice: str, mistake: str | None = None) -> Failure:
+        """Return the same failure with advice added."""
+        message, mistake = f"{self.message} {advice}", mistake or self.mistake
+        return Failure(message, mistake, file=self.file, line=self.line, fault=self.fault)
 
 
 @dataclass(frozen=True)
@@ -72,8 +78,14 @@ class Student(Protocol):
     def ask(self, operation: str, *arguments: object, expect: object = object) -> Any:
         """Call a function of a driver and return its result, which must have that shape."""
 
+    def answer(self, value: object, *, expect: object = object) -> Any:
+        """Answer a driver's `program.ask`, and return its next question or its result."""
+
     def exchange(self, request: bytes) -> Any:
         """Do as `ask` does with a request from `encode_request`; the result is not validated."""
+
+    def close(self) -> None:
+        """End the process, as when a run must be cut short. The next `start` makes a new one."""
 
     def take_printed(self) -> list[tuple[int, str]]:
         """Return what was printed since `start`, each text with the number of its call."""
@@ -108,9 +120,9 @@ class CheckKind(ABC):
         """Yield, for `verify`, whether each claim about this check's fairness holds."""
         yield from ()
 
-    def case_from_file(self, path: Path) -> Case:
-        """Return a case made from a student's own file, for `play`."""
-        raise UsageError(f"{path}: this check cannot run on a file. Choose another check.")
+    def other_case(self, name_or_file: str) -> Case | None:
+        """Return, for `play`, a public case that is not among this check's own."""
+        return None
 
     def debug_script(self, case: Case, places: Mapping[str, Place], wrong: int | None) -> str:
         """Return a plain program that repeats the case and pauses before the wrong step."""

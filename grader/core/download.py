@@ -34,3 +34,4 @@ class Entry:
     identity: Identity = field(default_factory=lambda: Identity())
     flags: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # for the instructor
+    problem: str | None = None  # why their work cannot be had

@@ -4,6 +4,8 @@ The first five each return a table of named things; the tables of all plugins ar
 Of the last three, the first answer that is not None wins, and outside plugins are asked first.
 """
 
+# mypy: disable-error-code="empty-body"
+
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping

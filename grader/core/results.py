@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, TypedDict
+
+from grader.core.errors import UsageError, suggest
 
 FORMAT = 1
 Verdict = Literal["passed", "failed", "error", "skipped"]  # error: their code could not run
@@ -18,6 +21,7 @@ class Board(TypedDict):
     start: list[int]
     exit: list[int] | None
     enchanted: list[list[int]]
+    marked: list[list[int]]  # places that the message speaks of
 
 
 class Run(TypedDict, total=False):
@@ -111,6 +115,7 @@ class Header(TypedDict):
     hidden: bool  # whether hidden cases were run
     seed: str | None
     boards: dict[str, Board]  # by case name
+    arguments: str  # that name this work and assignment in a command to replay it
     missing: list[str]  # on the roster, with no submission
     warnings: list[str]
 
@@ -124,6 +129,15 @@ class Results:
 
     def __iter__(self) -> Iterator[Result]:
         return iter(self.read())
+
+    def of(self, student: str) -> Result:
+        """Return one student's result."""
+        ids = []
+        for result in self:
+            if result["id"] == student:
+                return result
+            ids.append(result["id"])
+        raise UsageError(f"There is no student '{student}'. {suggest(student, ids)}")
 
 
 @dataclass(frozen=True)
@@ -156,3 +170,17 @@ def for_student(header: Header, result: Result) -> tuple[Header, Result]:
     header["seed"], header["missing"], header["warnings"] = None, [], []
     header["boards"] = {name: board for name, board in header["boards"].items() if name in cases}
     return header, result
+
+
+def json_lines(header: Header, results: Iterable[Result]) -> Iterator[str]:
+    """Yield one JSON document with a line for each result, so that it can be read in pieces."""
+    yield f'{to_json(header)[:-1]}, "submissions": [\n'
+    for index, result in enumerate(results):
+        yield f"{',' if index else ''}{to_json(result)}\n"
+    yield "]}\n"
+
+
+def to_json(data: object) -> str:
+    """Return JSON that is safe in a log."""
+    # `##[` anywhere in a line is a command to a CI runner; the escape reads as the same text.
+    return json.dumps(data).replace("##[", "##\\u005b")

@@ -16,7 +16,6 @@ class Submission:
     files: dict[str, str] = field(default_factory=dict)  # path -> source
     others: list[str] = field(default_factory=list)  # names of files that are not Python
     problems: list[str] = field(default_factory=list)  # what could not be read, and why
-    notes: list[str] = field(default_factory=list)
 
     @property
     def hash(self) -> str:
@@ -41,6 +40,8 @@ class Discovery:
     trees: dict[str, ast.Module] = field(default_factory=dict)  # of the files that parse
     places: dict[str, Place] = field(default_factory=dict)
     missing: dict[str, str] = field(default_factory=dict)  # role -> why, for the student
+    doubts: dict[str, str] = field(default_factory=dict)  # role -> why it will probably fail
+    imports: list[str] = field(default_factory=list)  # every absolute module name imported
     shadows: list[str] = field(default_factory=list)  # standard modules that their files replace
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)

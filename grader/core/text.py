@@ -51,6 +51,11 @@ def one_line(text: str, limit: int = 300) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
+def tidy(text: str, limit: int = 300) -> str:
+    """Return a child's text on one line, without the addresses that vary from run to run."""
+    return one_line(re.sub(" at 0x[0-9a-fA-F]+", "", text[:2000]), limit)
+
+
 def for_log(text: str) -> str:
     """Return the text clean, and with nothing that a CI runner would take for a command."""
     return re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1: ", clean(text)).replace("##[", "## [")

@@ -22,11 +22,13 @@ def read_yaml(path: Path) -> Node:
     return parse_yaml(decode(read_bytes(path, MAX_BYTES)), path)
 
 
-def parse_yaml(text: str, file: Path, max_values: int = MAX_VALUES) -> Node:
-    """Return the one document in the text."""
+def parse_yaml(
+    text: str, file: Path, max_values: int = MAX_VALUES, skip: tuple[str, ...] = ()
+) -> Node:
+    """Return the one document in the text, less the values of the keys to skip."""
     # Building from events, not with `safe_load`, keeps line numbers and sees duplicate keys.
     events = yaml.parse(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    builder = _Builder(events, file, max_values)
+    builder = _Builder(events, file, max_values, skip)
     try:
         documents = [
             builder.build(next(events), "", 0)
@@ -57,8 +59,11 @@ def _syntax_message(error: yaml.YAMLError, text: str, file: Path) -> str:
 
 
 class _Builder:
-    def __init__(self, events: Iterator[Any], file: Path, max_values: int) -> None:
+    def __init__(
+        self, events: Iterator[Any], file: Path, max_values: int, skip: tuple[str, ...]
+    ) -> None:
         self.events, self.file, self.max_values = events, file, max_values
+        self.skip = skip
         self.anchors: dict[str, tuple[Node, int]] = {}
         self.values = 0
 
@@ -100,6 +105,8 @@ class _Builder:
             if name in own:
                 raise label.error(f"duplicate key, also on line {own[name].line}. Remove one.")
             own[name] = value = self.build(next(self.events), label.key, depth + 1)
+            if name in self.skip:
+                value.value = None
             if not isinstance(value.value, str):
                 value.line = label.line
         for merged in own.pop("<<").sequence() if "<<" in own else ():

@@ -55,10 +55,9 @@ def _merge(base: Node, own: Node) -> Node:
     for key, node in own.value.items():
         if key not in merged and node.value is None:
             raise node.error(f"there is no '{key}' to remove. {suggest(key, merged)}")
-        if key not in merged and own.key.split(".")[-1] in ("items", "checks"):
-            whole = "checks" if own.key == "items" else "kind"
-            if whole not in node:
-                raise node.error(f"'{key}' is new, but has no '{whole}'. {suggest(key, merged)}")
+        whole = {"items": "checks", "checks": "points"}.get(own.key.rpartition(".")[2])
+        if key not in merged and whole and (whole not in node or len(node.mapping()) < 2):
+            raise node.error(f"'{key}' is new, but is not written in full. {suggest(key, merged)}")
         merged[key] = _merge(merged[key], node) if key in merged else node
     return replace(own, value=merged)
 
@@ -69,7 +68,9 @@ def _balance(merged: Node, base: Node, own: Node) -> None:
         if name not in base["items"]:
             continue
         item = merged["items"][name]
-        parts = [check["points"] for check in item["checks"].mapping().values() if "points" in check]
+        parts = [
+            check["points"] for check in item["checks"].mapping().values() if "points" in check
+        ]
         numbers = [part.number() for part in parts]
         if "points" not in change:
             item["points"].value = str(total(numbers))

@@ -17,6 +17,7 @@ class Policy:
     grace: timedelta
     download_zone: tzinfo | None  # of times that a download gives without one
     extensions: dict[str, datetime]
+    times: dict[str, datetime]  # of handing in, where the download has none
 
     def penalty(self, time: datetime, deadline: datetime) -> float | None:
         """Return the percentage lost, or None if that turns on a time zone that is not known."""
@@ -44,6 +45,7 @@ def read_policy(node: Node) -> Policy:
         "grace_minutes",
         "download_timezone",
         "extensions",
+        "times",
     )
     zone = _zone(node["timezone"])
     extensions = node.get("extensions", {}).mapping()
@@ -54,6 +56,7 @@ def read_policy(node: Node) -> Policy:
         grace=timedelta(minutes=node.get("grace_minutes", "0").number()),
         download_zone=_zone(node["download_timezone"]) if "download_timezone" in node else None,
         extensions={who: _moment(until, zone) for who, until in extensions.items()},
+        times={who: _moment(at, zone) for who, at in node.get("times", {}).mapping().items()},
     )
 
 

@@ -1,7 +1,7 @@
 """Reads an assignment file. Every mistake in it is found here, before anything is graded."""
 
 import re
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -103,15 +103,16 @@ def _role(name: str, node: Node) -> Role:
 
 
 def _item(name: str, node: Node, roles: dict[str, Role], sections: dict[str, Any]) -> Item:
-    node.only("title", "points", "role", "checks")
+    node.only("title", "points", "defaults", "checks")
     kinds: dict[str, type[CheckKind]] = plugins.table("check_kinds")
+    any_key = {*_CHECK_KEYS, *(key for kind in kinds.values() for key in kind.options)}
+    defaults = node.get("defaults", {}).only(*sorted(any_key - {"points"})).mapping()
     checks: list[Check] = []
-    for check_id, check in _by_id(node["checks"]).items():
-        if "kind" not in check:  # most likely misspelt, which `only` will say
-            check.only(*_CHECK_KEYS, *(key for kind in kinds.values() for key in kind.options))
+    for check_id, own in _by_id(node["checks"]).items():
+        check = replace(own, value=defaults | own.only(*sorted(any_key)).mapping())
         kind = kinds[check["kind"].choice(kinds)]
-        check.only(*_CHECK_KEYS, *kind.options)
-        role = (check if "role" in check else node)["role"].choice(roles)
+        own.only(*_CHECK_KEYS, *kind.options)
+        role = check["role"].choice(roles)
         earlier = [other.id for other in checks]
         checks.append(
             Check(

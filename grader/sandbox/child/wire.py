@@ -1,0 +1,45 @@
+"""The child's end of the pipe: one JSON value a line.
+
+A request is `[operation, arguments...]` and its answer is `[value]`. Before the answer may come
+objects: `{"printed": text}`, `{"at": frames}`, or in its place `{"fault": kind, ...}`.
+"""
+
+import _thread
+import json
+import os
+from typing import Any
+
+_decode = json.JSONDecoder().raw_decode
+_encode = json.JSONEncoder(separators=(",", ":")).encode
+_read, _write, leave = os.read, os.write, os._exit  # before student code can replace them
+
+
+class Wire:
+    def __init__(self, reading: int, writing: int) -> None:
+        self.reading, self.writing = reading, writing
+        self._lock = _thread.allocate_lock()
+
+    def receive(self) -> Any:
+        """Return the next request. End the process if the grader has gone."""
+        data = _read(self.reading, 256)  # small: a large buffer costs more than a step does
+        while data[-1:] != b"\n":
+            if not (more := _read(self.reading, 1 << 16)):
+                leave(0)
+            data += more
+        return _decode(data.decode())[0]
+
+    def reply(self, value: object) -> None:
+        """Answer the request."""
+        self._send(f"[{_encode(value)}]\n".encode())
+
+    def tell(self, **event: object) -> None:
+        """Send something other than the answer."""
+        self._send(f"{_encode(event)}\n".encode())
+
+    def _send(self, data: bytes) -> None:
+        with self._lock:
+            try:
+                while data:
+                    data = data[_write(self.writing, data) :]
+            except OSError:
+                leave(0)

@@ -1,0 +1,141 @@
+"""One child process, from its first request to its death."""
+
+import os
+import platform
+from contextlib import closing
+from typing import Any, NoReturn
+
+from grader.core.assignment import Limits
+from grader.core.errors import UsageError
+from grader.core.wire import encode_request
+from grader.sandbox.launch import Launcher
+from grader.sandbox.messages import MAX_LINE, Fault, Frame, decode_line, dump_frames, is_dump
+from grader.sandbox.watchdog import Allowance, Watchdog
+
+_MAX_EVENTS = 20_000  # before one answer; a flood of them is cheap for the child but not for us
+_MAX_PRINTED = 200_000
+_SIGKILL = 9
+
+
+def is_confined(guards: list[str]) -> bool:
+    """Return whether these guards keep code from files, the network and other processes."""
+    return "seccomp" in guards  # without Landlock, the filter refuses to open any file
+
+
+def guards_here() -> list[str]:
+    """Return the guards that take hold on this system, as a real child reports them."""
+    limits = Limits(1, 1, 1, 1, memory_mb=1024)
+    with closing(Launcher({}, [], limits)) as launcher, closing(Connection(launcher, [])) as child:
+        return child.guards
+
+
+class Connection:
+    def __init__(self, launcher: Launcher, imports: list[str]) -> None:
+        self.printed: list[tuple[int, str]] = []  # each text with the number of its call
+        self.alive = True
+        self._room = _MAX_PRINTED
+        self._process = launcher.launch()
+        self.watchdog = Watchdog(self._process, Allowance(30, 60, 30, 60, float("inf")))
+        self._buffer = b""
+        self._position: list[Frame] = []
+        self._known: dict[bytes, object] = {}  # short answers, which come again and again
+        self.guards: list[str] = []
+        try:
+            self.guards = self.exchange(encode_request(".confine", imports))
+        except Fault as fault:
+            raise RuntimeError(f"the sandbox did not start ({fault.kind})") from None
+        if not (is_confined(self.guards) or launcher.unconfined):
+            self.close()
+            raise UsageError(
+                f"On {platform.node()}, student code cannot be kept from files and the network. "
+                "Run `maze-grader doctor` there, or accept that with --allow-unconfined."
+            )
+
+    @property
+    def calls(self) -> int:
+        """How many requests have been answered."""
+        return self.watchdog.call // 2
+
+    def exchange(self, request: bytes) -> Any:
+        """Send a request and return the answer, or raise Fault."""
+        watchdog, process = self.watchdog, self._process
+        watchdog.call += 1
+        try:
+            while request:
+                request = request[os.write(process.writing, request) :]
+            if not self._buffer:
+                data = os.read(process.reading, 256)
+                if data in self._known:
+                    return self._known[data]
+                self._buffer = data
+            return self._answer()
+        except OSError:  # the child has closed its end
+            return self._answer()
+        finally:
+            watchdog.call += 1
+
+    def take_printed(self) -> list[tuple[int, str]]:
+        """Return what has been printed since the last time."""
+        printed, self.printed, self._room = self.printed, [], _MAX_PRINTED
+        return printed
+
+    def close(self) -> int:
+        """End the process and return its exit status."""
+        if not self.alive:
+            return 0
+        self.alive = False
+        self._process.kill()
+        self.watchdog.close()
+        return self._process.reap()
+
+    def _answer(self) -> Any:
+        for _ in range(_MAX_EVENTS):
+            line = self._line()
+            if line is None or is_dump(line):
+                self._died()
+            try:
+                message = decode_line(line)
+            except Fault:
+                break
+            if isinstance(message, list):
+                if len(line) < 16 and type(message[0]) is str and len(self._known) < 64:
+                    self._known[line + b"\n"] = message[0]
+                return message[0]
+            if "fault" in message:
+                if message["fatal"]:
+                    self.close()
+                frames = [tuple(frame) for frame in message["frames"]]
+                raise Fault(message["fault"], message["text"], frames, message["fatal"])
+            if "at" in message:
+                self._position = [tuple(frame) for frame in message["at"]]
+            elif self._room > 0:
+                self.printed.append((self.calls, message["printed"][: self._room]))
+                self._room -= len(message["printed"]) + 1
+        self.close()
+        raise Fault("garbled")
+
+    def _line(self) -> bytes | None:
+        """Return the next line, or None at the end. One that is too long is returned empty."""
+        while b"\n" not in self._buffer:
+            if len(self._buffer) > MAX_LINE:
+                return b""
+            if not self._fill():
+                return None
+        line, _, self._buffer = self._buffer.partition(b"\n")
+        return line
+
+    def _fill(self) -> bool:
+        more = os.read(self._process.reading, 1 << 16)
+        self._buffer += more
+        return bool(more)
+
+    def _died(self) -> NoReturn:
+        while len(self._buffer) < MAX_LINE and self._fill():
+            pass
+        confined = is_confined(self.guards)  # so it cannot SIGKILL itself
+        ended = confined and len(self._buffer) < MAX_LINE and self.watchdog.await_death()
+        if self.close() == -_SIGKILL and ended:
+            raise RuntimeError("something outside the grader killed the student's process")
+        verdict = self.watchdog.verdict
+        frames = dump_frames(self._buffer) or (self._position if verdict else [])
+        raise Fault(verdict or "crash", frames=frames)

@@ -1,0 +1,87 @@
+"""Watches a child from a thread, so that the referee can simply block on the pipe."""
+
+import sys
+import threading
+from dataclasses import dataclass
+
+from grader.sandbox.launch import Process
+
+_TICK = 0.025
+_TICKS_TO_DIE = 80  # for a child that was asked for its stack, even on a loaded machine
+
+
+@dataclass
+class Allowance:
+    """What a child may use. Waiting is time spent asleep or blocked, not waiting for a core."""
+
+    call_cpu: float
+    call_wait: float
+    cpu_left: float
+    wait_left: float
+    memory_mb: float
+
+
+class Watchdog:
+    def __init__(self, process: Process, allowance: Allowance) -> None:
+        self.allowance = allowance
+        self.call = 0  # odd while a call is under way
+        self.verdict: str | None = None  # the limit that was passed: cpu, wall or memory
+        self._process = process
+        self._done = threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        """Stop watching. After this the process id may be given up."""
+        self._done.set()
+        self._thread.join()
+
+    def await_death(self) -> bool:
+        """Wait until the child ends or passes a limit. Return whether it ended first."""
+        import psutil
+
+        child = psutil.Process(self._process.pid)
+        while not self.verdict and child.status() != psutil.STATUS_ZOMBIE:
+            self._done.wait(0.002)
+        return not self.verdict
+
+    def _watch(self) -> None:
+        seen, ticks = -1, 0
+        # Most children are done before there is any reason to import psutil and look.
+        while self.call != seen and ticks < 20:
+            seen, ticks = self.call if self.call % 2 else -1, ticks + 1
+            if self._done.wait(_TICK):
+                return
+        import psutil
+
+        try:
+            child = psutil.Process(self._process.pid)
+            cpu = sum(child.cpu_times()[:2])
+            call_cpu = call_wait = 0.0
+            while not self.verdict:
+                seen, allowance, before = self.call, self.allowance, cpu
+                if self._done.wait(_TICK):
+                    return
+                cpu = sum(child.cpu_times()[:2])
+                allowance.cpu_left -= cpu - before
+                if self.call != seen or not seen % 2:
+                    call_cpu = call_wait = 0.0
+                elif cpu > before:
+                    call_cpu += cpu - before
+                elif sys.platform == "win32" or child.status() != psutil.STATUS_RUNNING:
+                    call_wait += _TICK
+                    allowance.wait_left -= _TICK
+                if child.memory_info().rss > allowance.memory_mb * 2**20:
+                    self.verdict = "memory"
+                elif call_cpu > allowance.call_cpu or allowance.cpu_left < 0:
+                    self.verdict = "cpu"
+                elif call_wait > allowance.call_wait or allowance.wait_left < 0:
+                    self.verdict = "wall"
+        except psutil.NoSuchProcess:
+            return
+        except psutil.Error:  # a child that cannot be watched must not run
+            self._process.kill()
+            return
+        self._process.ask_for_stack()
+        if not self._done.wait(_TICK * _TICKS_TO_DIE):
+            self._process.kill()
