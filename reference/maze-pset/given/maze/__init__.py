@@ -103,7 +103,7 @@ class Maze:
 
     def dig(self, room: Room, direction: Direction) -> Room:
         """Open the wall on that side of `room` and return the room behind it."""
-        raise NotImplementedError("override dig in your own subclass of Maze")
+        raise NotImplementedError("dig")
 
     def make_example1(self) -> None:
         """Turn a new maze into example 1."""
@@ -134,7 +134,7 @@ class Maze:
     def _require(self, x: int, y: int) -> Room:
         room = self.get_room(x, y)
         if room is None:
-            raise LookupError(f"the maze has no room at ({x}, {y}); does create_room add it?")
+            raise LookupError(f"the maze has no room at ({x}, {y}): create_room must add it")
         return room
 
 

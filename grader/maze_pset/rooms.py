@@ -1,0 +1,85 @@
+"""What the driver reports of the rooms in a student's maze."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.core.checks import CheckKind, Failure, Student, Trace
+from grader.core.results import Board
+from grader.core.text import tidy
+from grader.mazes.maze import Spot, room_board
+
+_SHAPE = ({int, str}, [({int, None}, {int, None}, int, bool, bool, bool)])
+_FARTHEST_DRAWN = 30
+
+
+class PsetCheck(CheckKind):
+    driver = Path(__file__).with_name("driver.py")
+
+
+class RoomState(NamedTuple):
+    x: int | None
+    y: int | None
+    doors: int
+    enchanted: bool
+    in_maze: bool
+    from_factory: bool
+
+    @property
+    def spot(self) -> tuple[int | None, int | None]:
+        return self.x, self.y
+
+
+class Scene(NamedTuple):
+    """The maze after a call. A room keeps its number from scene to scene."""
+
+    result: int | str  # the number of the room returned, or whatever else it was
+    rooms: list[RoomState]
+
+    def number_at(self, spot: Spot) -> int | None:
+        """Return the number of the room that the maze has there."""
+        found = (n for n, room in enumerate(self.rooms) if room.spot == spot and room.in_maze)
+        return next(found, None)
+
+    def returned(self, call: str) -> int:
+        """Return the number of the room that the call returned, which must be one."""
+        if isinstance(self.result, str):
+            raise Failure(
+                f"{call} returned {tidy(self.result)}, not a room. Is `return` missing?",
+                "no room returned",
+            )
+        return self.result
+
+    def board(self, exit: Spot | None = None) -> Board:
+        """Return a picture of the rooms that are in the maze."""
+        drawn = {
+            (room.x, room.y): room
+            for room in self.rooms
+            if room.x is not None and room.y is not None and room.in_maze
+            if max(abs(room.x), abs(room.y)) <= _FARTHEST_DRAWN
+        }
+        return room_board(
+            {spot: room.doors & 15 for spot, room in drawn.items()},
+            exit if exit in drawn else None,
+            [spot for spot, room in drawn.items() if room.enchanted],
+        )
+
+
+def observe(student: Student, trace: Trace, operation: str, *arguments: object) -> Scene:
+    """Make a call in the student's maze, and return what came of it."""
+    try:
+        result, rooms = student.ask(operation, *arguments, expect=_SHAPE)
+    except Failure as failure:
+        if "no attribute '_rooms'" not in failure.message:
+            raise
+        raise failure.advised("Call super().__init__() in your own __init__.") from None
+    finally:
+        trace.printed += student.take_printed()
+    if isinstance(result, int) and not 0 <= result < len(rooms):
+        result = "something else"
+    return Scene(result, [RoomState(*room) for room in rooms])
+
+
+def ready_rooms(doors: Mapping[Spot, int]) -> list[tuple[int, int, int]]:
+    """Return rooms as the driver takes them."""
+    return [(x, y, bits) for (x, y), bits in doors.items()]
