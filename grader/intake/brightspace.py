@@ -1,0 +1,47 @@
+"""Brightspace: `<id>-<id> - <name> - <time>`, as a folder or before ` - <file>`."""
+
+import re
+from collections.abc import Iterable
+
+from grader.core.dates import read_written_time
+from grader.core.download import Entry, File
+from grader.core.hooks import hookimpl
+from grader.intake.classes import Matches, by_pattern, note_attempts
+
+_TIME = (
+    r"(?P<time>(?:[^\W\d_]+\.? \d\d?|\d\d? [^\W\d_]+\.?),? \d{4},? \d\d?[:_.]?\d\d(?:\s?[AP]M)?)"
+)
+_USUAL = re.compile(rf"(?P<id>\d+-\d+) - (?P<name>.+?) ?- {_TIME}(?: - (?P<file>.+))?")
+_NUMBERED = re.compile(rf"(?P<id>\d+)_(?P<name>.+?)_{_TIME}_(?P<file>.+)")
+
+
+@hookimpl
+def maze_grader_entries(download: File) -> list[Entry] | None:
+    return by_pattern(
+        download,
+        lambda name: _USUAL.fullmatch(name) or _NUMBERED.fullmatch(name),
+        _gather,
+        extras=("index.html",),
+    )
+
+
+def _gather(matches: Matches) -> Iterable[Entry]:
+    # Sources differ on which number is the student's, so both tell students apart.
+    students: dict[tuple[str, str], dict[str, list[tuple[str, File]]]] = {}
+    for found, file in matches:
+        attempts = students.setdefault((found["name"], found["id"]), {})
+        attempts.setdefault(found["time"], []).append((found["file"] or "", file))
+    for (name, number), attempts in students.items():
+        times = {written: read_written_time(written) for written in attempts}
+        latest = max(attempts, key=lambda written: times[written] or "")
+        entry = Entry(f"{name}_{number}", attempts[latest])
+        entry.parts = [(path or ("" if f.is_folder else f.name), f) for path, f in entry.parts]
+        entry.identity = {"source": "brightspace", "name": name, "lms_id": number}
+        if time := times[latest]:
+            entry.identity["time"] = time
+        if len(attempts) > 1 and not all(times.values()):
+            entry.flags.append("attempt-unclear")
+            entry.remarks.append(f"Not every attempt's date could be read; {latest} was graded.")
+        else:
+            note_attempts(entry, len(attempts))
+        yield entry
