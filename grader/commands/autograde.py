@@ -1,0 +1,34 @@
+"""Grades one submission for a course platform. The scripts from `package` run this."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from grader.commands import options
+from grader.core.files import read_bytes, write_whole
+from grader.grading.grade import grade_alone
+from grader.grading.plan import make_plan
+from grader.intake.collect import read_submission
+from grader.reports.writing import student_format
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("path", type=Path, metavar="PATH", help="the student's work")
+    options.add_assignment(parser)
+    add("--seed-file", type=Path, metavar="FILE", help="holds the seed (default: no hidden mazes)")
+    add("--format", required=True, help="gradescope or classroom50")
+    add("--out", required=True, type=Path, metavar="FILE")
+    add("--summary", type=Path, metavar="FILE", help="also write the feedback in Markdown")
+    options.add_unconfined(parser)
+
+
+def run(given: Namespace) -> int:
+    render = student_format(given.format)
+    seed = read_bytes(given.seed_file, 1024).decode().strip() if given.seed_file else None
+    plan = make_plan(options.chosen_assignment(given), seed)
+    plan.unconfined = given.allow_unconfined
+    result = grade_alone(read_submission(given.path), plan)
+    write_whole(given.out, render(plan.header, result))
+    if given.summary:
+        write_whole(given.summary, student_format("markdown")(plan.header, result))
+    return 0

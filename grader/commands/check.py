@@ -1,0 +1,56 @@
+"""Checks one submission on the public mazes, and says what to fix first."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from grader.commands import console, options
+from grader.core.files import write_whole
+from grader.core.results import Header, Result, checks_of, for_student
+from grader.grading.grade import grade_alone
+from grader.grading.plan import make_plan, narrow
+from grader.intake.collect import read_submission
+from grader.reports.platforms import github_annotations
+from grader.reports.writing import student_format
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_work(parser)
+    add = parser.add_argument
+    add("--only", metavar="WHAT", help="just one item or check, such as dig or tremaux.rule")
+    add("--min-score", type=options.amount, metavar="N", help="succeed at N points or more")
+    add("--format", default="text", help="text (default), full, markdown, csv, json, html, junit")
+    add("--html", type=Path, metavar="FILE", help="also write the feedback page")
+    add("--junit", type=Path, metavar="FILE", help="also write JUnit XML")
+    add("--github", action="store_true", help="also write annotations and a step summary")
+
+
+def run(given: Namespace) -> int:
+    render = student_format(given.format)
+    plan = make_plan(options.assignment_for_work(given), None)
+    plan.header["arguments"] = options.work_arguments(given)
+    if given.only:
+        narrow(plan, given.only)
+    result = grade_alone(read_submission(given.path), plan)
+    console.show([render(plan.header, result)])
+    for name, path in (("html", given.html), ("junit", given.junit)):
+        if path:
+            write_whole(path, student_format(name)(plan.header, result))
+            console.warn(f"Wrote {path}")
+    if given.github:
+        _tell_github(*for_student(plan.header, result), given.path)
+    if result["score"] is None:
+        return 2
+    if given.min_score is not None:
+        return int(result["score"] < given.min_score)
+    return int(any(check["verdict"] != "passed" for _, check in checks_of(result)))
+
+
+def _tell_github(header: Header, result: Result, work: Path) -> None:
+    folder = Path(os.path.relpath(work if work.is_dir() else work.parent)).as_posix()
+    # The only output that is meant to be read as commands; the student's text in it is escaped.
+    sys.stdout.write(github_annotations(header, result, "" if folder == "." else f"{folder}/"))
+    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with open(summary, "a", encoding="utf-8") as file:
+            file.write(student_format("markdown")(header, result))

@@ -1,0 +1,65 @@
+"""Options that several commands share."""
+
+import math
+import shlex
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+
+from grader.core.assignment import Assignment
+from grader.rubric.load import DEFAULT, STUDENT_FILE, load_assignment
+
+
+def add_assignment(parser: ArgumentParser, default: str = DEFAULT) -> None:
+    parser.add_argument(
+        "--assignment",
+        metavar="NAME_OR_FILE",
+        help=f"maze-pset, path-lab or a YAML file (default: {default})",
+    )
+
+
+def add_work(parser: ArgumentParser) -> None:
+    """Add the path of one submission, and the assignment that goes with it."""
+    parser.add_argument(
+        "path", nargs="?", default=Path(), type=Path, metavar="PATH",
+        help="a folder, zip or .py file (default: this folder)",
+    )  # fmt: skip
+    add_assignment(parser, f"the work's own {STUDENT_FILE}, or else {DEFAULT}")
+
+
+def add_unconfined(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--allow-unconfined",
+        action="store_true",
+        help="go on where student code cannot be kept from files and the network",
+    )
+
+
+def chosen_assignment(options: Namespace) -> Assignment:
+    return load_assignment(options.assignment or DEFAULT)
+
+
+def assignment_for_work(options: Namespace) -> Assignment:
+    """Return the assignment that was named, else the one in the starter repository."""
+    own = (options.path if options.path.is_dir() else options.path.parent) / STUDENT_FILE
+    return load_assignment(options.assignment or (own if own.is_file() else DEFAULT))
+
+
+def work_arguments(options: Namespace) -> str:
+    """Return the arguments that name the same work and assignment again."""
+    words = [options.path.as_posix()] if options.path != Path() else []
+    return shlex.join(words + (["--assignment", options.assignment] if options.assignment else []))
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) <= 1024:
+        raise ArgumentTypeError(f"'{text}' is not a whole number from 1 to 1024")
+    return int(text)
+
+
+def amount(text: str) -> float:
+    try:
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"'{text}' is not a number, 0 or more")

@@ -1,0 +1,131 @@
+"""Shows one run: a solver's walk with its marks and prints, or a maze as it was dug."""
+
+import sys
+import time
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from grader.commands import console, options
+from grader.core.checks import Case
+from grader.core.errors import UsageError, suggest
+from grader.core.files import write_whole
+from grader.core.results import Header, Result, Run, checks_of
+from grader.grading.grade import discover, grade_alone
+from grader.grading.plan import Plan, make_plan, matching, narrow
+from grader.grading.store import Store
+from grader.intake.collect import read_submission
+from grader.reports.figure import board_of
+from grader.reports.replay import ending, frame, step_lines
+
+Key = tuple[str, str]  # item, check
+_KEEP_PRINTED = 100_000
+_LARGEST_SHOWN = 200  # squares, of a maze that is chosen for the user
+_CLEAR = "\x1b[H\x1b[2J"
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("what", metavar="WHAT", help="an item, check or class, such as tremaux or dig.example1")
+    options.add_work(parser)
+    add("--maze", metavar="NAME_OR_FILE", help="(default: the first on which it goes wrong)")
+    add("--step", action="store_true", help="wait for Enter at each step")
+    add("--delay", type=options.amount, default=0.25, metavar="SECONDS", help="between steps")
+    add(
+        "--debug",
+        type=Path,
+        metavar="FILE",
+        help="write a script that repeats the run in a debugger",
+    )
+    add("--seed", metavar="S", help="for instructors: include the hidden mazes of this seed")
+    add("--results", type=Path, metavar="DIR", help="for instructors: replay a stored run")
+    add("--student", metavar="ID", help="whose run to replay from --results")
+
+
+def run(given: Namespace) -> int:
+    if bool(given.results) != bool(given.student) or (given.results and given.debug):
+        raise UsageError("Give --results and --student together, and without --debug.")
+    if given.results:
+        results = Store(given.results).published()
+        _show(results.header, _choose(results.header, results.of(given.student), given)[1], given)
+        return 0
+    plan = make_plan(options.assignment_for_work(given), given.seed)
+    plan.keep_printed = _KEEP_PRINTED
+    narrow(plan, given.what, with_needs=False)
+    if given.maze:
+        plan.cases = _one_case(plan, given.maze)
+    submission = read_submission(given.path)
+    key, chosen = _choose(plan.header, grade_alone(submission, plan), given)
+    if not given.debug:
+        _show(plan.header, chosen, given)
+        return 0
+    kind, places = plan.assignment.check(*key).kind, discover(submission, plan).places
+    if kind.role not in places:
+        raise UsageError(chosen["failure"])
+    if given.debug.exists():
+        raise UsageError(f"{given.debug}: exists already. Remove it, or choose another name.")
+    case = next(case for case in plan.cases[key] if case.name == chosen["case"])
+    write_whole(given.debug, kind.debug_script(case, places, chosen.get("wrong")))
+    console.say(
+        f"Wrote {given.debug}, for {case.name}. Keep it in the folder of your work, and run:"
+    )
+    console.say(f"  python {given.debug}")
+    return 0
+
+
+def _one_case(plan: Plan, name: str) -> dict[Key, list[Case]]:
+    own = ((key, case) for key, cases in plan.cases.items() for case in cases if case.name == name)
+    other = ((key, plan.assignment.check(*key).kind.other_case(name)) for key in plan.cases)
+    for key, case in (
+        own if any(c.name == name for cs in plan.cases.values() for c in cs) else other
+    ):
+        if case:
+            return {key: [case]}
+    names = {case.name for cases in plan.cases.values() for case in cases}
+    raise UsageError(
+        f"'{name}' is neither a file nor a maze for this. {suggest(name, sorted(names))}"
+    )
+
+
+def _choose(header: Header, result: Result, given: Namespace) -> tuple[Key, Run]:
+    """Return the run that was asked for, else the first that failed, else one worth watching."""
+    checks = {(item["id"], check["id"]): check for item, check in checks_of(result)}
+    if not checks:
+        raise UsageError(f"This work could not be graded. {' '.join(result['notes'])}")
+    keys = matching(given.what, list(checks)) if given.results else list(checks)
+    runs = [(key, run) for key in keys for run in checks[key]["runs"]]
+    named = [(key, run) for key, run in runs if given.maze in (None, run["case"])]
+    if not named:
+        choices = sorted({run["case"] for _, run in runs})
+        raise UsageError(f"No such run was made. {suggest(given.maze or '', choices)}")
+
+    def interest(entry: tuple[Key, Run]) -> tuple[bool, int]:
+        board = board_of(header, entry[1])
+        size = len("".join(board["rows"])) if board else 0
+        failed = "failure" in entry[1]
+        return failed, size if size <= _LARGEST_SHOWN and not failed else 0
+
+    return max(named, key=interest)
+
+
+def _show(header: Header, run: Run, given: Namespace) -> None:
+    board, walk = board_of(header, run), run.get("walk", "")
+    last = min(len(walk), run.get("wrong") or len(walk))
+    if not (board and walk and (given.step or sys.stdout.isatty())):
+        console.say("\n".join([*step_lines(board, run, 0, last), ending(board, run)]))
+        return
+    step = 0
+    while step < last:
+        sys.stdout.write(_CLEAR if sys.stdout.isatty() else "\n")
+        console.say(frame(board, run, step))
+        sys.stdout.flush()
+        if not given.step:
+            time.sleep(given.delay)
+            step += 1
+            continue
+        reply = console.answer("Enter: next, b: back, a number: go there, e: end, q: quit > ")
+        if reply == "q":
+            return
+        jumps = {None: last, "e": last, "b": max(0, step - 1)}
+        step = int(reply) if reply and reply.isdecimal() else jumps.get(reply, step + 1)
+    sys.stdout.write(_CLEAR if sys.stdout.isatty() else "\n")
+    console.say("\n".join([*step_lines(board, run, max(0, last - 5), last), ending(board, run)]))

@@ -1,0 +1,12 @@
+check:
+  image: python:3.13
+  timeout: 10 minutes
+  script:
+    - pip install @@wheel
+    - maze-grader check --junit junit.xml --html feedback.html
+  artifacts:
+    when: always
+    paths:
+      - feedback.html
+    reports:
+      junit: junit.xml

@@ -1,0 +1,149 @@
+"use strict";
+const $ = (id) => document.getElementById(id);
+const { boards, walks } = JSON.parse($("data").textContent);
+// across, down, door bit, the facing door's bit, name
+const WAYS = {
+  N: [0, -1, 1, 4, "north"], E: [1, 0, 2, 8, "east"],
+  S: [0, 1, 4, 1, "south"], W: [-1, 0, 8, 2, "west"],
+};
+let run, board, places, layer, step = 0, timer = null;
+
+function shape(parent, name, attributes, text) {
+  const element = document.createElementNS($("board").namespaceURI, name);
+  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
+  if (text !== undefined) element.textContent = text;
+  return parent.appendChild(element);
+}
+const doors = (x, y) => parseInt(board.rows[y]?.[x] ?? ".", 16);  // NaN where there is no room
+const square = (x, y) => `M${x - 0.5} ${y - 0.5}h1v1h-1z`;
+const named = ([x, y]) =>
+  board.style === "tiles" ? [y, x] : [x - board.start[0], board.start[1] - y];
+
+function drawBoard() {
+  const svg = $("board"), width = board.rows[0].length, height = board.rows.length;
+  const tiles = board.style === "tiles";
+  const paths = { floor: "", rock: "", spell: "", spark: "", wall: "", half: "" };
+  svg.replaceChildren();
+  svg.setAttribute("viewBox", `-1 -0.7 ${width + 0.8} ${height + 0.7}`);
+  for (let y = 0; y < height; y++) for (let x = 0; x < width; x++) {
+    if (isNaN(doors(x, y))) { if (tiles) paths.rock += square(x, y); continue; }
+    paths.floor += square(x, y);
+    for (const [dx, dy, bit, facing] of tiles ? [] : Object.values(WAYS)) {
+      const sides = !!(doors(x, y) & bit) + !!(doors(x + dx, y + dy) & facing);
+      const line = `M${x + (dx - dy) / 2} ${y + (dy - dx) / 2}l${dy} ${dx}`;
+      if (sides < 2) paths[sides ? "half" : "wall"] += line;
+    }
+  }
+  for (const [x, y] of board.enchanted) {
+    paths.spell += square(x, y);
+    paths.spark += `M${x + 0.27} ${y - 0.41}q0 .14 .14 .14q-.14 0-.14 .14q0-.14-.14-.14q.14 0 .14-.14`;
+  }
+  for (const [name, d] of Object.entries(paths)) shape(svg, "path", { d, class: name });
+  for (let x = 0; x < width; x++)
+    shape(svg, "text", { x, y: height - 0.22, class: "axis" }, named([x, 0])[+tiles]);
+  for (let y = 0; y < height; y++)
+    shape(svg, "text", { x: -0.78, y, class: "axis" }, named([0, y])[+!tiles]);
+  layer = shape(svg, "g", {});
+  for (const [place, letter] of [[board.start, "S"], [board.exit, "E"]])
+    if (place) shape(svg, "text", { x: place[0], y: place[1] }, letter);
+  for (const [cx, cy] of board.marked) shape(svg, "circle", { cx, cy, r: 0.38, class: "wrong" });
+}
+
+function drawWalk() {
+  const marks = new Map(), paths = { once: "", twice: "" };
+  for (let at = 0; at < step; at++) {
+    const [[ax, ay], [bx, by]] = [places[at], places[at + 1]], key = `${ax + bx} ${ay + by}`;
+    if (ax === bx && ay === by) continue;
+    const count = (marks.get(key)?.count ?? 0) + 1;
+    marks.set(key, { count, x: (ax + bx) / 2, y: (ay + by) / 2, line: `M${ax} ${ay}L${bx} ${by}` });
+  }
+  for (const mark of marks.values()) paths[mark.count > 1 ? "twice" : "once"] += mark.line;
+  layer.replaceChildren();
+  for (const [name, d] of Object.entries(paths)) shape(layer, "path", { d, class: name });
+  if (run.wrong && step >= Math.min(run.wrong, run.walk.length)) {
+    const [x, y] = places[run.wrong - 1], way = WAYS[run.walk[run.wrong - 1]];
+    if (!way) shape(layer, "circle", { cx: x, cy: y, r: 0.38, class: "wrong" });
+    else {
+      const [dx, dy] = way, barb = (s) => `${0.16 * (s * dy - dx)} ${0.16 * (s * dx - dy)}`;
+      const tip = `${x + 0.72 * dx} ${y + 0.72 * dy}`;
+      shape(layer, "path", { d: `M${x} ${y}L${tip}l${barb(1)}M${tip}l${barb(-1)}`, class: "wrong" });
+    }
+  }
+  if (board.style === "walls" && marks.size < 400)
+    for (const { x, y, count } of marks.values()) shape(layer, "text", { x, y, class: "marks" }, count);
+  if (run.walk) shape(layer, "circle", { cx: places[step][0], cy: places[step][1], r: 0.22, class: "walker" });
+}
+
+function show(wanted) {
+  const last = run.walk.length;
+  step = $("slider").value = Math.max(0, Math.min(last, wanted));
+  drawWalk();
+  const here = `(${named(places[step]).join(", ")})`;
+  let status = last ? `Step ${step} of ${last}: ` : "";
+  if (step) {
+    const bumped = String(places[step]) === String(places[step - 1]);
+    const way = WAYS[run.walk[step - 1]][4];
+    status += bumped ? `hit the ${way} wall of ${here}.` : `went ${way} to ${here}.`;
+  } else status += last ? `at the start, ${here}.` : "There is no walk, only the maze.";
+  if (run.failure && step === Math.min(run.wrong ?? last, last)) status += ` ${run.failure}`;
+  $("status").textContent = status;
+  $("printed").textContent = run.printed
+    .filter(([at]) => at === step || (step === last && at > last)).map(([, text]) => text).join("");
+}
+
+function pause() {
+  clearInterval(timer);
+  timer = null;
+  $("play").textContent = "Play";
+  $("status").setAttribute("aria-live", "polite");
+}
+
+function toggle() {
+  if (timer) return pause();
+  if (step === run.walk.length) show(0);
+  $("play").textContent = "Pause";
+  $("status").setAttribute("aria-live", "off");
+  timer = setInterval(() => {
+    show(step + 1);
+    if (step === run.walk.length || step === run.wrong) pause();
+  }, Math.max(20, Math.min(450, 15000 / run.walk.length)));
+}
+
+const go = (wanted) => { pause(); show(wanted); };
+
+function choose(number) {
+  run = walks[number];
+  board = boards[run.board];
+  places = [board.start];
+  for (const letter of run.walk) {
+    const [x, y] = places.at(-1), [dx, dy, bit] = WAYS[letter];
+    places.push(doors(x, y) & bit ? [x + dx, y + dy] : [x, y]);
+  }
+  $("walks").value = number;
+  $("slider").max = run.walk.length;
+  for (const id of ["play", "back", "next", "slider"]) $(id).disabled = !run.walk;
+  $("wrong").disabled = !run.wrong;
+  drawBoard();
+  go(run.wrong ?? (run.failure ? run.walk.length : 0));
+}
+
+if (walks.length) {
+  walks.forEach(({ item, name, failure }, number) =>
+    $("walks").add(new Option(`${item}: ${name}${failure ? " (failed)" : ""}`, number)));
+  $("walks").onchange = () => choose(+$("walks").value);
+  $("slider").oninput = () => go(+$("slider").value);
+  $("play").onclick = toggle;
+  $("back").onclick = () => go(step - 1);
+  $("next").onclick = () => go(step + 1);
+  $("wrong").onclick = () => go(run.wrong ?? step);
+  for (const button of document.querySelectorAll("[data-walk]"))
+    button.onclick = () => { choose(+button.dataset.walk); $("player").focus(); };
+  document.addEventListener("keydown", (event) => {
+    const id = { ArrowLeft: "back", ArrowRight: "next", p: "play", w: "wrong" }[event.key];
+    if (!id || event.ctrlKey || event.metaKey || event.altKey || event.target === $("walks")) return;
+    event.preventDefault();
+    $(id).click();
+  });
+  const firstWalk = walks.findIndex(({ walk, failure }) => failure || walk.length > 20);
+  choose(Math.max(0, firstWalk));
+}

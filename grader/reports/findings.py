@@ -1,0 +1,161 @@
+"""What every report says, whatever its format: the causes, most pressing first."""
+
+import re
+import shlex
+import unicodedata
+from dataclasses import dataclass, field
+
+from grader.core.files import digest
+from grader.core.results import CheckResult, Header, ItemResult, Result, Run, checks_of
+from grader.reports.figure import board_of, draw
+
+FLAGS = {
+    "attempt-unclear": "It is not certain which attempt is the latest.",
+    "changed-given": "Their copy of the given package differs from ours.",
+    "correct-over-limit": "The algorithm is right, but it is over the step limit.",
+    "empty": "No files were handed in.",
+    "grader-fault": "The grader failed, so there is no score.",
+    "identical": "The code is identical to another student's.",
+    "late": "Handed in after the deadline.",
+    "no-python": "There are files, but none is Python.",
+    "override": "A person has set a score.",
+    "override-stale": "A person has set a score, but not for the work as it is now.",
+    "patches-given": "The code replaces parts of the given package.",
+    "random-choices": "The result at the step limit rests on random choices.",
+    "same-name": "Another entry has the same name.",
+    "starter": "The starter, untouched.",
+    "time-unknown": "The time of handing in is not known.",
+    "two-candidates": "Two definitions could have been graded.",
+    "unknown-owner": "The download does not say whose this is.",
+    "unmatched": "Not matched with exactly one person on the roster.",
+    "unreadable": "Something could not be read.",
+}
+
+
+@dataclass
+class Finding:
+    """One cause, with the first check that it fails."""
+
+    item: ItemResult
+    check: CheckResult
+    run: Run | None  # the public run that shows it
+    others: list[str] = field(default_factory=list)  # further checks that it fails
+
+    @property
+    def name(self) -> str:
+        return check_name(self.item, self.check)
+
+    def figure(self, header: Header) -> str:
+        """Return the drawing, or "" if there is nothing to see."""
+        board = board_of(header, self.run) if self.run else None
+        if not (self.run and board) or (
+            self.check["verdict"] == "error" and "walk" not in self.run
+        ):
+            return ""
+        walk = self.run.get("walk", "")
+        return draw(board, walk, self.run.get("wrong") if walk else None)
+
+    def replay(self, header: Header) -> str:
+        """Return the command that shows the run again, or "" if none can."""
+        if not self.run or not self.figure(header):
+            return ""
+        case = shlex.quote(self.run["case"])
+        return f"maze-grader play {self.name} {header['arguments']}".rstrip() + f" --maze {case}"
+
+    def explain(self, header: Header) -> str:
+        """Return the whole explanation as plain text."""
+        parts = [self.check["message"]]
+        if figure := self.figure(header):
+            parts.append(f"In {self.run['case'] if self.run else ''}:\n{figure}")
+        if self.check["hint"]:
+            parts.append(f"Hint: {self.check['hint']}")
+        if replay := self.replay(header):
+            parts.append(f"Replay it: {replay}")
+        return "\n\n".join(parts)
+
+
+def check_name(item: ItemResult, check: CheckResult) -> str:
+    """Return the name by which commands know a check."""
+    return f"{item['id']}.{check['id']}"
+
+
+def finding_of(item: ItemResult, check: CheckResult) -> Finding:
+    """Return the finding of one check that did not pass."""
+    return Finding(item, check, next((run for run in check["runs"] if "failure" in run), None))
+
+
+def findings(result: Result) -> list[Finding]:
+    """Return each cause once: syntax errors, then in the order of the assignment."""
+    causes: dict[str, Finding] = {}
+    for item, check in checks_of(result):
+        if check["verdict"] in ("failed", "error"):
+            # The same mistake on another maze is the same cause; a fault is known by its message.
+            failed = check["verdict"] == "failed"
+            cause = f"{item['id']} {check['mistake']}" if failed else check["message"]
+            if cause in causes:
+                causes[cause].others.append(check_name(item, check))
+            else:
+                causes[cause] = finding_of(item, check)
+    order = {item["id"]: at for at, item in enumerate(result["items"])}
+    return sorted(
+        causes.values(),
+        key=lambda finding: (
+            finding.check["mistake"] != "a syntax error",
+            order[finding.item["id"]],
+            finding.check["verdict"] != "error",
+            finding.run is None,
+        ),
+    )
+
+
+def reasons(result: Result) -> dict[str, str]:
+    """Return the reason to show beside each check, with each cause spelled out only once."""
+    shown = {check_name(item, check): check["message"] for item, check in checks_of(result)}
+    for finding in findings(result):
+        shown |= dict.fromkeys(finding.others, f"Same cause as {finding.name}.")
+    return shown
+
+
+def steps(check: CheckResult) -> str:
+    """Return the steps against the cap."""
+    return f"{check['steps']}/{check['cap']}" if check["cap"] else ""
+
+
+def score_line(result: Result) -> str:
+    """Return the total, in words where there is none."""
+    if result["score"] is None:
+        return "not graded"
+    return f"{result['score']}/{result['max_score']}"
+
+
+def gate_note(item: ItemResult) -> str:
+    """Return what a gate has taken from the item, if anything."""
+    if item["graded"] == item["before_gate"]:
+        return ""
+    return f"The checks earned {item['before_gate']}, but a gate cut that to {item['graded']}."
+
+
+def adjustments(header: Header, result: Result) -> list[str]:
+    """Return every way in which the score is not simply the sum of the checks."""
+    lines = [f"{item['id']}: {gate_note(item)}" for item in result["items"] if gate_note(item)]
+    if result["penalty_percent"]:
+        lines.append(
+            f"Handed in late ({result['identity'].get('time')}): {result['raw_score']} less "
+            f"{result['penalty_percent']}% ({result['penalty']})."
+        )
+    lines += [
+        f"{change['author']} set {change['item'] or 'the final score'} to {change['score']}: "
+        f"{change['reason']}"
+        for change in result["overrides"]
+    ]
+    if not header["hidden"] and result["items"]:
+        lines.append("Hidden mazes were left out. The final grade adds them to the same checks.")
+    return lines
+
+
+def file_stem(id: str) -> str:
+    """Return a name for a student's files that is safe, and theirs alone, on any system."""
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", id))
+    safe = re.sub(r"[^\w@+.() -]", "_", plain, flags=re.ASCII)[:80].strip(" .-")
+    reserved = re.fullmatch(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", safe.lower())
+    return safe if safe == id and not reserved else f"{safe.replace('.', '_')}~{digest(id)[:8]}"

@@ -1,0 +1,29 @@
+"""Registers the report formats."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from grader.core.hooks import hookimpl
+from grader.core.results import Report, json_lines
+from grader.reports import platforms, tables
+from grader.reports.class_page import class_page
+from grader.reports.feedback_page import feedback_page
+
+
+@hookimpl
+def maze_grader_reports() -> Mapping[str, Report]:
+    return {
+        "text": Report(".txt", tables.class_text, partial(tables.student_text, brief=True)),
+        "full": Report(".txt", of_student=tables.student_text),
+        "markdown": Report(".md", tables.class_markdown, tables.student_markdown),
+        "csv": Report(".csv", tables.class_csv, tables.student_csv),
+        "json": Report(
+            ".json",
+            lambda results: json_lines(results.header, results),
+            lambda header, result: "".join(json_lines(header, [result])),
+        ),
+        "html": Report(".html", class_page, feedback_page),
+        "junit": Report(".xml", of_student=platforms.junit),
+        "gradescope": Report(".json", of_student=platforms.gradescope),
+        "classroom50": Report(".json", of_student=platforms.classroom50),
+    }

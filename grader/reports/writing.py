@@ -1,0 +1,55 @@
+"""Looks up report formats, and writes the standard ones into an output folder."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+from grader.core import plugins
+from grader.core.errors import UsageError, suggest
+from grader.core.files import write_whole
+from grader.core.results import Header, Report, Result, Results, for_student
+from grader.reports.findings import file_stem
+
+
+def _report(name: str, side: str) -> Report:
+    reports: dict[str, Report] = plugins.table("reports")
+    fitting = {key: report for key, report in reports.items() if getattr(report, f"of_{side}")}
+    if name not in fitting:
+        raise UsageError(f"There is no format '{name}' for a {side}. {suggest(name, fitting)}")
+    return fitting[name]
+
+
+def class_format(name: str) -> Callable[[Results], Iterable[str]]:
+    """Return the function that shows a class in that format."""
+    render = _report(name, "class").of_class
+    assert render
+    return render
+
+
+def student_format(name: str) -> Callable[[Header, Result], str]:
+    """Return the function that shows a student their result. It is given nothing hidden."""
+    return partial(_for_student, _report(name, "student"))
+
+
+def _for_student(report: Report, header: Header, result: Result) -> str:
+    assert report.of_student
+    return report.of_student(*for_student(header, result))
+
+
+def write_feedback(results: Results, folder: Path, names: Iterable[str]) -> None:
+    """Write a file for each student in each format."""
+    reports = [_report(name, "student") for name in names]
+    for result in results:
+        for report in reports:
+            path = folder / f"{file_stem(result['id'])}{report.suffix}"
+            write_whole(path, _for_student(report, results.header, result))
+
+
+def write_reports(results: Results, folder: Path, gone: Iterable[str] = ()) -> None:
+    """Write the class's reports and the feedback, less that of students who are gone."""
+    write_whole(folder / "class.csv", class_format("csv")(results))
+    write_whole(folder / "class.html", class_format("html")(results))
+    write_feedback(results, folder / "feedback", ("full", "html"))
+    for id in gone:
+        for suffix in (".txt", ".html"):
+            (folder / "feedback" / f"{file_stem(id)}{suffix}").unlink(missing_ok=True)
