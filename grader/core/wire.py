@@ -2,7 +2,7 @@
 
 import json
 
-_encode = json.JSONEncoder(separators=(",", ":")).encode
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def encode_request(operation: str, *arguments: object) -> bytes:
@@ -19,6 +19,8 @@ def has_shape(value: object, shape: object) -> bool:
     if isinstance(shape, type):
         return shape is object or (type(value) is shape)
     if isinstance(shape, list):
+        if shape == [int]:  # the same, but fast
+            return type(value) is list and {int}.issuperset(map(type, value))
         return type(value) is list and all(has_shape(part, shape[0]) for part in value)
     if isinstance(shape, tuple):
         return (

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from grader.core.assignment import Role
 from grader.discovery.definitions import Definition
@@ -114,6 +115,7 @@ class Matcher:
         )
 
 
+@lru_cache(maxsize=4096)
 def is_near(name: str, wanted: str) -> bool:
     """Return whether a name is probably another spelling of the one that is wanted."""
     name, wanted = _plain(name), _plain(wanted)
@@ -122,6 +124,7 @@ def is_near(name: str, wanted: str) -> bool:
     return abs(len(name) - len(wanted)) < 4 and SequenceMatcher(None, name, wanted).ratio() >= 0.85
 
 
+@lru_cache(maxsize=4096)
 def _plain(name: str) -> str:
     return re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKD", name).lower())
 

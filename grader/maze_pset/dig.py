@@ -242,7 +242,7 @@ def _dig(
 
 def _matches(scene: Scene, truth: dict[Spot, int]) -> bool:
     made = {room.spot: room.doors for room in scene.rooms if room.in_maze}
-    return len(scene.rooms) == len(truth) and made == dict(truth.items())
+    return len(scene.rooms) == len(truth) and made == truth
 
 
 def _explained(failure: Failure) -> Failure:

@@ -32,7 +32,8 @@ def prepare(program: Program) -> None:
     MazeGame.step = guarded_step  # type: ignore[method-assign,assignment]
 
 
-def new_walk(program: Program) -> None:
+def begin(program: Program) -> None:
+    """Forget the last run."""
     solvers.clear()
     rooms.clear()
 
@@ -96,15 +97,12 @@ def _describe(result: object) -> object:
             numbers[id(room)] = len(seen)
             seen.append(room)
     made = set(map(id, from_factory))
-    states = [
-        (
-            room.x if type(room.x) is int else None,
-            room.y if type(room.y) is int else None,
-            room._doors,
-            issubclass(type(room), EnchantedRoom),
-            maze.get_room(room.x, room.y) is room,
-            id(room) in made,
-        )
-        for room in seen
-    ]
+    states: list[int] = []  # three numbers a room: flat, because this is sent after every dig
+    for room in seen:
+        if not (type(room.x) is type(room.y) is int):
+            raise TypeError(f"a room's coordinates must be of type int: {room!r}")
+        enchanted = issubclass(type(room), EnchantedRoom)
+        in_maze = maze.get_room(room.x, room.y) is room
+        bits = room._doors & 15 | enchanted << 4 | in_maze << 5 | (id(room) in made) << 6
+        states += room.x, room.y, bits
     return numbers[id(result)] if id(result) in numbers else repr(result)[:100], states

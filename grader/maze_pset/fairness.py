@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import permutations
 
-from grader.maze_pset.rules import Marks, add_mark, fewest_marks, must_turn_back
+from grader.maze_pset.rules import add_mark, fewest_marks, must_turn_back, no_marks
 from grader.mazes.generators import Dice
 from grader.mazes.maze import BACK, COMPASS, LEFT_FIRST, START, Maze
 
@@ -13,11 +13,11 @@ _TURNS = ("left", "ahead", "right", "back")
 
 def tremaux_moves(maze: Maze, tie_break: TieBreak, junctions_only: bool = False) -> int:
     """Return how many moves Trémaux's rule takes to the exit, or with none back to the start."""
-    marks: Marks = {}
+    marks = no_marks(maze)
     spot, back, moves = START, None, 0
     while moves < 100 * maze.passages:
         doors = maze.rooms[spot]
-        here = {door: marks.get((spot, door), 0) for door in doors}
+        here = marks[spot]
         if junctions_only and back and len(doors) == 2:
             way = next(door for door in doors if door != back)
         elif back and must_turn_back(here, back):

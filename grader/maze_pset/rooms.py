@@ -1,6 +1,7 @@
 """What the driver reports of the rooms in a student's maze."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from grader.core.results import Board
 from grader.core.text import tidy
 from grader.mazes.maze import Spot, room_board
 
-_SHAPE = ({int, str}, [({int, None}, {int, None}, int, bool, bool, bool)])
+_SHAPE = ({int, str}, [int])
 _FARTHEST_DRAWN = 30
 
 
@@ -18,16 +19,16 @@ class PsetCheck(CheckKind):
 
 
 class RoomState(NamedTuple):
-    x: int | None
-    y: int | None
+    spot: Spot
     doors: int
     enchanted: bool
     in_maze: bool
     from_factory: bool
 
-    @property
-    def spot(self) -> tuple[int | None, int | None]:
-        return self.x, self.y
+
+@lru_cache(maxsize=4096)
+def _state(x: int, y: int, bits: int) -> RoomState:
+    return RoomState((x, y), bits & 15, bool(bits & 16), bool(bits & 32), bool(bits & 64))
 
 
 class Scene(NamedTuple):
@@ -52,14 +53,10 @@ class Scene(NamedTuple):
 
     def board(self, exit: Spot | None = None) -> Board:
         """Return a picture of the rooms that are in the maze."""
-        drawn = {
-            (room.x, room.y): room
-            for room in self.rooms
-            if room.x is not None and room.y is not None and room.in_maze
-            if max(abs(room.x), abs(room.y)) <= _FARTHEST_DRAWN
-        }
+        near = (room for room in self.rooms if max(map(abs, room.spot)) <= _FARTHEST_DRAWN)
+        drawn = {room.spot: room for room in near if room.in_maze}
         return room_board(
-            {spot: room.doors & 15 for spot, room in drawn.items()},
+            {spot: room.doors for spot, room in drawn.items()},
             exit if exit in drawn else None,
             [spot for spot, room in drawn.items() if room.enchanted],
         )
@@ -68,16 +65,17 @@ class Scene(NamedTuple):
 def observe(student: Student, trace: Trace, operation: str, *arguments: object) -> Scene:
     """Make a call in the student's maze, and return what came of it."""
     try:
-        result, rooms = student.ask(operation, *arguments, expect=_SHAPE)
+        result, numbers = student.ask(operation, *arguments, expect=_SHAPE)
     except Failure as failure:
         if "no attribute '_rooms'" not in failure.message:
             raise
         raise failure.advised("Call super().__init__() in your own __init__.") from None
     finally:
         trace.printed += student.take_printed()
+    rooms = list(map(_state, numbers[::3], numbers[1::3], numbers[2::3]))
     if isinstance(result, int) and not 0 <= result < len(rooms):
         result = "something else"
-    return Scene(result, [RoomState(*room) for room in rooms])
+    return Scene(result, rooms)
 
 
 def ready_rooms(doors: Mapping[Spot, int]) -> list[tuple[int, int, int]]:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from grader.maze_pset.walking import Walk
-from grader.mazes.maze import BACK, LEFT_FIRST, NAMES, Spot
+from grader.mazes.maze import BACK, LEFT_FIRST, NAMES, Maze, Spot
 
 _TURNS = ("left", "ahead", "right", "back")
 NO_TURNING_BACK = "no turning back at a marked junction"
 
-Marks = dict[tuple[Spot, str], int]  # both ends of a passage hold its count
+Marks = dict[Spot, dict[str, int]]  # both ends of a passage hold its count
 
 
 class Breach(NamedTuple):
@@ -44,7 +44,7 @@ def left_hand(walk: Walk, orders: dict[str, str] = LEFT_FIRST) -> Breach | None:
 
 def at_most_twice(walk: Walk) -> Breach | None:
     """No passage is walked a third time."""
-    marks: Marks = {}
+    marks = no_marks(walk.maze)
     for step, spot, way, near in walk.moves:
         if add_mark(marks, spot, way, near) > 2:
             return Breach(
@@ -57,11 +57,10 @@ def at_most_twice(walk: Walk) -> Breach | None:
 
 def tremaux(walk: Walk, turn_back: bool = True) -> Breach | None:
     """Turn back where a new passage reaches a marked junction; else take the fewest marks."""
-    rooms = walk.maze.rooms
-    marks: Marks = {}
+    marks = no_marks(walk.maze)
     back = None
     for step, spot, way, near in walk.moves:
-        here = {door: marks.get((spot, door), 0) for door in rooms[spot]}
+        here = marks[spot]
         if turn_back and must_turn_back(here, back):
             if way != back:
                 return Breach(
@@ -94,9 +93,14 @@ def fewest_marks(here: dict[str, int]) -> list[str]:
     return [door for door, count in here.items() if count == least]
 
 
+def no_marks(maze: Maze) -> Marks:
+    """Return a count of 0 for each door of each room."""
+    return {spot: dict.fromkeys(doors, 0) for spot, doors in maze.rooms.items()}
+
+
 def add_mark(marks: Marks, spot: Spot, way: str, near: Spot) -> int:
     """Mark a passage, and return how many marks it now has."""
-    count = marks[spot, way] = marks[near, BACK[way]] = marks.get((spot, way), 0) + 1
+    count = marks[spot][way] = marks[near][BACK[way]] = marks[spot][way] + 1
     return count
 
 

@@ -77,7 +77,6 @@ def walk_alone(student: Student, role: str, maze: Maze, caps: Caps, seed: int = 
     key = role, maze, caps, seed
     if key not in student.memo:
         student.start(role, seed)
-        student.ask("new_walk")
         student.memo[key] = walk = Walk(maze)
         for _ in _stepping(walk, student, caps, 0):
             pass
@@ -89,7 +88,6 @@ def walk_alone(student: Student, role: str, maze: Maze, caps: Caps, seed: int = 
 def walk_in_pair(student: Student, role: str, maze: Maze, caps: Caps, lead: int) -> list[Walk]:
     """Return the walks of two solvers that take turns, the second made after `lead` steps."""
     student.start(role)
-    student.ask("new_walk")
     walks = [Walk(maze), Walk(maze)]
     first, second = (_stepping(walk, student, caps, n) for n, walk in enumerate(walks))
     for _ in range(lead):

@@ -10,6 +10,7 @@ from grader.core.wire import has_shape
 MAX_LINE = 1 << 20
 Frame = tuple[str, int, str]  # file, line, function
 
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _DUMP_STARTS = (b"Fatal Python error", b"Windows fatal", b"Current thread", b"Thread 0x", b"Stack")
 _DUMP_FRAME = re.compile(r'File "(.*)", line (\d{1,9}) in (.*)')
 
@@ -41,8 +42,10 @@ def decode_line(line: bytes) -> list[Any] | dict[str, Any]:
     # The parser recurses in C, so depth is bounded before it sees the line.
     if line.count(b"[") + line.count(b"{") > 50 and _depth(line) > 50:
         raise Fault("garbled")
+    if len(line) > 1000 and b"0" * 1000 in line.translate(_DIGITS_TO_ZERO):
+        raise Fault("garbled")  # a huge number takes old interpreters quadratic time to read
     try:
-        message = json.loads(line.decode("ascii"), parse_int=_small_int)
+        message = json.loads(line.decode("ascii"))
     except ValueError:
         raise Fault("garbled") from None
     if type(message) is list and len(message) == 1:
@@ -51,12 +54,6 @@ def decode_line(line: bytes) -> list[Any] | dict[str, Any]:
         if has_shape(message, shape):
             return {key: message[key] for key in shape}
     raise Fault("garbled")
-
-
-def _small_int(digits: str) -> int:
-    if len(digits) > 18:
-        raise ValueError
-    return int(digits)
 
 
 def _depth(line: bytes) -> int:

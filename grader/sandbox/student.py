@@ -1,6 +1,7 @@
 """One submission in the sandbox: what a check talks to."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NoReturn
 
 from grader.core.assignment import Limits
@@ -15,7 +16,8 @@ from grader.sandbox.messages import Fault
 from grader.sandbox.stray import LeftOut
 from grader.sandbox.watchdog import Allowance
 
-_LOADED = {"defined": bool, "printed": bool, "patched": [str], "milliseconds": int}
+_LOADED = {"printed": bool, "patched": [str], "milliseconds": int}
+_repeated_request = lru_cache(maxsize=256)(encode_request)
 _OVERRUNS = ("cpu", "wall", "memory")
 # After an item's first overrun its calls get this share of the time. A right answer takes
 # microseconds, so checks that the loop does not touch still pass, and the rest fail fast.
@@ -70,10 +72,10 @@ class SandboxedStudent:
         if min(allowance.cpu_left, allowance.wait_left) < 0 and self._item in self._overruns:
             raise self._overruns[self._item]
         try:
-            loaded = self._load(place, seed, allowance)
+            defined = self._load(place, seed, allowance)
         except Fault as fault:
             self._fail(fault)
-        if not loaded["defined"]:
+        if defined != "Y":
             raise self._left_out.causes.get(place.name) or Failure(
                 f"{one_line(place.file)}:{place.line}: {place.name} does not exist once the file "
                 "has been imported. Define it at the top level, not under an `if`.",
@@ -124,7 +126,7 @@ class SandboxedStudent:
             limits.memory_mb,
         )
 
-    def _load(self, place: Place, seed: int, allowance: Allowance) -> dict[str, Any]:
+    def _load(self, place: Place, seed: int, allowance: Allowance, report: bool = False) -> Any:
         if not (self._child and self._child.alive):
             self._child = Connection(self._launcher, self._found.imports)
             self.guards = self._child.guards
@@ -135,9 +137,11 @@ class SandboxedStudent:
         child.watchdog.allowance = (
             self._full_allowance() if self._item in self._overruns else allowance
         )
-        request = encode_request(".load", self._driver, place.file, place.name, seed, self._keep)
-        loaded: dict[str, Any] = child.exchange(request)
-        if not has_shape(loaded, _LOADED):
+        request = _repeated_request(
+            ".load", self._driver, place.file, place.name, seed, self._keep, report
+        )
+        loaded = child.exchange(request)
+        if report and not has_shape(loaded, _LOADED):
             raise Fault("garbled")
         child.watchdog.allowance = allowance
         child.take_printed()
@@ -150,9 +154,9 @@ class SandboxedStudent:
         failure = None
         for _ in range(_MOST_ATTEMPTS):
             try:
-                loaded = self._load(place, 0, self._full_allowance())
+                loaded = self._load(place, 0, self._full_allowance(), report=True)
                 if loaded["milliseconds"] > _SLOW_LOAD_MS:  # perhaps only the first imports
-                    loaded = self._load(place, 0, self._full_allowance())
+                    loaded = self._load(place, 0, self._full_allowance(), report=True)
             except Fault as fault:
                 failure = self._explain(fault)
                 overruns += fault.kind in ("cpu", "wall")

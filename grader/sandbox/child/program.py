@@ -24,7 +24,7 @@ class Program:
     def __init__(self, given: list[ModuleType], wall_seconds: float) -> None:
         self.surroundings = Surroundings(self.stop, wall_seconds)
         self._given = given
-        self._originals: list[tuple[Any, dict[str, Any]]] = []
+        self._originals: list[tuple[Any, Any, dict[str, Any]]] = []  # owner, live view, copy
 
     @property
     def modules(self) -> list[ModuleType]:
@@ -37,7 +37,7 @@ class Program:
         for module in self._given:
             classes = [value for value in vars(module).values() if isinstance(value, type)]
             owners += [value for value in classes if value.__module__ == module.__name__]
-        self._originals = [(owner, dict(vars(owner))) for owner in owners]
+        self._originals = [(owner, vars(owner), dict(vars(owner))) for owner in owners]
 
     def receive(self, files: dict[str, str], shadows: list[str]) -> None:
         """Take the student's files."""
@@ -47,9 +47,9 @@ class Program:
         sys.meta_path.append(self.importer)  # type: ignore[arg-type,unused-ignore]
         self._builtins = dict(vars(builtins))
 
-    def load(self, file: str, name: str, seed: int, keep: int) -> dict[str, object]:
-        """Execute the student's modules afresh, and say what their top-level code did."""
-        started = time.process_time()
+    def load(self, file: str, name: str, seed: int, keep: int, report: bool) -> object:
+        """Execute the student's modules afresh. Return "Y" if the name is defined, or a report."""
+        started = time.process_time() if report else 0
         vars(builtins).update(self._builtins)
         self._restore(additions=True)
         self.surroundings.connect()
@@ -57,14 +57,12 @@ class Program:
         self.target, self.loading = None, True
         self.target = vars(self.importer.fresh(file)).get(name)
         self.loading = False
-        report = {
-            "defined": callable(self.target),
-            "printed": bool(self.surroundings.screen.pending),
-            "patched": self._restore(additions=False),
-            "milliseconds": int((time.process_time() - started) * 1000),
-        }
+        printed, patched = bool(self.surroundings.screen.pending), self._restore(additions=False)
         self.surroundings.reset(seed, keep)
-        return report
+        if not report:
+            return "Y" if callable(self.target) else "N"
+        milliseconds = int((time.process_time() - started) * 1000)
+        return {"printed": printed, "patched": patched, "milliseconds": milliseconds}
 
     def ask(self, question: object) -> Any:
         """Answer the grader's request with a question, and return the answer to that."""
@@ -104,8 +102,7 @@ class Program:
     def _restore(self, additions: bool) -> list[str]:
         """Undo changes to the given packages, and return the names that had been replaced."""
         replaced = []
-        for owner, original in self._originals:
-            now = vars(owner)
+        for owner, now, original in self._originals:
             if now == original:
                 continue
             # Through `type`, because an Enum refuses to have its members set.

@@ -76,6 +76,8 @@ class Server:
 
         def load(program: Program, driver: int, *arguments: Any) -> object:
             operations.update(self.drivers[driver])
+            if "begin" in self.drivers[driver]:
+                self.drivers[driver]["begin"](program)
             return program.load(*arguments)
 
         operations[".receive"] = Program.receive

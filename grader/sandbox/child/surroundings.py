@@ -13,6 +13,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 _EPOCH = 1_700_000_000.0
+_seed_directly = super(random.Random, vars(random)["_inst"]).seed  # type: ignore[misc]
 real_sleep = time.sleep
 
 
@@ -69,7 +70,8 @@ class Surroundings:
         """Put all back as at the start of a run, keeping so many bytes of what it prints."""
         self._now = _EPOCH + seed
         self.screen.pending, self.screen.room = b"", keep
-        random.seed(seed)
+        _seed_directly(seed)
+        vars(random)["_inst"].gauss_next = None
 
     def connect(self) -> None:
         """Undo whatever an earlier run did to the streams and the recursion limit."""

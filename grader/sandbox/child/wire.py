@@ -9,8 +9,9 @@ import json
 import os
 from typing import Any
 
-_decode = json.JSONDecoder().raw_decode
-_encode = json.JSONEncoder(separators=(",", ":")).encode
+_decode = vars(json.JSONDecoder())["scan_once"]
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_LETTERS = {chr(code): f'["{chr(code)}"]\n'.encode() for code in range(ord("A"), ord("Z") + 1)}
 _read, _write, leave = os.read, os.write, os._exit  # before student code can replace them
 
 
@@ -26,11 +27,14 @@ class Wire:
             if not (more := _read(self.reading, 1 << 16)):
                 leave(0)
             data += more
-        return _decode(data.decode())[0]
+        return _decode(data.decode(), 0)[0]
 
     def reply(self, value: object) -> None:
         """Answer the request."""
-        self._send(f"[{_encode(value)}]\n".encode())
+        if type(value) is str and value in _LETTERS:
+            _write(self.writing, _LETTERS[value])  # so short that it cannot be split or mixed
+        else:
+            self._send(f"[{_encode(value)}]\n".encode())
 
     def tell(self, **event: object) -> None:
         """Send something other than the answer."""

@@ -1,0 +1,192 @@
+"""The benchmark. Each part prints a table; rivals take turns within each round."""
+
+import argparse
+import compileall
+import json
+import os
+import platform
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from classes import MIXED, RIGHT, ROOT, SEED, make_class, write_cases
+from measure import Cost, measure, run
+from tabulate import tabulate
+
+import grader
+
+GRADER = Path(sys.executable).with_name("maze-grader")
+RIVALS = ROOT / "benchmark/rivals"
+SMALL = str(ROOT / "benchmark/small.yaml")
+CORES = os.cpu_count() or 1
+Contenders = dict[str, Callable[[], object]]
+
+
+class Benchmark:
+    def __init__(self, scratch: Path, students: int, rounds: int) -> None:
+        self.scratch, self.students, self.rounds = scratch, students, rounds
+        self.right = make_class(scratch / "right", RIGHT, students)
+        self.out = scratch / "out"
+        # The rivals keep their own bytecode, as they would; each student's code is new to them.
+        self.env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        self.env["PYTHONPATH"] = f".:{RIVALS}:{ROOT / 'reference/maze-pset/given'}"
+
+    def race(
+        self, contenders: Contenders, rounds: int = 0, memory: bool = False
+    ) -> dict[str, Cost]:
+        """Return the median cost of each."""
+        costs: dict[str, list[Cost]] = {name: [] for name in contenders}
+        for _ in range(rounds or self.rounds):
+            for name, action in contenders.items():
+                for folder in (self.out, *self.scratch.glob("*/*/__pycache__")):
+                    shutil.rmtree(folder, ignore_errors=True)
+                costs[name].append(measure(action, memory))
+        return {
+            name: Cost(
+                *(median(part) for part in zip(*(vars(c).values() for c in own), strict=True))
+            )
+            for name, own in costs.items()
+        }
+
+    def grade(self, folder: Path, rubric: str, jobs: int = CORES) -> None:
+        options = "--assignment", rubric, "--seed", SEED, "--jobs", jobs, "--out", self.out
+        assert run(GRADER, "grade", folder, *options) == 0
+        if folder == self.right:
+            with (self.out / "class.csv").open() as table:
+                assert len({row.split(",")[-2] for row in table}) == 2, "all should have full marks"
+
+    def rival(self, name: str, student: Path, cases: Path) -> int:
+        command: list[object] = [
+            RIVALS / "with_gradescope.py",
+            self.scratch / f"{student.name}.json",
+        ]
+        if name == "pytest":
+            command = ["-m", "pytest", "-q", "-p", "no:cacheprovider", "-c", os.devnull]
+            command += ["--rootdir", RIVALS, "--confcutdir", RIVALS, RIVALS / "with_pytest.py"]
+        # Neither has a time-out, so a loop is ended after 3 s of CPU, and the student gets nothing.
+        limit = ["prlimit", "--cpu=3"] if student.parent != self.right else []
+        return run(
+            *limit, sys.executable, *command, cwd=student, env=self.env | {"CASES": str(cases)}
+        )
+
+    def rival_class(self, name: str, folder: Path, cases: Path) -> None:
+        with ThreadPoolExecutor(CORES) as pool:
+            statuses = list(pool.map(lambda one: self.rival(name, one, cases), folder.iterdir()))
+        assert folder != self.right or not any(statuses), f"{name} failed a right submission"
+
+    def floor(self, cases: Path) -> None:
+        env = self.env | {"CASES": str(cases)}
+        assert run(sys.executable, RIVALS / "in_one_process.py", self.right, env=env) == 0
+
+    def size_of(self, rubric: str) -> str:
+        """Return the checks of a rubric, and the steps that the model solution takes in it."""
+        one = self.scratch / "one"
+        self.grade(one if one.exists() else make_class(one, RIGHT, 1), rubric)
+        items = json.loads((self.out / "results.json").read_text())["submissions"][0]["items"]
+        checks = [(item["id"], check) for item in items for check in item["checks"]]
+        walks = {(id, r["case"]): len(r.get("walk", "")) for id, c in checks for r in c["runs"]}
+        return f"{len(checks)} checks, {sum(walks.values())} steps"
+
+    def classes(self) -> None:
+        mixed = make_class(self.scratch / "mixed", MIXED, self.students)
+        rows = []
+        for rubric, folder in (
+            (SMALL, self.right),
+            ("maze-pset", self.right),
+            ("maze-pset", mixed),
+        ):
+            cases = write_cases(self.scratch / "cases.json", rubric, hidden=True)
+            contenders: Contenders = {"maze-grader": partial(self.grade, folder, rubric)}
+            for name in ("gradescope-utils", "pytest"):
+                contenders[name] = partial(self.rival_class, name, folder, cases)
+            if folder == self.right:
+                contenders["floor"] = partial(self.floor, cases)
+            label = f"{folder.name} class; {self.size_of(rubric)}"
+            cpu = {name: 1000 * c.cpu / self.students for name, c in self.race(contenders).items()}
+            ratios = {f"of {name}": cpu["maze-grader"] / cpu[name] for name in list(cpu)[1:3]}
+            rows.append({"CPU ms per student": label} | cpu | ratios)
+        print(tabulate(rows, "keys", floatfmt=("", *[".1f"] * 4, ".3f", ".3f")))
+
+    def check(self) -> None:
+        student = next(self.right.iterdir())
+        cases = write_cases(self.scratch / "cases.json", "maze-pset", hidden=False)
+        contenders: Contenders = {
+            "maze-grader check": partial(run, GRADER, "check", student, check=True),
+            "pytest": partial(self.rival, "pytest", student, cases),
+        }
+        costs = self.race(contenders, rounds=7 * self.rounds)
+        rows = [(name, 1000 * cost.wall, 1000 * cost.cpu) for name, cost in costs.items()]
+        print(tabulate(rows, ["one submission", "wall ms", "CPU ms"], floatfmt=".0f"))
+
+    def workers(self) -> None:
+        costs = self.race({f"{n}": partial(self.grade, self.right, "maze-pset", n) for n in (1, 2)})
+        rows = [(jobs, cost.wall, costs["1"].wall / cost.wall) for jobs, cost in costs.items()]
+        print(tabulate(rows, ["workers", "wall s", "speed-up"], floatfmt=".2f"))
+
+    def loops(self) -> None:
+        contenders: Contenders = {}
+        for name, file in (
+            ("nothing", ""),
+            ("dig", "enchanted_maze"),
+            ("tremaux", "improved_solver"),
+        ):
+            folder = make_class(self.scratch / f"loop-{name}", ["textbook"], 1)
+            for path in folder.glob(f"*/{file}.py"):
+                head, call, rest = path.read_text("utf-8").rpartition('"""\n')
+                path.write_text(f"{head}{call}        while True: pass\n{rest}", "utf-8")
+            contenders[name] = partial(self.grade, folder, "maze-pset")
+        costs = self.race(contenders)
+        rows = [(name, cost.cpu - costs["nothing"].cpu) for name, cost in costs.items()][1:]
+        print(tabulate(rows, ["item that loops", "extra CPU s"], floatfmt=".2f"))
+
+    def maze_size(self) -> None:
+        few = make_class(self.scratch / "few", RIGHT, 20)
+        contenders: Contenders = {}
+        for size in ("2x1", "34x30", "102x100"):
+            rubric = self.scratch / f"{size}.yaml"
+            rubric.write_text(f"extends: maze-pset\nmazes: {{long-corridor: {{size: {size}}}}}")
+            contenders[size] = partial(self.grade, few, str(rubric))
+        costs = self.race(contenders)
+        rows = [(size, 50 * (cost.cpu - costs["2x1"].cpu)) for size, cost in costs.items()][1:]
+        print(tabulate(rows, ["corridor", "extra CPU ms per student"], floatfmt=".0f"))
+
+    def class_size(self) -> None:
+        rows = []
+        for size in (5 * self.students, 50 * self.students):
+            folder = make_class(self.scratch / "large" / "class", RIGHT, size)
+            cost = self.race({"": partial(self.grade, folder, "maze-pset")}, 1, memory=True)[""]
+            rows.append((size, 1000 * cost.wall / size, 1000 * cost.cpu / size, cost.megabytes))
+            shutil.rmtree(folder)
+        print(
+            tabulate(rows, ["students", "wall ms each", "CPU ms each", "peak MB"], floatfmt=".1f")
+        )
+
+
+PARTS = ("classes", "check", "workers", "loops", "maze_size", "class_size")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--part", action="append", choices=PARTS, help="(default: all)")
+    parser.add_argument("--students", type=int, default=200)
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    # As after an installation, every tool has its bytecode.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    for folder in (Path(grader.__file__).parent, RIVALS, ROOT / "reference/maze-pset/given"):
+        compileall.compile_dir(folder, quiet=1)
+    print(f"{platform.machine()}, {CORES} cores, Python {platform.python_version()}")
+    with tempfile.TemporaryDirectory() as scratch:
+        benchmark = Benchmark(Path(scratch), options.students, options.rounds)
+        for part in options.part or PARTS:
+            print(flush=True)
+            getattr(benchmark, part)()
+
+
+if __name__ == "__main__":
+    main()
