@@ -4,8 +4,8 @@ extends: maze-pset
 mazes:
   trees: [{generate: tree, size: 6x6}, {generate: tree, size: 6x6, hidden: true}]
   loops: [{generate: loops, size: 6x6}, {generate: loops, size: 6x6, hidden: true}]
-  islands: [{generate: loops, size: 5x5, exit: island}]
-  wall-loops: [{generate: loops, size: 4x4, exit: wall}]
+  islands: [{generate: loops, size: 7x6, exit: island}]
+  wall-loops: [{generate: loops, size: 7x7, exit: wall}]
   closed: [{generate: loops, size: 6x5, exit: none}]
 items:
   wall_follower:

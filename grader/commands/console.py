@@ -62,5 +62,6 @@ def progress(total: int) -> Iterator[Callable[[], object]]:
         return
     from tqdm import tqdm
 
+    tqdm.monitor_interval = 0  # no thread, since the workers are forked
     with tqdm(total=total, desc="Grading", unit=" students", leave=False) as bar:
         yield bar.update

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from grader.commands import console
+from grader.commands.publishing import write_reports
 from grader.core.errors import UsageError
 from grader.core.files import write_whole
 from grader.core.results import Results
@@ -12,7 +13,7 @@ from grader.gradebooks.fill import fill
 from grader.gradebooks.roster import read_roster
 from grader.grading.overrides import apply_overrides, orphans, read_overrides
 from grader.grading.store import Store
-from grader.reports.writing import class_format, student_format, write_feedback, write_reports
+from grader.reports.writing import class_format, student_format, write_feedback
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -61,7 +62,7 @@ def run(given: Namespace) -> int:
         elif given.format or given.out:
             _write(store, given.out, class_format(given.format or "text")(results))
         else:
-            write_reports(results, store.folder)
+            write_reports(store)
             console.warn(f"Wrote class.csv, class.html and the feedback in {given.results}")
     return 0
 
@@ -75,7 +76,7 @@ def with_current_overrides(store: Store) -> Results:
         console.warn(warning)
     if any(changes != overrides.get(id, []) for id, changes in applied.items()):
         results = store.publish(results.header, (apply_overrides(r, overrides) for r in results))
-        write_reports(results, store.folder)
+        write_reports(store)
     return results
 
 

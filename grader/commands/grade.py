@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from grader.commands import console, options
+from grader.commands.publishing import write_reports
 from grader.core.download import Entry
 from grader.core.errors import UsageError
 from grader.core.results import Header, Result, Results
@@ -14,12 +15,12 @@ from grader.gradebooks.roster import read_roster
 from grader.grading.lateness import apply_lateness, unknown_names
 from grader.grading.overrides import apply_overrides, orphans, read_overrides
 from grader.grading.plan import make_plan
-from grader.grading.pool import GRADER_FAULT
 from grader.grading.store import Store
+from grader.grading.task import GRADER_FAULT
 from grader.grading.whole_class import grade_class, results_of
 from grader.intake.classes import read_class
 from grader.reports.tables import table
-from grader.reports.writing import class_format, write_reports
+from grader.reports.writing import class_format
 from grader.rubric.late import Policy, read_policy
 from grader.sandbox import cores
 from grader.sandbox.connection import guards_here, is_confined
@@ -78,7 +79,7 @@ def run(given: Namespace) -> int:
             console.say("Nothing was changed. To accept, run the same command without --preview.")
         else:
             results = store.publish(header, finished())
-            write_reports(results, store.folder, gone=before.keys() - after.keys())
+            write_reports(store, jobs, gone=before.keys() - after.keys())
             store.keep_only({ticket.key for ticket in tickets})
             console.show(render(results))
             _conclude(header, _moves(before, after, "moved") if earlier else "")

@@ -39,14 +39,15 @@ def write_whole(path: Path, content: str | bytes | Iterable[str], *, sync: bool 
     """Replace a file in one step. With `sync`, the content is on disk before it does."""
     draft = path.with_name(f".{path.name}.draft")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("wb") as file:
+        if not os.path.isdir(path.parent):
+            path.parent.mkdir(parents=True, exist_ok=True)
+        with open(draft, "wb") as file:
             for chunk in [content] if isinstance(content, str | bytes) else content:
                 file.write(chunk.encode() if isinstance(chunk, str) else chunk)
             if sync:
                 file.flush()
                 os.fsync(file.fileno())
-        draft.replace(path)
+        os.replace(draft, path)
     except OSError as error:
         raise UsageError(
             f"{path}: cannot be written ({error.strerror}). Earlier results are intact; "

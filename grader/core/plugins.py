@@ -21,8 +21,7 @@ BUILT_IN = (
     "grader.intake.brightspace",
     "grader.intake.gradescope",
     "grader.discovery.plugin",
-    "grader.grading.pool",
-    "grader.grading.cluster",
+    "grader.grading.plugin",
     "grader.reports.plugin",
     "grader.gradebooks.systems",
 )

@@ -2,25 +2,18 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from importlib import import_module
 
 from grader.core.errors import UsageError
-from grader.core.hooks import hookimpl
 from grader.grading.plan import code_hash
 
 _PATIENCE = 15  # seconds
 
 
-@hookimpl
-def maze_grader_executor(
-    cluster: str | None,
-) -> AbstractContextManager[tuple[Executor, int]] | None:
-    return _connected(cluster) if cluster else None
-
-
 @contextmanager
-def _connected(address: str) -> Iterator[tuple[Executor, int]]:
+def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    """Yield an executor for the cluster, with the number of its threads."""
     try:
         distributed = import_module("distributed")
     except ImportError:

@@ -7,6 +7,7 @@ import json
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -78,8 +79,8 @@ class Store:
         write_whole(self.results_file, json_lines(header, results), sync=True)
         return self.published()
 
-    def published(self) -> Results:
-        """Return the results in results.json."""
+    def published(self, part: int = 0, parts: int = 1) -> Results:
+        """Return the results in results.json, or one of so many shares of them."""
         path = self.results_file
         if not path.is_file():
             raise UsageError(f"{path}: there is no such file. Name the folder that `grade` wrote.")
@@ -92,13 +93,16 @@ class Store:
             listed = whole.pop("submissions")
             if missing := Header.__required_keys__ - whole.keys():
                 raise KeyError(min(missing))
-        return Results(whole, self._stream if streamed else lambda: listed)
+        if streamed:
+            return Results(whole, partial(self._stream, part, parts))
+        return Results(whole, partial(list, listed[part::parts]))  # some tool has laid it out anew
 
-    def _stream(self) -> Iterator[Result]:
+    def _stream(self, part: int, parts: int) -> Iterator[Result]:
         with self._reading(), self.results_file.open(encoding="utf-8-sig") as file:
             file.readline()
-            while (line := file.readline().strip()) != "]}":
-                yield json.loads(line.strip(","))
+            for number, line in enumerate(iter(lambda: file.readline().strip(), "]}")):
+                if number % parts == part:
+                    yield json.loads(line.strip(","))
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

@@ -13,8 +13,8 @@ from grader.core.results import Result
 from grader.core.submission import Submission
 from grader.core.text import decode
 from grader.grading.plan import Plan
-from grader.grading.pool import GRADER_FAULT, Packed, work
 from grader.grading.store import Store
+from grader.grading.task import GRADER_FAULT, Packed, work
 from grader.intake.collect import collect
 from grader.sandbox.launch import sandbox_mode
 

@@ -37,7 +37,8 @@ class Walk:
 
 @lru_cache(maxsize=1024)
 def _requests(maze: Maze, solver: int) -> dict[Spot, bytes]:
-    return {spot: encode_request("visit", solver, *spot, maze.doors(spot)) for spot in maze.rooms}
+    form = encode_request("visit", solver, "?").replace(b'"?"', b"%d,%d,%d")
+    return {spot: form % (*spot, maze.doors(spot)) for spot in maze.rooms}
 
 
 def _stepping(walk: Walk, student: Student, caps: Caps, solver: int) -> Iterator[bool]:

@@ -12,6 +12,8 @@ from grader.mazes.maze import MAX_AREA, Maze, Passage, Spot
 Legend = dict[str, str]  # start, exit, wall or open -> the characters that mean it
 LEGEND_KEYS = ("start", "exit", "wall", "open")
 _POSTS = "+o."
+_OUTER_WALL = re.compile(r"\s*[+o]-+[+o]")
+_PART_OF_DRAWING = re.compile(r"^\s*(\||[+o][- ]+[+o])|[|+]\s*$")
 # Start and exit marks that can be read only one way. E beside X, say, could be an entrance.
 _PLAIN_PAIRS = (("S", "E"), ("S", "G"), ("S", "F"), ("A", "B"))
 
@@ -23,6 +25,9 @@ class _Sheet:
         self.node = node
         lines = node.text().replace("\xa0", " ").split("\n")
         filled = [number for number, line in enumerate(lines) if line.strip()]
+        self.has_walls = any(map(_OUTER_WALL.match, lines))
+        if self.has_walls:  # collections put a title or a comment above or below
+            filled = [number for number in filled if _PART_OF_DRAWING.search(lines[number])]
         if not filled:
             raise node.error("the drawing is empty. Draw a maze.")
         self.top = filled[0]
@@ -49,7 +54,7 @@ class _Sheet:
 def read_drawing(node: Node, legend: Legend) -> Maze:
     """Return the maze in a drawing of either kind."""
     sheet = _Sheet(node)
-    if re.match(r"\s*[+o][- ]*-", sheet.lines[0]) and "wall" not in legend:
+    if sheet.has_walls and "wall" not in legend:
         return _read_walls(sheet, legend)
     return _read_tiles(sheet, legend)
 
@@ -57,6 +62,8 @@ def read_drawing(node: Node, legend: Legend) -> Maze:
 def _read_walls(sheet: _Sheet, legend: Legend) -> Maze:
     sheet.drop_margin(len(sheet.lines[0]) - len(sheet.lines[0].lstrip()))
     first = sheet.lines[0]
+    if not _OUTER_WALL.match(first):
+        raise sheet.error(0, 0, "the top wall is missing or has a gap. Draw all of it.")
     pitch = len(re.split("[+o]", first)[1]) + 1
     width, bottom = len(first), len(sheet.lines) - 1
     if (width - 1) % pitch:

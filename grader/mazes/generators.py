@@ -1,5 +1,6 @@
 """Families of maze. A generator lays out passages; the start and exit are placed here."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -93,8 +94,8 @@ def generate(family: Generator, size: Spot, start: str, exit: str, seed: str) ->
     dice = Dice(seed)
     for _ in range(max(3, min(_ATTEMPTS, 20_000 // (size[0] * size[1])))):
         passages = family(*size, dice)
-        layout = Maze.build([], passages).rooms
-        if starts := [spot for spot, doors in layout.items() if len(doors) == STARTS[start]]:
+        doors = Counter(spot for passage in passages for spot in passage)
+        if starts := sorted(spot for spot in doors if doors[spot] == STARTS[start]):
             maze = Maze.build([], passages, dice.choice(starts))
             if exit == "none":
                 return maze

@@ -30,11 +30,6 @@ def beside(spot: Spot, way: str) -> Spot:
     return spot[0] + dx, spot[1] + dy
 
 
-def way_between(a: Spot, b: Spot) -> str | None:
-    """Return the direction from one spot to the next, or None if they are not adjacent."""
-    return _TOWARDS.get((b[0] - a[0], b[1] - a[1]))
-
-
 @dataclass(frozen=True, eq=False)
 class Maze:
     rooms: dict[Spot, dict[str, Spot]]  # each room's doors, in compass order, and where they lead
@@ -51,16 +46,18 @@ class Maze:
     ) -> Maze:
         """Return the maze, moved so that it starts at (0, 0)."""
 
-        def moved(spot: Spot) -> Spot:
-            return spot[0] - start[0], spot[1] - start[1]
-
-        joined = {(moved(a), moved(b)) for a, b in passages}
-        joined |= {(b, a) for a, b in joined}
+        left, down = start
+        ways: dict[Spot, dict[str, Spot]] = {(x - left, y - down): {} for x, y in rooms}
+        for (ax, ay), (bx, by) in passages:
+            a, b = (ax - left, ay - down), (bx - left, by - down)
+            way = _TOWARDS[bx - ax, by - ay]
+            ways.setdefault(a, {})[way] = b
+            ways.setdefault(b, {})[BACK[way]] = a
         doors = {
-            spot: {way: near for way in COMPASS if (spot, near := beside(spot, way)) in joined}
-            for spot in sorted({*map(moved, rooms), *(a for a, _ in joined)})
+            spot: {way: ways[spot][way] for way in COMPASS if way in ways[spot]}
+            for spot in sorted(ways)
         }
-        return cls(doors, exit and moved(exit))
+        return cls(doors, exit and (exit[0] - left, exit[1] - down))
 
     @cached_property
     def distances(self) -> dict[Spot, int]:
@@ -88,7 +85,7 @@ class Maze:
 
     def doors(self, spot: Spot) -> int:
         """Return a room's doors as bits."""
-        return sum(BIT[way] for way in self.rooms[spot])
+        return sum(map(BIT.__getitem__, self.rooms[spot]))
 
     def circuit(self, first: str) -> list[Spot]:
         """Return the rooms that a left hand passes after this first move, until it repeats."""

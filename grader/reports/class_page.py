@@ -1,6 +1,5 @@
 """The instructor's page: how the class did, what went wrong, and who needs a look."""
 
-import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote
@@ -15,6 +14,8 @@ _ROUTINE = {"late", "override", "random-choices"}  # flags that call for no deci
 
 
 def class_page(results: Results) -> Iterator[str]:
+    import statistics  # slow to import, and only `grade` needs it
+
     header = results.header
     scores: list[float] = []
     passes: Counter[str] = Counter()

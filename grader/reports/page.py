@@ -14,16 +14,14 @@ class Markup(str):
 
 def tag(name: str, *content: object, **attributes: object) -> Markup:
     """Return an element. `class_` and `data_x` become `class` and `data-x`."""
-    listed = "".join(
-        f' {key.rstrip("_").replace("_", "-")}="{html.escape(str(value))}"'
-        for key, value in attributes.items()
-    )
-    inner = "".join(
-        part if isinstance(part, Markup) else html.escape(str(part), quote=False)
-        for part in content
-        if part is not None
-    )
-    return Markup(f"<{name}{listed}>{inner}</{name}>")
+    parts = [f"<{name}"]
+    for key, value in attributes.items():
+        parts.append(f' {key.rstrip("_").replace("_", "-")}="{html.escape(str(value))}"')
+    parts.append(">")
+    for part in content:
+        if part is not None:
+            parts.append(part if type(part) is Markup else html.escape(str(part), quote=False))
+    return Markup(f"{''.join(parts)}</{name}>")
 
 
 def join(parts: Iterable[Markup]) -> Markup:

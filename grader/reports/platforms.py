@@ -3,7 +3,6 @@
 import os
 from datetime import datetime, timezone
 from typing import Any
-from xml.etree import ElementTree
 
 from grader.core.errors import UsageError
 from grader.core.results import Header, Result, checks_of, to_json
@@ -22,6 +21,8 @@ _LONGEST_ANNOTATION = 4000
 
 def junit(header: Header, result: Result) -> str:
     """Return JUnit XML with a test case for each check."""
+    from xml.etree import ElementTree
+
     root = ElementTree.Element("testsuites", name=header["assignment"])
     for item in result["items"]:
         verdicts = [check["verdict"] for check in item["checks"]]

@@ -1,4 +1,4 @@
-"""Looks up report formats, and writes the standard ones into an output folder."""
+"""Looks up report formats, and writes reports to files."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -45,11 +45,12 @@ def write_feedback(results: Results, folder: Path, names: Iterable[str]) -> None
             write_whole(path, _for_student(report, results.header, result))
 
 
-def write_reports(results: Results, folder: Path, gone: Iterable[str] = ()) -> None:
-    """Write the class's reports and the feedback, less that of students who are gone."""
-    write_whole(folder / "class.csv", class_format("csv")(results))
-    write_whole(folder / "class.html", class_format("html")(results))
-    write_feedback(results, folder / "feedback", ("full", "html"))
-    for id in gone:
-        for suffix in (".txt", ".html"):
-            (folder / "feedback" / f"{file_stem(id)}{suffix}").unlink(missing_ok=True)
+def write_class(results: Results, folder: Path, name: str) -> None:
+    """Write the class's report in a format."""
+    write_whole(folder / f"class{_report(name, 'class').suffix}", class_format(name)(results))
+
+
+def remove_feedback(folder: Path, id: str, names: Iterable[str]) -> None:
+    """Remove a student's files in those formats."""
+    for name in names:
+        (folder / f"{file_stem(id)}{_report(name, 'student').suffix}").unlink(missing_ok=True)

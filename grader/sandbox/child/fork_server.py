@@ -12,6 +12,7 @@ import struct
 import sys
 from contextlib import suppress
 from importlib import import_module
+from itertools import count
 from typing import Any
 
 from . import landlock, seccomp
@@ -70,14 +71,17 @@ def _preload(names: list[str]) -> None:
 def run(server: Server, setup: dict[str, Any], control: Wire) -> None:
     """Fork a child for each pair of pipes that arrives, until the grader goes away."""
     guards = _Guards(setup)
-    _preload((_COMMON if guards.ruleset is not None else f"{_COMMON} {_LATE}").split())
-    gc.freeze()  # or each child's collector would copy every page
+    if guards.ruleset is None:
+        _preload(f"{_COMMON} {_LATE}".split())
     control.reply(None)
     channel = _socket.socket(fileno=control.reading)
-    while True:
+    for children in count():
         message, extras, _, _ = channel.recvmsg(1, _socket.CMSG_SPACE(8))
         if not message:
             return
+        if children == 1:  # for a single submission this would not pay
+            _preload(_COMMON.split())
+            gc.freeze()  # or each child's collector would copy every page
         reading, writing = struct.unpack("ii", extras[0][2])
         if not (child := os.fork()):
             try:

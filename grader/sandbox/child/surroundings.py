@@ -13,7 +13,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 _EPOCH = 1_700_000_000.0
-_seed_directly = super(random.Random, vars(random)["_inst"]).seed  # type: ignore[misc]
+_seed_directly = super(random.Random, vars(random)["_inst"]).seed
 real_sleep = time.sleep
 
 
