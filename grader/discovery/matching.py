@@ -31,6 +31,7 @@ _REASONS = (
 class Candidate:
     definition: Definition
     how: int
+    written: bool
     rank: tuple[object, ...]  # least is best; one entry for each of the reasons above
 
     def reason_over(self, other: "Candidate") -> str:
@@ -96,7 +97,7 @@ class Matcher:
                 path,
                 -definition.place.line,
             )
-            candidates.append(Candidate(definition, how, rank))
+            candidates.append(Candidate(definition, how, written, rank))
         return sorted(candidates, key=lambda candidate: candidate.rank)
 
     def _is_scaffolding(self, definition: Definition, role: Role) -> bool:

@@ -46,7 +46,7 @@ def maze_grader_discover(submission: Submission, assignment: Assignment) -> Disc
         misplaced = _misplaced(role, added)
         if candidates:
             _cast(role, candidates, matcher, found)
-            if misplaced and candidates[0].rank[0]:
+            if misplaced and not candidates[0].written:
                 found.doubts[role.id] = misplaced
         else:
             found.missing[role.id] = misplaced or _why_missing(role, submission, found, assignment)
@@ -70,7 +70,8 @@ def _cast(role: Role, candidates: list[Candidate], matcher: Matcher, found: Disc
         rival = other.definition
         equal_claim = other.how <= best.how and rival.code != chosen.code
         if equal_claim and rival not in matcher.lineage(chosen):
-            found.flags.append("two-candidates")
+            if other.written:  # a stub left beside the real thing needs no second look
+                found.flags.append("two-candidates")
             found.notes.append(
                 f"{_label(chosen)} was graded, not {_label(rival)}: {best.reason_over(other)}."
             )

@@ -165,9 +165,7 @@ def _names(program: Program, stand_ins: bool, **others: object) -> dict[str, Any
 
 def run_search(program: Program, text: str, stand_ins: bool) -> object:
     names = _names(program, stand_ins)
-    maze, path = names["Maze"](text), names["Path"]()
-    result = program.target(maze, path)
-    result = path if result is None else result
+    result = program.target(names["Maze"](text), names["Path"]())
     return {"done": _places(getattr(result, "cells", result))}
 
 

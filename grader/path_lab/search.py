@@ -42,7 +42,9 @@ class Search(GridCheck):
                 (bisect_left(referee.call_of_step, at), text) for at, text in trace.printed
             ]
         if not has_shape(returned, [(int, int)]):
-            message = f"search returned {tidy(str(returned), 80)}, not a path of cells."
+            message = (
+                f"search returned {tidy(str(returned), 80)}, not a path of cells. Return the path."
+            )
             raise Failure(message, "no path returned", fault=True)
         assert isinstance(returned, list)
         route = [(row, column) for row, column in returned]

@@ -1,0 +1,21 @@
+import sys
+
+import pytest
+from hypothesis import settings
+from support import ROOT, install, shell
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    shell([sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder, ROOT])
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture(scope="session")
+def installed(wheel, tmp_path_factory):
+    """The commands of an environment outside the checkout that has only the wheel."""
+    return install(tmp_path_factory.mktemp("installed"), wheel)

@@ -1,0 +1,170 @@
+"""Helpers that drive the real command."""
+
+import io
+import json
+import os
+import shutil
+import subprocess
+import sys
+import textwrap
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+SAMPLES = ROOT / "submissions/maze-pset"
+FULL = {"factory": 15, "dig": 25, "wall_follower": 30, "tremaux": 30}
+LINUX = sys.platform == "linux"
+only_linux = pytest.mark.skipif(not LINUX, reason="needs the Linux sandbox")
+
+
+def command(*arguments, program=None):
+    start = [program] if program else [sys.executable, "-m", "grader"]
+    consent = ["--allow-unconfined"] if arguments[:1] == ("grade",) and not LINUX else []
+    return [*map(str, [*start, *arguments]), *consent]
+
+
+def environment(env=None):
+    own = {name: value for name, value in os.environ.items() if not name.startswith("GITHUB_")}
+    return own | {"MAZE_GRADER_DEBUG": "1", "PYTHONIOENCODING": "utf-8"} | (env or {})
+
+
+def shell(words, *, status=0, env=None, input="", **options):
+    done = subprocess.run(
+        [*map(str, words)],
+        capture_output=True,
+        encoding="utf-8",
+        env=environment(env),
+        input=input,
+        timeout=600,
+        **options,
+    )
+    assert status is None or done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def run(*arguments, program=None, **options):
+    return shell(command(*arguments, program=program), **options)
+
+
+def refusal(*arguments, **options):
+    """Return the message of a command that must end with status 2."""
+    done = run(*arguments, status=2, **options)
+    assert "Traceback" not in done.stderr
+    return done.stderr
+
+
+def check(path, *arguments, **options):
+    done = run("check", path, "--format", "json", *arguments, status=None, **options)
+    assert done.returncode in (0, 1), done.stderr
+    return json.loads(done.stdout)["submissions"][0]
+
+
+def stored(out):
+    results = json.loads((Path(out) / "results.json").read_text())["submissions"]
+    return {result["id"]: result for result in results}
+
+
+def grade(folder, out, *arguments, seed="test", **options):
+    run("grade", folder, "--out", out, *(["--seed", seed] if seed else []), *arguments, **options)
+    return stored(out)
+
+
+def scores(result, key="score"):
+    return {item["id"]: item[key] for item in result["items"]}
+
+
+def find(result, name):
+    item_id, check_id = name.split(".")
+    item = next(item for item in result["items"] if item["id"] == item_id)
+    return next(check for check in item["checks"] if check["id"] == check_id)
+
+
+def said(result):
+    messages = [check["message"] for item in result["items"] for check in item["checks"]]
+    return "\n".join(messages + result["notes"])
+
+
+def files_of(folder):
+    return {path.name: path.read_text("utf-8") for path in sorted(Path(folder).glob("*.py"))}
+
+
+def solution(assignment="maze-pset"):
+    return files_of(ROOT / "reference" / assignment / "solution")
+
+
+def edited(name, old, new, assignment="maze-pset"):
+    files = solution(assignment)
+    assert old in files[name]
+    return files | {name: files[name].replace(old, new)}
+
+
+def in_visit(code, name="wall_follower.py"):
+    """Return the solution with this code first in a `visit`: on line 12 of wall_follower.py."""
+    head, quotes, rest = solution()[name].rpartition('"""\n')
+    return solution() | {name: f"{head}{quotes}{textwrap.indent(code, ' ' * 8)}\n{rest}"}
+
+
+def after_classes(code, name="wall_follower.py"):
+    """Return the solution with this code at the end: on line 17 of wall_follower.py."""
+    return solution() | {name: f"{solution()[name]}{code}\n"}
+
+
+def write(folder, files):
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        path = Path(folder, name)
+        if isinstance(content, dict):
+            write(path, content)
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return Path(folder)
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", method) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def under(prefix, files):
+    return {f"{prefix}{name}": content for name, content in files.items()}
+
+
+def rubric(folder, text, base="maze-pset"):
+    """Write an assignment that extends a built-in one. Its own text starts on line 2."""
+    write(folder, {"rubric.yaml": f"extends: {base}\n{textwrap.dedent(text).strip()}\n"})
+    return Path(folder, "rubric.yaml")
+
+
+def lacking(what):
+    """Skip the test, unless CI has promised that nothing is lacking."""
+    (pytest.fail if os.environ.get("REQUIRE_TOOLS") else pytest.skip)(f"{what} is not installed")
+
+
+def tool(*names):
+    return next(filter(None, map(shutil.which, names)), None) or lacking(names[0])
+
+
+def python(version):
+    """Return the path of that version of Python."""
+    for name in filter(
+        None, (shutil.which(f"python{version}", path=p) for p in os.get_exec_path())
+    ):
+        words = [name, "-c", "import sys; print(sys.executable)"]
+        done = shell(words, status=None, env={"PYENV_VERSION": version})
+        if done.returncode == 0:
+            return done.stdout.strip()
+    return lacking(f"Python {version}")
+
+
+def install(folder, *requirements, interpreter=sys.executable):
+    """Return the folder of commands of a new environment that has these installed."""
+    shell([interpreter, "-m", "venv", folder])
+    commands = folder / ("Scripts" if os.name == "nt" else "bin")
+    shell([commands / "python", "-m", "pip", "install", "--quiet", *requirements])
+    return commands

@@ -1,0 +1,46 @@
+"""A real Dask cluster of two workers, on loopback."""
+
+import subprocess
+import time
+
+import psutil
+import pytest
+from distributed import Client, LocalCluster
+from support import SAMPLES, command, grade, only_linux, refusal, stored
+
+pytestmark = only_linux
+
+
+@pytest.fixture
+def client():
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1"}
+    loopback = {"dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(dashboard_address=None, scheduler_kwargs=loopback, **options) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+def test_results_are_the_local_ones_even_if_a_worker_is_killed(client, tmp_path):
+    local = grade(SAMPLES, tmp_path / "local")
+    assert grade(SAMPLES, tmp_path / "calm", "--cluster", client.scheduler.address) == local
+    victim = psutil.Process(min(client.run(lambda: __import__("os").getpid()).values()))
+    options = "--out", tmp_path / "out", "--seed", "test", "--cluster", client.scheduler.address
+    with subprocess.Popen(command("grade", SAMPLES, *options)) as grader:
+        while len(list(tmp_path.glob("out/.store/graded/*.json"))) < 3:
+            assert grader.poll() is None
+            time.sleep(0.01)
+        victim.kill()
+        assert not (tmp_path / "out/results.json").exists()
+    assert grader.returncode == 0
+    assert stored(tmp_path / "out") == local
+
+
+def test_a_worker_without_guards_is_refused(client, tmp_path):
+    weaken = lambda: __import__("os").environ.update(MAZE_GRADER_SANDBOX="portable")  # noqa: E731
+    client.run(weaken, workers=list(client.nthreads())[:1])
+    options = "--out", tmp_path, "--cluster", client.scheduler.address
+    assert "cannot be kept from files" in refusal("grade", SAMPLES, *options)
+    results = grade(SAMPLES, tmp_path, *options[2:], "--allow-unconfined")
+    assert {"seccomp" in result["guards"] for result in results.values()} == {True, False}

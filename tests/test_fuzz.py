@@ -1,0 +1,165 @@
+"""Whatever comes in, the result is data or a known error, never anything else."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import ROOT
+
+from grader.core.checks import Failure, Trace
+from grader.core.errors import UsageError
+from grader.core.node import Node
+from grader.core.wire import has_shape
+from grader.core.yaml_file import parse_yaml
+from grader.grading.plan import make_plan
+from grader.mazes.catalogue import Catalogue
+from grader.mazes.dig_script import read_dug
+from grader.mazes.drawings import as_tiles, read_drawing
+from grader.reports.figure import draw
+from grader.rubric.load import load_assignment
+from grader.sandbox.messages import Fault, decode_line, dump_frames
+
+WORDS = st.sampled_from(
+    ["fault", "text", "frames", "fatal", "printed", "at", "exit", "call", "cell", "done"]
+)
+PLAIN = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5) | WORDS,
+    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(WORDS, inner, max_size=4),
+    max_leaves=12,
+)
+DRAWING = (ROOT / "configs/mazes/example2.yaml").read_text()
+FILE = Path("fuzz.yaml")
+
+
+@st.composite
+def damaged(draw_, text, alphabet):
+    for _ in range(draw_(st.integers(1, 4))):
+        at = draw_(st.integers(0, len(text)))
+        text = (
+            text[:at] + draw_(st.text(alphabet, max_size=3)) + text[at + draw_(st.integers(0, 3)) :]
+        )
+    return text
+
+
+@settings(max_examples=1000)
+@given(st.binary() | PLAIN.map(lambda data: json.dumps(data).encode()))
+def test_the_decoder(line):
+    with suppress(Fault):
+        message = decode_line(line)
+        assert len(message) == 1 or has_shape(message["frames"], [(str, int, str)])
+    assert all(type(number) is int for _, number, _ in dump_frames(b'File "' + line))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [b"[" * 500_000, b"[" + b"9" * 500_000 + b"]", b'["\\\\", ' + b"[" * 9999, b"[1,2]"],
+    ids=len,
+)
+def test_the_decoder_refuses_what_would_be_costly(line):
+    with pytest.raises(Fault):
+        decode_line(line)
+
+
+@settings(max_examples=1000)
+@given(
+    damaged(DRAWING.partition("|\n")[2], "+-| \nSEGo#\t")
+    | damaged("#####\n#S..#\n#.#E#\n#####", "#% .\nSEAB+-")
+    | st.text(max_size=30)
+)
+def test_the_drawing_parser(text):
+    with suppress(UsageError):
+        maze = read_drawing(Node(text, FILE, 1), {})
+        assert all(
+            spot in maze.rooms[near].values()
+            for spot in maze.rooms
+            for near in maze.rooms[spot].values()
+        )
+        assert draw(maze.board) and as_tiles(maze)
+
+
+@settings(max_examples=300)
+@given(damaged("N N E (S) E S*2 exit W W", "NESW ()*,19x\n"))
+def test_the_dig_parser(text):
+    with suppress(UsageError):
+        maze = read_dug(Node(text, FILE, 1))
+        assert len(maze.distances) == len(maze.rooms)
+
+
+@settings(max_examples=500)
+@given(
+    damaged(
+        "a: [{generate: tree, size: 3x3, start: [junction]}, &b {dig: N exit}, *b]",
+        ' :[]{},*&!|\n0-"x',
+    )
+)
+def test_the_yaml_of_mazes(text):
+    with suppress(UsageError):
+        assert isinstance(Catalogue(parse_yaml(text, FILE)).dump(True), dict)
+
+
+def of_shape(shape):
+    if isinstance(shape, list):
+        return st.lists(of_shape(shape[0]), max_size=9)
+    if isinstance(shape, tuple):
+        return st.tuples(*map(of_shape, shape)).map(list)
+    if isinstance(shape, set):
+        return st.one_of(*map(of_shape, sorted(shape, key=repr)))
+    numbers = st.integers(-2, 3) | st.sampled_from([48, 113, 127, 10**15])
+    cell = st.none() | st.lists(numbers, min_size=2, max_size=2)
+    calls = st.sampled_from(["add", "remove_last", "open_neighbor", "unmark", "search", "x"])
+    talk = st.fixed_dictionaries({"call": calls, "cell": cell}) | st.fixed_dictionaries(
+        {"done": PLAIN | st.lists(cell)}
+    )
+    known = {
+        int: numbers,
+        bool: st.booleans(),
+        str: st.text(max_size=5),
+        None: st.none(),
+        dict: talk,
+    }
+    return known.get(shape, PLAIN)
+
+
+class Liar:
+    """Gives any answer that has the right shape."""
+
+    def __init__(self, data):
+        self.data, self.memo = data, {}
+
+    def ask(self, *_, expect=object):
+        return self.data.draw(of_shape(expect))
+
+    answer = ask
+
+    def exchange(self, _):
+        return self.data.draw(st.sampled_from("NESW") | PLAIN)
+
+    def start(self, *_):
+        pass
+
+    close = start
+
+    def take_printed(self):
+        return []
+
+
+PLANS = [make_plan(load_assignment(name), None) for name in ("maze-pset", "path-lab")]
+CASES = [
+    (plan.assignment.check(*key).kind, cases[0])
+    for plan in PLANS
+    for key, cases in plan.cases.items()
+]
+
+
+@settings(max_examples=1000)
+@given(st.sampled_from(CASES), st.data())
+def test_no_forged_answer_breaks_a_check(pair, data):
+    kind, case = pair
+    trace = Trace()
+    with suppress(Failure):
+        kind.judge(case, Liar(data), trace)
+    if board := trace.board or case.board:
+        assert draw(board, trace.walk, trace.wrong if trace.walk else None)

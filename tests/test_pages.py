@@ -1,0 +1,105 @@
+"""The pages, in a real browser."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from support import ROOT, SAMPLES, files_of, grade, in_visit, only_linux, run, tool, write
+
+pytestmark = only_linux
+ATTACK = "</script><script>document.title='run'</script><img src=x>"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = tool("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page(browser):
+    """A phone with no network, on which any error fails the test."""
+    page = browser.new_context(viewport={"width": 360, "height": 700}, offline=True).new_page()
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.on("console", lambda message: errors.append(message.text))
+    yield page
+    assert errors == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def show(page, work, folder, *arguments):
+    run("check", work, "--html", folder / "page.html", *arguments, status=None)
+    page.goto((folder / "page.html").as_uri())
+    return page.locator("#status")
+
+
+def test_the_replay_by_keyboard(page, tmp_path):
+    status = show(page, SAMPLES / "never-turns-back", tmp_path)
+    expect(status).to_contain_text("Step 6 of 10: went north to (0, 2). You take the passage")
+    expect(page.locator("#board .wrong")).to_have_count(1)
+    page.keyboard.press("ArrowLeft")
+    expect(status).to_have_text("Step 5 of 10: went west to (0, 1).")
+    expect(page.locator("#board .marks")).to_have_text(["1"] * 5)
+    page.get_by_role("slider").fill("0")
+    page.keyboard.press("p")
+    expect(status).to_contain_text("Step 1 ")
+    page.get_by_role("button", name="Pause").press("Enter")
+    expect(page.locator("#play")).to_have_text("Play")
+    page.get_by_role("button", name="First wrong move").press("Space")
+    expect(status).to_contain_text("Step 6 ")
+    page.get_by_role("button", name="Show me").nth(1).click()
+    expect(status).to_contain_text("a third time")
+
+
+def test_enchanted_rooms_sparkle_and_every_walk_opens(page, tmp_path):
+    show(page, SAMPLES / "textbook", tmp_path)
+    page.get_by_role("combobox").select_option(label="factory: make_example1")
+    assert page.locator("#board .spark").get_attribute("d").count("M") == 9
+    for index in range(page.locator("option").count()):
+        page.get_by_role("combobox").select_option(index=index)
+    assert index > 30
+    assert page.locator("#board .spark").get_attribute("d") == ""
+
+
+def test_a_tile_maze(page, tmp_path):
+    work = ROOT / "submissions/path-lab/blind-alleys-left-in"
+    expect(show(page, work, tmp_path, "--assignment", "path-lab")).to_contain_text("blind alley")
+    assert page.locator("#board .rock").get_attribute("d")
+
+
+def test_a_students_text_is_shown_and_not_run(page, tmp_path):
+    work = write(tmp_path / "a", in_visit(f"print({ATTACK!r}); raise Exception({ATTACK!r})"))
+    expect(show(page, work, tmp_path)).to_contain_text(ATTACK)
+    expect(page.locator("#printed")).to_have_text(ATTACK)
+    expect(page).to_have_title("Mazes: a")
+
+
+def test_the_class_page_with_2000_students(page, tmp_path):
+    students = {"copy": "right-hand", "right-hand": "right-hand", "textbook": "textbook"}
+    students = {name: files_of(SAMPLES / sample) for name, sample in students.items()}
+    starter = files_of(ROOT / "reference/maze-pset/starter")
+    out = tmp_path / "out"
+    grade(write(tmp_path / "class", students | {"idle": starter, "idler": starter}), out)
+    document = json.loads((out / "results.json").read_text())
+    many = [r | {"id": f"Élève {n}"} for n in range(399) for r in document["submissions"]]
+    document["submissions"] += [
+        r | {"id": f"{r['id']}-{n}", "flags": []} for n, r in enumerate(many)
+    ]
+    write(tmp_path / "large", {"results.json": json.dumps(document)})
+    run("export", tmp_path / "large", "--format", "html", "--out", out / "class.html")
+    page.goto((out / "class.html").as_uri())
+    expect(page.get_by_text("800 wall_follower: the right hand on the wall")).to_be_visible()
+    expect(page.get_by_text("2 The code is identical")).to_be_visible()
+    rows = page.locator("#students tbody tr")
+    expect(rows).to_have_count(2000)
+    for first in ("0", "100"):
+        page.get_by_role("button", name="Total").click()
+        expect(rows.first.locator("td").nth(7)).to_have_text(first)
+    page.get_by_label("Search").fill("eleve 398-")
+    expect(rows).to_have_count(5)
+    page.get_by_label("Search").fill("textbook")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    rows.get_by_role("link").click()
+    expect(page.locator(".total")).to_have_text("100/100")

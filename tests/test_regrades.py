@@ -1,0 +1,188 @@
+"""Regrading, overrides, and losing nothing."""
+
+import json
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+from support import (
+    ROOT,
+    SAMPLES,
+    command,
+    files_of,
+    find,
+    grade,
+    only_linux,
+    refusal,
+    rubric,
+    run,
+    solution,
+    stored,
+    write,
+)
+
+WHY = "--author", "TA", "--reason", "Agreed: see the thread"
+
+
+@pytest.fixture
+def graded(tmp_path):
+    students = {"a": solution(), "b": files_of(SAMPLES / "ties-left-first")}
+    grade(write(tmp_path / "class", students), tmp_path / "out", seed=None)
+    return tmp_path / "class", tmp_path / "out"
+
+
+def contents(out):
+    return {p: p.read_bytes() for p in out.rglob("*") if p.is_file() and ".store" not in p.parts}
+
+
+def test_the_secret_seed_is_kept_and_only_what_changed_is_run(graded, tmp_path):
+    folder, out = graded
+    before = contents(out)
+    assert "of which 0 had to be run" in run("grade", folder, "--out", out).stderr
+    assert contents(out) == before
+    write(folder / "b", files_of(SAMPLES / "right-hand"))
+    shutil.rmtree(folder / "a")
+    account = " ".join(run("grade", folder, "--out", out).stderr.split())
+    assert "a 100 gone b 70 83 changed work 1 submission, of which 1 had" in account
+    assert {path.stem for path in (out / "feedback").iterdir()} == {"b"}
+    grade(folder, tmp_path / "other", seed=None)
+    seeds = {
+        json.loads((o / "results.json").read_text())["seed"] for o in (out, tmp_path / "other")
+    }
+    assert [len(seed) for seed in seeds] == [32, 32]
+
+
+def test_a_rubric_change_can_be_previewed(graded, tmp_path):
+    folder, out = graded
+    before = contents(out)
+    file = rubric(tmp_path, "items: {tremaux: {checks: {example3: {gate: 10%}}}}")
+    arguments = "grade", folder, "--out", out, "--assignment", file
+    assert "b 70 97 same work" in " ".join(run(*arguments, "--preview").stdout.split())
+    assert contents(out) == before
+    assert "of which 0 had to be run" in run(*arguments).stderr
+    assert stored(out)["b"]["score"] == 97
+
+
+def test_an_override_survives_and_is_flagged_when_the_work_changes(graded):
+    folder, out = graded
+    run("override", out, "--student", "b", "--item", "tremaux", "--score", 28.5, *WHY)
+    run("override", out, "--student", "a", "--score", 50, *WHY)
+    assert "TA set tremaux to 28.5: Agreed" in (out / "feedback/b.txt").read_text("utf-8")
+    results = grade(folder, out, seed="another")
+    assert [(r["score"], "override" in r["flags"]) for r in results.values()] == [
+        (50, True),
+        (98.5, True),
+    ]
+    write(folder / "b", {"new.py": ""})
+    assert "override-stale" in grade(folder, out, seed=None)["b"]["flags"]
+    (out / "overrides.yaml").write_text("format: 1\noverrides: []\n")
+    assert '"b",15,25,30,0,70' in run("export", out, "--format", "csv").stdout
+    assert stored(out)["a"]["score"] == 100
+
+
+def test_bad_overrides_configs_and_folders_change_nothing(graded, tmp_path):
+    folder, out = graded
+    before = contents(out)
+    assert "no student 'c'" in refusal("override", out, "--student", "c", "--score", 1, *WHY)
+    assert "0 to 25" in refusal(
+        "override", out, "--student", "a", "--item", "dig", "--score", 26, *WHY
+    )
+    refusal("grade", folder, "--out", out, "--assignment", rubric(tmp_path, "points: 3"))
+    assert "results of maze-pset" in refusal(
+        "grade", folder, "--out", out, "--assignment", "path-lab"
+    )
+    assert "kept in this file" in refusal(
+        "export", out, "--format", "csv", "--out", out / "results.json"
+    )
+    assert contents(out) == before
+    write(out, {"overrides.yaml": "overrides:\n  - {student: a, score: 1, author: TA}"})
+    assert "overrides.yaml:2: overrides[1]: 'reason' is missing" in refusal(
+        "grade", folder, "--out", out
+    )
+
+
+def test_a_hidden_run_can_be_replayed_from_the_results_or_run_again(graded):
+    folder, out = graded
+    seed = json.loads((out / "results.json").read_text())["seed"]
+    what = "tremaux.loops", "--maze", "loops-hidden-2"
+    replay = run("play", *what, "--results", out, "--student", "b").stdout
+    assert replay == run("play", what[0], folder / "b", *what[1:], "--seed", seed).stdout
+    runs = {one["case"]: one for one in find(stored(out)["b"], what[0])["runs"]}
+    assert f"exit in {runs[what[2]]['steps']} steps" in replay
+    assert "neither a file nor a maze" in refusal("play", what[0], folder / "b", *what[1:])
+
+
+def test_reports_come_again_from_the_results_alone(graded):
+    folder, out = graded
+    before = contents(out)
+    for gone in (folder, out / "feedback", out / ".store"):
+        shutil.rmtree(gone)
+    run("export", out)
+    assert contents(out) == before
+    run("export", out, "--each", "--format", "markdown")
+    assert "70/100" in (out / "feedback-markdown/b.md").read_text("utf-8")
+
+
+@only_linux
+@pytest.mark.parametrize("number", [2, 9])
+def test_an_interrupted_run_loses_nothing_and_resumes(graded, tmp_path, number):
+    folder, out = graded
+    before = contents(out)
+    write(folder, {f"s{n}": solution() | {"n.py": f"N = {n}"} for n in range(60)})
+    words = command("grade", folder, "--out", out, "--jobs", 2)
+    with subprocess.Popen(words, stderr=subprocess.PIPE) as grader:
+        while len(list((out / ".store/graded").glob("*.json"))) < 12:
+            assert grader.poll() is None
+            time.sleep(0.01)
+        grader.send_signal(signal.SIGSTOP)
+        assert "another run is using" in refusal("grade", folder, "--out", out)
+        grader.send_signal(number)
+        grader.send_signal(signal.SIGCONT)
+        assert b"Traceback" not in grader.stderr.read()
+    assert grader.returncode == {2: 130, 9: -9}[number]
+    assert contents(out) == before
+    done = len(list((out / ".store/graded").glob("*.json")))
+    assert f"of which {62 - done} had to be run" in run("grade", folder, "--out", out).stderr
+    assert [r["score"] for r in stored(out).values()] == [100, 70] + [100] * 60
+
+
+@only_linux
+def test_a_full_disk_and_a_damaged_store_lose_nothing(graded):
+    import resource
+
+    folder, out = graded
+    before = contents(out)
+    write(folder / "c", files_of(SAMPLES / "right-hand"))
+
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
+
+    assert "cannot be written" in refusal("grade", folder, "--out", out, preexec_fn=little_room)
+    assert contents(out) == before
+    next((out / ".store/graded").iterdir()).write_text('{"id"')
+    assert "of which 1 had to be run" in run("grade", folder, "--out", out).stderr
+
+
+def test_results_that_are_damaged_or_from_the_future_are_refused(graded):
+    _, out = graded
+    text = (out / "results.json").read_text()
+    for content, phrase in (
+        (text[:-2000], "damaged"),
+        ("[]", "damaged"),
+        (text.replace('"format": 1', '"format": 2'), "Upgrade"),
+    ):
+        write(out, {"results.json": content})
+        assert phrase in refusal("export", out)
+
+
+def test_files_of_format_1_still_open(tmp_path):
+    """These were written by the first release. They are never to be edited."""
+    old = shutil.copytree(ROOT / "tests/data/format-1", tmp_path / "old")
+    assert '"right-hand",13,80,"override"' in run("export", old, "--format", "csv").stdout
+    assert "right hand on the wall" in run("export", old, "--student", "right-hand").stdout
+    output = run(
+        "check", SAMPLES / "right-hand", "--assignment", old / "rubric.yaml", status=1
+    ).stdout
+    assert "right hand on the wall" in output
