@@ -38,6 +38,7 @@ mazes:
   turns:
     - {name: bend, dig: N E exit}
     - {name: fork, dig: N (E) W exit}
+    - {name: fork-south, dig: S (W) E exit}
     - {name: side-door, dig: E (E) N exit}
     - {name: dead-end, dig: W (S) W exit}
     - {name: cross-north, dig: N (W) (N) E exit}

@@ -95,7 +95,7 @@ def test_pytest_shows_our_message_and_takes_its_usual_flags(installed, tmp_path)
 def test_the_pytest_plugin_is_inert_elsewhere(installed, tmp_path):
     test = """import sys
 def test_it():
-    assert {m for m in sys.modules if m.startswith("grader")} == {"grader", "grader.pytest_plugin"}"""
+    assert [m for m in sys.modules if m.startswith("grader.")] == ["grader.pytest_plugin"]"""
     assert (
         "1 passed" in shell([installed / "pytest"], cwd=write(tmp_path, {"test_a.py": test})).stdout
     )
@@ -107,9 +107,10 @@ def test_a_starter_holds_nothing_secret(tmp_path):
         tmp_path,
         """
         mazes: {halls: [{dig: N exit}, {file: secret.yaml, hidden: true}]}
-        late: {deadline: 2026-10-05 23:59, timezone: UTC, per_day: 1%, extensions: {unwell: 2026-11-05 23:59}}
+        late: {deadline: 2026-10-05 23:59, timezone: UTC, per_day: 1%,
+               extensions: {unwell: 2026-11-05 23:59}}
         items: {dig: {points: 5}}
-        """,  # noqa: E501
+        """,
     )
     run("init", tmp_path / "starter", "--assignment", file)
     everything = "".join(

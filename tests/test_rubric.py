@@ -2,12 +2,14 @@
 
 import codecs
 import json
+from itertools import combinations
 
 import pytest
 from support import ROOT, SAMPLES, check, find, grade, refusal, rubric, run, scores, write
 
 from grader.core.files import digest
 from grader.grading.plan import make_plan
+from grader.mazes.maze import BACK
 from grader.rubric.load import load_assignment
 
 BUILT_IN = (ROOT / "configs/maze-pset.yaml").read_text("utf-8")
@@ -53,7 +55,8 @@ def maze(*lines, key="drawing"):
         ("format: 2", "2: format", "Upgrade"),
         ("late: {deadline: soon, timezone: UTC, per_day: 1%}", "2: late.deadline", "2026-10-05"),
         ("late: {timezone: Europe/Pariss}", "2: late.timezone", "mean 'Europe/Paris'?"),
-        ("title: " + "[" * 5000, "2:", "nested more than 30"),
+        ("title: " + "[" * 40 + "]" * 40, "2:", "nested more than 30"),
+        ("title: " + "[" * 500_000, "2:", "nest"),
         (BOMB, "", "aliases included"),
         ("#" * 2_000_000, "", "over the limit"),
     ],
@@ -141,7 +144,7 @@ def test_text_mazes_of_either_kind_serve_either_assignment(tmp_path, assignment,
 
 def test_generated_mazes_stay_the_same_for_a_seed():
     boards = make_plan(load_assignment(), "pinned").header["boards"]
-    assert digest(json.dumps(boards))[:16] == "d08200feb4cdc7c4"
+    assert digest(json.dumps(boards))[:16] == "0b4707c78b4e9323"
     other = make_plan(load_assignment(), "other").header["boards"]
     changed = {name for name in boards if boards[name] != other[name]}
     assert changed and all("hidden" in name for name in changed)
@@ -158,12 +161,13 @@ def test_the_wall_follower_meets_every_room_from_every_side():
     result = check(SAMPLES / "textbook")
     mazes = load_assignment().sections["mazes"]
     met = set()
-    for one in (run for c in result["items"][2]["checks"][:2] for run in c["runs"]):
+    for one in (r for c in result["items"][2]["checks"][:2] for r in c["runs"]):
         rooms, spot = mazes.find(one["case"]).data.rooms, (0, 0)
         for way in one["walk"][:-1]:
             spot = rooms[spot][way]
             met.add((way, "".join(rooms[spot])))
-    assert len(met) == 4 * 8
+    sides = ("".join(doors) for n in (1, 2, 3, 4) for doors in combinations("NESW", n))
+    assert met == {(BACK[door], doors) for doors in sides for door in doors}
 
 
 def test_a_broken_path_and_maze_cost_nothing_in_the_search(tmp_path):

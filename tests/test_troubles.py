@@ -52,7 +52,7 @@ def test_each_gets_the_right_row(results, name):
 def test_nothing_is_said_of_what_is_harmless(results):
     for name in ("clutter", "standard-library", "own-tests-and-scratch"):
         assert results[name]["notes"] == []
-    assert results["beside-the-starter"]["flags"] == []
+    assert "two-candidates" not in results["beside-the-starter"]["flags"]
     assert "changed-given" not in results["clutter"]["flags"]
     assert "changed-given" in results["changed-given"]["flags"]
 

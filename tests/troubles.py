@@ -115,7 +115,8 @@ ACCIDENTS = {
         after_classes(
             "import bisect, csv, dataclasses, datetime, decimal, fractions, hashlib, logging, "
             "pathlib, pprint, queue, secrets, statistics, threading, typing, unittest, uuid, zlib\n"
-            "thread = threading.Thread(target=zlib.crc32, args=[b'']); thread.start(); thread.join()\n"
+            "thread = threading.Thread(target=zlib.crc32, args=[b''])\n"
+            "thread.start(); thread.join()\n"
             "assert datetime.datetime.strptime('2020', '%Y').year == 2020\n"
             "@dataclasses.dataclass\nclass Mark:\n    count: 'int'"
         ),

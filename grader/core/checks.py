@@ -88,7 +88,7 @@ class Student(Protocol):
         """End the process, as when a run must be cut short. The next `start` makes a new one."""
 
     def take_printed(self) -> list[tuple[int, str]]:
-        """Return what was printed since `start`, each text with the number of its call."""
+        """Return what was printed since `start`, each text with the number of its call, from 1."""
 
 
 class Section(Protocol):

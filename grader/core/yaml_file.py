@@ -19,7 +19,7 @@ MAX_VALUES = 100_000  # with every alias written out
 
 def read_yaml(path: Path) -> Node:
     """Return the document in a file."""
-    return parse_yaml(decode(read_bytes(path, MAX_BYTES)), path)
+    return parse_yaml(decode(read_bytes(path, MAX_BYTES)).replace("\xa0", " "), path)
 
 
 def parse_yaml(
@@ -53,8 +53,8 @@ def _syntax_message(error: yaml.YAMLError, text: str, file: Path) -> str:
     problem = getattr(error, "problem", None) or getattr(error, "reason", "unreadable")
     written = "".join(text.split("\n")[line : line + 1])
     fix = "Check the indentation, and put quotes round text that holds `: ` or `#`."
-    if "\t" in written or "\xa0" in written:
-        fix = "Indent with ordinary spaces, not tabs or no-break spaces."
+    if "\t" in written:
+        fix = "Indent with spaces, not tabs."
     return f"{file}:{line + 1}: this is not valid YAML ({problem}). {fix}"
 
 

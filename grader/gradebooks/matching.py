@@ -40,10 +40,14 @@ class _Index:
         for person in roster.people:
             number = re.sub(r"^\D+(?=\d+$)", "", person.own_id)  # of "Participant 5531"
             own = number if roster.system == "moodle" else person.own_id
+            keys = list(person.keys)
+            if roster.system in _INTERNAL_IDS and person.own_id in keys:
+                keys.remove(person.own_id)  # a student number could equal it by chance
             for key in (
                 ("own", own),
                 ("group", squash(person.group)),
-                *(("key", key) for key in set(person.keys)),
+                *(("key", key) for key in set(keys)),
+                *(("any", key) for key in set(person.keys)),
                 *(("name", name) for name in _spellings(person.name)),
             ):
                 if key[1]:
@@ -61,7 +65,8 @@ class _Index:
             # Moodle puts a group's id where a participant's would be, so the names must agree.
             return [[p for p in people if source != "moodle" or _agree(name, p)]]
         keys = [id, who.get("email", ""), "" if source in _INTERNAL_IDS else lms_id]
-        return [self._by_details(keys, name or id)]
+        own = self.by.get(("own", id.lower()), []) if source is None else []
+        return [own or self._by_details(keys, name or id)]
 
     def _by_details(self, keys: list[str], name: str) -> list[Person]:
         people = [p for key in keys for p in self.by.get(("key", key.lower()), [])]
@@ -82,7 +87,7 @@ def match(
     for id, key in chosen:
         if id not in submissions:
             raise UsageError(f"--match: there is no submission '{id}'. {suggest(id, submissions)}")
-        people = index.by.get(("key", key.lstrip("#").lower()), [])
+        people = index.by.get(("any", key.lstrip("#").lower()), [])
         if key and not people:
             raise UsageError(
                 f"--match: nobody in {roster.table.path} has the id '{key}'. Check it."

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from grader.core import plugins
 from grader.core.dates import read_written_time
@@ -85,7 +86,7 @@ def read_roster(path: Path) -> Roster:
 
 
 def _headings(row: Row) -> list[str]:
-    return [row.cell(column).lower() for column in range(len(row.cells))]
+    return [normalize("NFKC", row.cell(column)).lower() for column in range(len(row.cells))]
 
 
 def _bare(heading: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import posixpath
 import stat
 import unicodedata
 import zipfile
@@ -96,7 +97,7 @@ def open_zip(name: str, source: Path | IO[bytes]) -> File:
     root = ZipMember(name, archive, None)
     for info in archive.infolist():
         path = _true_name(info).replace("\\", "/")
-        parts = [part for part in path.split("/") if part not in ("", ".", "..")]
+        parts = [part for part in posixpath.normpath(f"/{path}").split("/") if part]
         folder = root
         for part in parts if path.endswith("/") else parts[:-1]:
             folder = folder.inside.setdefault(f"{part}/", ZipMember(part, archive, None))

@@ -35,7 +35,8 @@ print("Ended in", game.current_room, "after", game.steps, "steps.")
 def dig_script(digs: list[Dig], place: Place, wrong: int | None) -> str:
     """Return a program that makes the digs."""
     calls = "".join(
-        f"print(dig(maze.get_room{spot}, Direction.{NAMES[way].upper()}))\n" for spot, way in digs
+        f"print(dig(maze.get_room{spot}, Direction.{NAMES[way].upper()}))\n"
+        for spot, way in digs[:wrong]
     )
     return f"""{preamble(place, wrong)}
 from maze import Direction

@@ -102,7 +102,6 @@ def findings(result: Result) -> list[Finding]:
         key=lambda finding: (
             finding.check["mistake"] != "a syntax error",
             order[finding.item["id"]],
-            finding.check["verdict"] != "error",
             finding.run is None,
         ),
     )

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone, tzinfo
 
+from grader.core.dates import read_written_time
 from grader.core.errors import suggest
 from grader.core.node import Node
 
@@ -73,7 +74,10 @@ def _zone(node: Node) -> tzinfo:
 
 def _moment(node: Node, zone: tzinfo) -> datetime:
     """A deadline lasts to the end of its last unit: 23:59 includes 23:59:59."""
-    match = re.fullmatch(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d)(:\d\d)?", node.text().strip())
+    text = node.text().strip().replace("/", "-")
+    if in_words := read_written_time(text):
+        text = in_words.removesuffix(":00")
+    match = re.fullmatch(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d)(:\d\d)?", text)
     try:
         if not match:
             raise ValueError

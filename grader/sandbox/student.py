@@ -108,7 +108,7 @@ class SandboxedStudent:
 
     def take_printed(self) -> list[tuple[int, str]]:
         printed = self._child.take_printed() if self._child else []
-        return [(max(0, call - self._first_call), clean(text)) for call, text in printed]
+        return [(call - self._first_call + 1, clean(text)) for call, text in printed]
 
     def close(self) -> None:
         """End the child. The next `start` makes a new one."""

@@ -28,6 +28,7 @@ function drawBoard() {
   for (let y = 0; y < height; y++) for (let x = 0; x < width; x++) {
     if (isNaN(doors(x, y))) { if (tiles) paths.rock += square(x, y); continue; }
     paths.floor += square(x, y);
+    if (!tiles) paths.wall += `M${x - 0.5} ${y - 0.5}h0m1 0h0m0 1h0m-1 0h0`;  // the posts
     for (const [dx, dy, bit, facing] of tiles ? [] : Object.values(WAYS)) {
       const sides = !!(doors(x, y) & bit) + !!(doors(x + dx, y + dy) & facing);
       const line = `M${x + (dx - dy) / 2} ${y + (dy - dx) / 2}l${dy} ${dx}`;
@@ -55,7 +56,8 @@ function drawWalk() {
     const [[ax, ay], [bx, by]] = [places[at], places[at + 1]], key = `${ax + bx} ${ay + by}`;
     if (ax === bx && ay === by) continue;
     const count = (marks.get(key)?.count ?? 0) + 1;
-    marks.set(key, { count, x: (ax + bx) / 2, y: (ay + by) / 2, line: `M${ax} ${ay}L${bx} ${by}` });
+    const x = (ax + bx) / 2 + 0.28 * (ax === bx), y = (ay + by) / 2 - 0.23 * (ay === by);
+    marks.set(key, { count, x, y, line: `M${ax} ${ay}L${bx} ${by}` });
   }
   for (const mark of marks.values()) paths[mark.count > 1 ? "twice" : "once"] += mark.line;
   layer.replaceChildren();

@@ -1,5 +1,7 @@
 """Imports Python files from memory, however a student has arranged them."""
 
+import __future__
+
 import builtins
 import posixpath
 import re
@@ -144,10 +146,12 @@ class Importer:
     def _compiled(self, file: str) -> CodeType:
         if file not in self._code:
             source: Any = self.files[file]
+            flags = 0
             if left_out := self.left_out.get(file):
                 source = compile(source, file, "exec", PyCF_ONLY_AST, dont_inherit=True)
                 source.body = [node for at, node in enumerate(source.body) if at not in left_out]
-            self._code[file] = compile(source, file, "exec", dont_inherit=True)
+                flags = __future__.annotations.compiler_flag  # they may name what was left out
+            self._code[file] = compile(source, file, "exec", flags, dont_inherit=True)
         return self._code[file]
 
 
