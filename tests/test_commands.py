@@ -207,3 +207,10 @@ def test_the_debugger_opens_in_the_students_code(tmp_path, sample, what, typed, 
     run("play", what, "--debug", "debug.py", cwd=tmp_path)
     assert seen in shell([sys.executable, "debug.py"], cwd=tmp_path, input=f"{typed}\nc\n").stdout
     assert "exists already" in refusal("play", what, "--debug", "debug.py", cwd=tmp_path)
+
+
+def test_the_output_folder_is_never_taken_for_a_student(tmp_path):
+    write(tmp_path, {"a": solution(), "b": solution()})
+    run("grade", ".", cwd=tmp_path)
+    assert "2 submissions" in run("grade", ".", cwd=tmp_path).stderr
+    assert "among the work" in refusal("grade", ".", "--out", ".", cwd=tmp_path)

@@ -207,6 +207,11 @@ FILES = {
     "huge-file": ({"work.py": "#" * 300_000}, NOT_GRADED, "over the limit of 256 KB"),
     "bomb.zip": (zipped({"work.py": b"#" * 30_000_000}), NOT_GRADED, "over the limit"),
     "many-files.zip": (zipped({f"{n}.py": "" for n in range(600)}), NOT_GRADED, "500 Python files"),
+    "long-paths.zip": (
+        zipped({f"{n}/" * 20_000: "" for n in range(3)}),
+        NOT_GRADED,
+        "50,000 folders",
+    ),
     "deep.zip": (
         zipped({"a.zip": zipped({"b.zip": zipped({"c.zip": zipped(RIGHT)})})}),
         *(NOT_GRADED, "nested over 3 deep"),

@@ -73,13 +73,13 @@ def run(given: Namespace) -> int:
 
 
 def _one_case(plan: Plan, name: str) -> dict[Key, list[Case]]:
-    own = ((key, case) for key, cases in plan.cases.items() for case in cases if case.name == name)
-    other = ((key, plan.assignment.check(*key).kind.other_case(name)) for key in plan.cases)
-    for key, case in (
-        own if any(c.name == name for cs in plan.cases.values() for c in cs) else other
-    ):
-        if case:
-            return {key: [case]}
+    """Return the first check that has the case, or else the first that can run it."""
+    for key, cases in plan.cases.items():
+        if named := [case for case in cases if case.name == name]:
+            return {key: named}
+    for key in plan.cases:
+        if other := plan.assignment.check(*key).kind.other_case(name):
+            return {key: [other]}
     names = {case.name for cases in plan.cases.values() for case in cases}
     raise UsageError(
         f"'{name}' is neither a file nor a maze for this. {suggest(name, sorted(names))}"

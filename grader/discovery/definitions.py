@@ -5,10 +5,12 @@ import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from grader.core.submission import Place
 
 _DEFINITION = re.compile(r"^(class|def)[ \t]+(\w+)(?:[ \t]*\(([\w., ]*)\))?", re.MULTILINE)
+_MOST_GUESSED = 200
 
 
 @dataclass(eq=False)
@@ -81,7 +83,7 @@ def imports(tree: ast.Module) -> Iterator[tuple[str, ast.Import | ast.ImportFrom
 
 def _guessed(file: str, source: str) -> Iterator[Definition]:
     """A file with a syntax error still shows whose error it is."""
-    for match in _DEFINITION.finditer(source):
+    for match in islice(_DEFINITION.finditer(source), _MOST_GUESSED):
         place = Place(file, match[2], source.count("\n", 0, match.start()) + 1)
         bases = [base.strip().rpartition(".")[2] for base in (match[3] or "").split(",")]
         code = re.split(r"\n(?:class|def) ", source[match.start() :], maxsplit=1)[0]

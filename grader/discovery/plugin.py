@@ -148,7 +148,7 @@ def _shadows(found: Discovery) -> list[str]:
     shadows = []
     for path, tree in found.trees.items():
         module = posixpath.basename(path)[:-3]
-        if module not in sys.stdlib_module_names:
+        if module not in sys.stdlib_module_names or module not in found.imports:
             continue
         others = [other for name, other in found.trees.items() if name != path]
         taken = {name for other in others for name in _names_taken(module, other)}

@@ -16,11 +16,13 @@ from grader.intake.tree import DiskFile, open_download, open_zip
 Matches = list[tuple[re.Match[str], File]]
 
 
-def read_class(path: Path, assignment: Assignment, out: Path | None = None) -> list[Entry]:
+def read_class(path: Path, assignment: Assignment, out: Path) -> list[Entry]:
     """Return an entry for each student, sorted, each with an id of its own."""
     if (path / assignment.id).is_dir() and (path / f"{assignment.id}.yaml").is_file():
         path /= assignment.id  # a course's samples, with a folder for each assignment
-    download = open_download(path)
+    download, out = open_download(path), out.resolve()
+    if out == path.resolve():
+        raise UsageError(f"{path}: the results cannot go among the work. Choose another --out.")
     try:
         if not download.is_folder:
             if path.suffix.lower() != ".zip":
@@ -33,15 +35,16 @@ def read_class(path: Path, assignment: Assignment, out: Path | None = None) -> l
         entries: list[Entry] = hook(download=download, assignment=assignment)
     except Unreadable as error:
         raise UsageError(f"{path}: cannot be read: {error}. Download it again.") from None
-    ours = str(out.resolve()) if out else None
-    entries = [entry for entry in entries if not any(_is_at(file, ours) for _, file in entry.parts)]
+    entries = [entry for entry in entries if not any(_holds(file, out) for _, file in entry.parts)]
     if not entries:
         raise UsageError(f"{path}: there is nothing in it to grade. Check the path.")
     return _with_distinct_ids(entries)
 
 
-def _is_at(file: File, path: str | None) -> bool:
-    return isinstance(file, DiskFile) and file.path == path
+def _holds(file: File, out: Path) -> bool:
+    """Return whether this is our own output folder, or the `grades` that holds it."""
+    ours = (out, out.parent) if out.parent.name == "grades" else (out,)
+    return isinstance(file, DiskFile) and Path(file.path) in ours
 
 
 def _with_distinct_ids(entries: list[Entry]) -> list[Entry]:

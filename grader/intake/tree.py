@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import math
 import os
 import posixpath
 import stat
@@ -88,18 +89,22 @@ def open_download(path: Path) -> File:
     return DiskFile(path.resolve(), path.is_dir())
 
 
-def open_zip(name: str, source: Path | IO[bytes]) -> File:
+def open_zip(name: str, source: Path | IO[bytes], most_entries: float = math.inf) -> File:
     """Return a zip as a folder."""
     try:
         archive = zipfile.ZipFile(source)
     except Exception as error:  # a damaged zip can raise almost anything
         raise Unreadable(f"the zip is damaged ({error})") from None
     root = ZipMember(name, archive, None)
+    folders = 0  # which a path implies; a few long paths can imply millions
     for info in archive.infolist():
         path = _true_name(info).replace("\\", "/")
         parts = [part for part in posixpath.normpath(f"/{path}").split("/") if part]
         folder = root
         for part in parts if path.endswith("/") else parts[:-1]:
+            folders += f"{part}/" not in folder.inside
+            if folders > most_entries:
+                raise Unreadable(f"it holds over {most_entries:,} folders")
             folder = folder.inside.setdefault(f"{part}/", ZipMember(part, archive, None))
         if parts and not path.endswith("/"):
             # A zip may hold one name twice, and neither is to be lost.
@@ -113,7 +118,7 @@ def open_zip_bytes(name: str, data: bytes, most_entries: int) -> File:
     """Return a student's zip as a folder, unless listing it would take too much memory."""
     if data.count(_DIRECTORY_RECORD) > most_entries:
         raise Unreadable(f"it holds over {most_entries:,} files")
-    return open_zip(name, io.BytesIO(data))
+    return open_zip(name, io.BytesIO(data), most_entries)
 
 
 def _true_name(info: zipfile.ZipInfo) -> str:

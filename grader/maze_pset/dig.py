@@ -213,7 +213,8 @@ class Digging(PsetCheck):
                 # Go on with the whole script, to show the maze that it really makes.
                 if self.aspect != "everything" or failure.fault:
                     break
-        trace.board = scene.board(exit) if scene else None
+        if scene and (failures or self.aspect == "everything"):
+            trace.board = scene.board(exit)
         if failures:
             raise failures[0]
         trace.wrong = None

@@ -40,9 +40,10 @@ def write_feedback(results: Results, folder: Path, names: Iterable[str]) -> None
     """Write a file for each student in each format."""
     reports = [_report(name, "student") for name in names]
     for result in results:
+        stem, shown = file_stem(result["id"]), for_student(results.header, result)
         for report in reports:
-            path = folder / f"{file_stem(result['id'])}{report.suffix}"
-            write_whole(path, _for_student(report, results.header, result))
+            assert report.of_student
+            write_whole(folder / f"{stem}{report.suffix}", report.of_student(*shown))
 
 
 def write_class(results: Results, folder: Path, name: str) -> None:
