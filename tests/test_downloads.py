@@ -244,3 +244,41 @@ def test_git_clones(tmp_path):
 def test_what_is_not_a_roster(tmp_path, content, phrase):
     write(tmp_path, {"r.csv": content})
     assert phrase in refusal("grade", SAMPLES, "--roster", tmp_path / "r.csv", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("prefix", ["maze_10_05_", "pset_3_2026_"])
+def test_names_that_only_look_like_canvas_are_not_merged(week, prefix):
+    files = under(prefix, {"a.zip": zipped(RIGHT), "b.zip": zipped(WRONG)})
+    assert totals(week.grade(files)) == {f"{prefix}a": 100, f"{prefix}b": 83}
+
+
+def test_a_wrapped_download_is_opened_and_sections_are_flagged(week):
+    canvas = under("team_1_4111_901_", RIGHT) | under("team_2_4112_902_", WRONG)
+    results = week.grade({"canvas/submissions.zip": zipped(canvas)})
+    assert {r["identity"]["lms_id"]: r["score"] for r in results.values()} == {
+        "4111": 100,
+        "4112": 83,
+    }
+    results = week.grade(under("section-a/", canvas) | under("section-b/", solution("path-lab")))
+    assert "several-works" in results["section-a"]["flags"]
+    assert "nothing-found" in results["section-b"]["flags"]
+
+
+def test_work_handed_in_a_file_at_a_time_is_flagged(week):
+    files = {
+        f"61-90 - Student One - Oct 5, 2026 91{minute} PM/{name}": code
+        for minute, (name, code) in enumerate(RIGHT.items())
+    }
+    (result,) = week.grade(files).values()
+    assert "partial-attempt" in result["flags"]
+    assert "Only earlier ones have enchanted_maze.py, improved_solver.py." in result["remarks"]
+
+
+def test_names_are_not_turned_round_and_used_columns_are_not_assumed(week):
+    files = under("61-90 - Alpha Beta - Oct 5, 2026 914 AM/", RIGHT)
+    files |= under("62-90 - Gamma Delta - Oct 5, 2026 914 AM/", WRONG)
+    book = "Username,First Name,Last Name,Midterm Points Grade\n"
+    book += "a,Alpha,Beta,{}\nb,Beta,Alpha,\nc,Delta,Gamma,\n"
+    week.grade(files, book=book.format(41))
+    assert "--column" in week.refusal()
+    assert week.export("--column", "Midterm").decode() == book.format(100)

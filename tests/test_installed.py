@@ -46,6 +46,8 @@ def test_grade_check_and_verify_from_the_wheel(installed, tmp_path):
     assert "pip install" in refusal("grade", folder, "--cluster", "tcp://127.0.0.1:1", **options)
     options["cwd"] = ROOT
     assert "all holds" in run("verify", "--assignment", "path-lab", **options).stdout
+    own = rubric(tmp_path, "items: {dig: {points: 10}}")
+    assert "solution scores 85" in run("verify", "--assignment", own, **options).stdout
 
 
 def test_installing_from_a_git_url(tmp_path):

@@ -52,6 +52,12 @@ def maze(*lines, key="drawing"):
         (maze("#E..X#"), "5: mazes.mine.drawing: column 2", "legend"),
         ("title: [a\nb: c", "3:", "not valid YAML"),
         ("limits:\n\tcpu_seconds: 1", "3:", "not tabs"),
+        ("items:\n  dig:\n  # points: 5", "3: items.dig", "or `null` to remove it"),
+        ("items: {dig: {points:10}}", "2: items.dig", "a space after the colon"),
+        (
+            "late: {deadline: 5 October 2026 23:59, timezone: UTC, extensions: {a: 2025/10/08 12:00}}",
+            *("2: late.extensions.a", "before the deadline"),
+        ),
         ("format: 2", "2: format", "Upgrade"),
         ("late: {deadline: soon, timezone: UTC, per_day: 1%}", "2: late.deadline", "2026-10-05"),
         ("late: {timezone: Europe/Pariss}", "2: late.timezone", "mean 'Europe/Paris'?"),
@@ -95,6 +101,11 @@ def test_yaml_as_people_save_it(tmp_path, bom, encoding, line_end):
 def test_one_line_softens_the_gate(tmp_path):
     file = rubric(tmp_path, "items: {tremaux: {checks: {example3: {gate: 20%}}}}")
     assert check(SAMPLES / "ties-left-first", "--assignment", file)["score"] == 94
+
+
+def test_a_check_that_others_need_can_be_removed(tmp_path):
+    file = rubric(tmp_path, "items: {tremaux: {checks: {progress: null}}}")
+    assert check(SAMPLES / "textbook", "--assignment", file)["score"] == 100
 
 
 def test_points_follow_a_change_and_add_up_exactly(tmp_path):

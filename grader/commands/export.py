@@ -49,9 +49,9 @@ def run(given: Namespace) -> int:
         if given.gradebook:
             roster = read_roster(given.gradebook)
             content, account = fill(results, roster, given.column, given.match, given.scale)
-            console.say("\n".join(account))
             name = f"{given.gradebook.stem}-filled{given.gradebook.suffix}"
             _write(store, given.out or given.results / name, content)
+            console.say("\n".join(account))
         elif given.each:
             folder = given.out or given.results / f"feedback-{given.format or 'full'}"
             write_feedback(results, folder, [given.format or "full"])

@@ -83,8 +83,10 @@ def run(given: Namespace) -> int:
             store.keep_only({ticket.key for ticket in tickets})
             console.show(render(results))
             _conclude(header, _moves(before, after, "moved") if earlier else "")
+            sources = {entry.identity.get("source", "").title() for entry in entries} - {""}
+            origin = "".join(f" from {source}" for source in sorted(sources))
             console.warn(
-                f"\n{plural(len(entries), 'submission')}, of which {ran} had to be run. "
+                f"\n{plural(len(entries), 'submission')}{origin}, of which {ran} had to be run. "
                 f"Results, class.html and feedback are in {out}"
             )
     for result in faults[:3]:

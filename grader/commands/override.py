@@ -43,4 +43,6 @@ def run(given: Namespace) -> int:
         append_override(store.overrides_file, results.header, entry)
         after = with_current_overrides(store).of(given.student)
     console.say(f"{given.student}: was {score_line(before)}, now {score_line(after)}.")
+    if given.item and any(change["item"] is None for change in after["overrides"]):
+        console.say("The final score is overridden too, and that stands. See overrides.yaml.")
     return 0

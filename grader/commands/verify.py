@@ -8,6 +8,7 @@ from pathlib import Path
 from grader.commands import console, options
 from grader.core.assignment import Assignment
 from grader.core.errors import UsageError
+from grader.core.files import DATA
 from grader.core.node import Node
 from grader.core.results import Result, checks_of
 from grader.core.submission import Submission
@@ -32,10 +33,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(given: Namespace) -> int:
-    # An installed wheel has no solutions, so the course folder's own file comes first.
+    # An installed wheel has no solutions, so the course folder's own files come first.
     name = given.assignment or DEFAULT
     here = Path("configs", f"{name}.yaml")
     assignment = load_assignment(here if here.is_file() else name)
+    for key, path in assignment.folders.items():
+        if not path.exists() and path.resolve().is_relative_to(DATA):
+            assignment.folders[key] = path.resolve().relative_to(DATA)
     for key in ("solution", "starter"):
         if not (key in assignment.folders and assignment.folders[key].exists()):
             raise UsageError(

@@ -37,6 +37,8 @@ def read_folder(folder: Path) -> dict[str, bytes]:
 
 def write_whole(path: Path, content: str | bytes | Iterable[str], *, sync: bool = False) -> None:
     """Replace a file in one step. With `sync`, the content is on disk before it does."""
+    if os.path.isdir(path):
+        raise UsageError(f"{path}: this is a folder. Name a file to write.")
     draft = path.with_name(f".{path.name}.draft")
     try:
         if not os.path.isdir(path.parent):

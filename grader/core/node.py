@@ -21,6 +21,7 @@ class Node:
     file: Path
     line: int  # of a block of text, the line on which the text starts
     key: str = ""  # the way here, such as items.dig.points
+    blank: bool = False  # nothing at all was written, not even `null`
 
     def error(self, problem: str, *, below: int = 0) -> UsageError:
         """Return an error that names this value's file, line and key."""

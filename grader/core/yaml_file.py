@@ -75,6 +75,7 @@ class _Builder:
             raise node.error(f"nested more than {MAX_DEPTH} deep. Flatten it.")
         if isinstance(event, yaml.ScalarEvent):
             node.value = _scalar(event, node)
+            node.blank = node.value is None and not event.value
             node.line += event.style in ("|", ">")
         elif isinstance(event, yaml.SequenceStartEvent):
             node.value = []

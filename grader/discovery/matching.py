@@ -34,6 +34,10 @@ class Candidate:
     written: bool
     rank: tuple[object, ...]  # least is best; one entry for each of the reasons above
 
+    def ties_with(self, other: "Candidate") -> bool:
+        """Return whether both are real work under the right name, and neither looks like scratch."""
+        return not any(self.rank[:3] + other.rank[:3])
+
     def reason_over(self, other: "Candidate") -> str:
         """Return why this candidate beats the other."""
         pairs = zip(_REASONS, self.rank, other.rank, strict=True)

@@ -41,8 +41,10 @@ def maze_grader_discover(submission: Submission, assignment: Assignment) -> Disc
     found.shadows = _shadows(found)
     imported = {name.rpartition(".")[2] for name in found.imports}
     matcher = Matcher(defined[:_MOST_DEFINITIONS], list(assignment.roles.values()), imported)
+    repeated = []
     for role in assignment.roles.values():
         candidates = matcher.candidates(role)
+        repeated.append(len(candidates) > 1 and candidates[0].ties_with(candidates[1]))
         misplaced = _misplaced(role, added)
         if candidates:
             _cast(role, candidates, matcher, found)
@@ -50,6 +52,10 @@ def maze_grader_discover(submission: Submission, assignment: Assignment) -> Disc
                 found.doubts[role.id] = misplaced
         else:
             found.missing[role.id] = misplaced or _why_missing(role, submission, found, assignment)
+    if all(repeated):
+        found.flags.append("several-works")
+    if submission.files and not found.places:
+        found.flags.append("nothing-found")
     found.notes = list(dict.fromkeys(found.notes))
     return found
 

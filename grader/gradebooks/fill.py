@@ -71,7 +71,10 @@ def _column(roster: Roster, wanted: str | None, title: str) -> int:
     headings = roster.headings
     columns = roster.book.score_columns(headings) if roster.book else []
     if wanted is None and len(columns) == 1:
-        return columns[0]
+        # A lone column that has scores and another name is probably another assignment's.
+        unused = all(_number(person.row.cell(columns[0])) is None for person in roster.people)
+        if unused or headings[columns[0]] == "grade":
+            return columns[0]
     columns = columns or list(range(len(headings)))
     name = squash(wanted or title)
     exact = [at for at in columns if squash(headings[at]) == name]
@@ -82,9 +85,12 @@ def _column(roster: Roster, wanted: str | None, title: str) -> int:
     if len(exact or bare) == 1:
         return (exact or bare)[0]
     header = roster.rows[roster.header]
+    problem = f"'{wanted}' is not one column that takes scores"
+    if wanted is None:
+        problem = "it is not clear which column is for this assignment. Name it with --column"
     raise UsageError(
-        f"{roster.table.path}:{header.line}: it is not clear which column is for this assignment. "
-        f"Name it with --column. {suggest(wanted or '', [header.cell(at) for at in columns])}"
+        f"{roster.table.path}:{header.line}: {problem}. "
+        f"{suggest(wanted or '', [header.cell(at) for at in columns])}"
     )
 
 

@@ -27,10 +27,16 @@ def squash(text: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if c.isalnum())
 
 
-def _spellings(name: str) -> set[str]:
-    """Return a name squashed, with the family name first or last."""
-    words = [squash(word) for word in re.split(r"[\s,]+", name) if squash(word)]
-    return {"".join(words[at:] + words[:at]) for at in range(len(words))}
+def _words(name: str) -> list[str]:
+    """Return the parts of a name, squashed. "Family, Given" is turned round."""
+    family, _, given = name.partition(",")
+    return [word for word in map(squash, f"{given} {family}".split()) if word]
+
+
+def _family_first(name: str) -> set[str]:
+    """Return each way in which the name could run together with the family name first."""
+    words = _words(name)
+    return {"".join(words[at:] + words[:at]) for at in range(1, max(2, len(words)))}
 
 
 class _Index:
@@ -48,7 +54,8 @@ class _Index:
                 ("group", squash(person.group)),
                 *(("key", key) for key in set(keys)),
                 *(("any", key) for key in set(person.keys)),
-                *(("name", name) for name in _spellings(person.name)),
+                ("name", "".join(_words(person.name))),
+                *(("turned", name) for name in _family_first(person.name)),
             ):
                 if key[1]:
                     self.by[key].append(person)
@@ -66,16 +73,22 @@ class _Index:
             return [[p for p in people if source != "moodle" or _agree(name, p)]]
         keys = [id, who.get("email", ""), "" if source in _INTERNAL_IDS else lms_id]
         own = self.by.get(("own", id.lower()), []) if source is None else []
-        return [own or self._by_details(keys, name or id)]
+        if source == "canvas" and name == name.lower():  # as in its file names
+            return [self.by.get(("turned", squash(name)), [])]
+        # A folder's name may be either way round; an LMS's display name is not.
+        turned = [] if name else self.by.get(("turned", squash(id)), [])
+        return [own or self._by_details(keys, name or id, turned)]
 
-    def _by_details(self, keys: list[str], name: str) -> list[Person]:
+    def _by_details(self, keys: list[str], name: str, also: Iterable[Person] = ()) -> list[Person]:
         people = [p for key in keys for p in self.by.get(("key", key.lower()), [])]
-        return list(dict.fromkeys(people)) or self.by.get(("name", squash(name)), [])
+        named = [*self.by.get(("name", "".join(_words(name))), []), *also]
+        return list(dict.fromkeys(people or named))
 
 
 def _agree(name: str, person: Person) -> bool:
     anonymous = squash(person.own_id).startswith(squash(name))
-    return anonymous or any(squash(name).endswith(form) for form in _spellings(person.name))
+    forms = squash(person.name), "".join(_words(person.name)), *_family_first(person.name)
+    return anonymous or squash(name).endswith(forms)
 
 
 def match(
@@ -92,11 +105,15 @@ def match(
             raise UsageError(
                 f"--match: nobody in {roster.table.path} has the id '{key}'. Check it."
             )
-        by_hand.setdefault(id, []).append(people)
+        if people[1:]:
+            raise UsageError(
+                f"--match: several rows have the id '{key}'. Use another, such as a login."
+            )
+        by_hand.setdefault(id, []).extend([people] if key else [])
     claims: dict[Person, list[str]] = defaultdict(list)
     involved: set[Person] = set()
     for id, who in submissions.items():
-        options = by_hand.get(id) or index.find(id, who)
+        options = by_hand[id] if id in by_hand else index.find(id, who)
         involved.update(person for people in options for person in people)
         if several := next((people for people in options if len(people) > 1), None):
             matching.ambiguous[id] = f"could be {' or '.join(p.label for p in several[:5])}"
@@ -122,7 +139,10 @@ def enrol(entries: list[Entry], roster: Roster) -> list[str]:
         if entry.id in matching.ambiguous or entry.id in matching.unmatched:
             entry.flags.append("unmatched")
             entry.remarks.append(f"It {matching.ambiguous.get(entry.id, 'is not on the roster')}.")
-        if len(owners) == 1 and "members" not in who:
+        as_group = any(
+            squash(person.group) == squash(who.get("name", "-")) != "" for person in owners
+        )
+        if len(owners) == 1 and "members" not in who and not as_group:
             who["name"] = owners[0].name or who.get("name", "")
         for person in owners[:1]:
             if person.group:

@@ -39,7 +39,7 @@ def apply_lateness(result: Result, policy: Policy | None) -> None:
         percent = policy.penalty(time, max(extended, default=policy.deadline))
         fix = "Its time zone is not known, or is ambiguous: set `late.download_timezone`."
     except ValueError:
-        percent, fix = None, "The download gives none: add it under `late.times`."
+        percent, fix = None, "None was given that could be read: add it under `late.times`."
     if percent is None:
         result["flags"] += ["time-unknown", *["late"] * who.get("late", False)]
         result["remarks"].append(f"No late penalty was worked out, for want of a time. {fix}")

@@ -49,7 +49,10 @@ def _gather(matches: Matches) -> Iterable[Entry]:
             for found, file in latest
             if found["file"]
         ]
-        note_attempts(entry, len(times))
+        attempts = (
+            [(m["file"], f) for m, f in files if m["time"] == t and m["file"]] for t in times
+        )
+        note_attempts(entry, list(attempts)[:-1])
         yield entry
 
 

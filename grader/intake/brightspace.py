@@ -30,12 +30,12 @@ def _gather(matches: Matches) -> Iterable[Entry]:
     students: dict[tuple[str, str], dict[str, list[tuple[str, File]]]] = {}
     for found, file in matches:
         attempts = students.setdefault((found["name"], found["id"]), {})
-        attempts.setdefault(found["time"], []).append((found["file"] or "", file))
+        path = found["file"] or ("" if file.is_folder else file.name)
+        attempts.setdefault(found["time"], []).append((path, file))
     for (name, number), attempts in students.items():
         times = {written: read_written_time(written) for written in attempts}
         latest = max(attempts, key=lambda written: times[written] or "")
         entry = Entry(f"{name}_{number}", attempts[latest])
-        entry.parts = [(path or ("" if f.is_folder else f.name), f) for path, f in entry.parts]
         entry.identity = {"source": "brightspace", "name": name, "lms_id": number}
         if time := times[latest]:
             entry.identity["time"] = time
@@ -43,5 +43,5 @@ def _gather(matches: Matches) -> Iterable[Entry]:
             entry.flags.append("attempt-unclear")
             entry.remarks.append(f"Not every attempt's date could be read; {latest} was graded.")
         else:
-            note_attempts(entry, len(attempts))
+            note_attempts(entry, [parts for time, parts in attempts.items() if time != latest])
         yield entry

@@ -8,9 +8,10 @@ from grader.core.download import Entry, File
 from grader.core.hooks import hookimpl
 from grader.intake.classes import Matches, by_pattern
 
-_REST = r"_(?:(?P<attachment>\d+)_(?P<file>.+)|(?P<text>(?:text|link)\.html))"
+_REST = r"_(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<text>(?:text|link)\.html))"
 _ANONYMOUS = re.compile(rf"(?P<late>(?i:late)_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]+){_REST}")
-_NAMED = re.compile(rf"(?P<name>[\w-]*?)(?P<late>_(?i:late))?_(?P<id>\d+){_REST}")
+_NUMBERED = r"(?:_\d\d?(?=(?i:_late)?_\d{3,}_\d+_))?"  # the end of a name such as team_1
+_NAMED = re.compile(rf"(?P<name>[\w-]*?{_NUMBERED})(?P<late>_(?i:late))?_(?P<id>[1-9]\d*){_REST}")
 _RESUBMITTED = re.compile(r"-(\d+|[0-9a-f-]{36})(?=\.\w+$)")
 
 
@@ -26,6 +27,9 @@ def maze_grader_entries(download: File, assignment: Assignment) -> list[Entry] |
     expected = {path.name for path in starter.glob("*.py")} if starter else set()
 
     def gather(matches: Matches) -> Iterable[Entry]:
+        # Each upload has its own number. These only look alike, as do `pset_3_2026_<student>.zip`.
+        if matches[1:] and len({(f["name"], f["id"], f["attachment"]) for f, _ in matches}) == 1:
+            return []
         entries: dict[str, Entry] = {}
         for found, file in matches:
             key = f"{found['name']}_{found['id']}"

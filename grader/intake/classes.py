@@ -10,10 +10,11 @@ from grader.core.assignment import Assignment
 from grader.core.download import Entry, File, Unreadable
 from grader.core.errors import UsageError
 from grader.core.text import one_line
-from grader.intake.collect import is_clutter, own_entry
-from grader.intake.tree import DiskFile, open_download, open_zip
+from grader.intake.collect import MAX_ENTRIES, MAX_ZIP_BYTES, collect, is_clutter, own_entry
+from grader.intake.tree import DiskFile, open_download, open_zip, open_zip_bytes
 
 Matches = list[tuple[re.Match[str], File]]
+Part = tuple[str, File]
 
 
 def read_class(path: Path, assignment: Assignment, out: Path) -> list[Entry]:
@@ -71,13 +72,21 @@ def contents(folder: File) -> list[File]:
 
 
 def layers(download: File) -> Iterable[File]:
-    """Yield the download, then each lone folder that merely wraps what is in it."""
-    for _ in range(3):
+    """Yield the download, then each lone folder or zip that may merely wrap what is in it."""
+    for _ in range(4):
         yield download
         inside = contents(download)
-        if len(inside) != 1 or not inside[0].is_folder:
+        if len(inside) != 1:
             return
         download = inside[0]
+        try:
+            if not download.is_folder:
+                if not download.name.lower().endswith(".zip"):
+                    return
+                download = open_zip_bytes(download.name, download.read(MAX_ZIP_BYTES), MAX_ENTRIES)
+            download.children()
+        except Unreadable:
+            return  # a lone entry, whose row will say so
 
 
 def by_pattern(
@@ -90,8 +99,8 @@ def by_pattern(
     for folder in layers(download):
         files = [file for file in contents(folder) if file.name not in extras]
         matches = [(found, file) for file in files if (found := match(file.name))]
-        if matches and 2 * len(matches) >= len(files):
-            return [*gather(matches), *(stranger(file) for file in files if not match(file.name))]
+        if matches and 2 * len(matches) >= len(files) and (entries := list(gather(matches))):
+            return [*entries, *(stranger(file) for file in files if not match(file.name))]
     return None
 
 
@@ -103,7 +112,16 @@ def stranger(file: File) -> Entry:
     return entry
 
 
-def note_attempts(entry: Entry, count: int) -> None:
-    """Record that there were earlier attempts."""
-    if count > 1:
-        entry.remarks.append(f"The latest of {count} attempts was graded.")
+def note_attempts(entry: Entry, earlier: list[list[Part]]) -> None:
+    """Record that there were earlier attempts, and flag files that only those have."""
+    if not earlier:
+        return
+    entry.remarks.append(f"The latest of {len(earlier) + 1} attempts was graded.")
+    before = {name for parts in earlier for name in _source_names(parts)}
+    if lost := sorted(before - _source_names(entry.parts)):
+        entry.flags.append("partial-attempt")
+        entry.remarks.append(one_line(f"Only earlier ones have {', '.join(lost)}."))
+
+
+def _source_names(parts: list[Part]) -> set[str]:
+    return {path.rpartition("/")[2] for path in collect(Entry("", parts)).files}

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from grader.core.assignment import Assignment
-from grader.core.download import Entry, File, Unreadable
+from grader.core.download import Entry, File
 from grader.core.errors import UsageError
 from grader.core.hooks import hookimpl
 from grader.intake.classes import contents, layers
@@ -24,12 +24,10 @@ def maze_grader_entries(download: File, assignment: Assignment) -> list[Entry]:
             f"{download.name} looks like one student's work, not a class. Use `maze-grader check` "
             "for that, or give `grade` a folder with a folder or zip for each student."
         )
-    try:
-        *_, inner = layers(download)
-        if inner is not download and _is_class(inner, assignment, isinstance(inner, DiskFile)):
-            download = inner
-    except Unreadable:
-        pass  # a lone entry, whose row will say so
+    *outer, inner = layers(download)
+    doubtful = isinstance(download, DiskFile) or len(outer) > 1 or inner.name.endswith(".zip")
+    if outer and _is_class(inner, assignment, doubtful):
+        download = inner
     named = _CLONES.fullmatch(download.name)
     files = [file for file in contents(download) if not (named and file.name == "scores.csv")]
     return [_entry(file, f"{named[1]}-" if named else None) for file in files]
@@ -76,14 +74,14 @@ def _is_one_student(folder: File, assignment: Assignment) -> bool:
     return bool(names & _PARTS_OF_A_PROJECT) or (loose and len(definers) > 1)
 
 
-def _is_class(folder: File, assignment: Assignment, on_disk: bool) -> bool:
-    """A zip usually wraps a class in one folder; on disk, that may be a class of one."""
+def _is_class(folder: File, assignment: Assignment, doubtful: bool) -> bool:
+    """A zip usually wraps a class in one folder. Any other wrapper may be a class of one."""
     if _CLONES.fullmatch(folder.name):
         return True
     if _is_one_student(folder, assignment):
         return False
     files = contents(folder)
     packed = [file for file in files if not file.name.lower().endswith(".py")]
-    if on_disk:
+    if doubtful:
         return _repeats(_definers(packed, assignment))
     return len(files) > 1

@@ -53,6 +53,13 @@ def _merge(base: Node, own: Node) -> Node:
         return own
     merged = dict(base.value)
     for key, node in own.value.items():
+        if node.blank:
+            fix = (
+                "Put a space after the colon."
+                if ":" in key
+                else "Give it one, or `null` to remove it."
+            )
+            raise node.error(f"this has no value. {fix}")
         if key not in merged and node.value is None:
             raise node.error(f"there is no '{key}' to remove. {suggest(key, merged)}")
         whole = {"items": "checks", "checks": "points"}.get(own.key.rpartition(".")[2])
@@ -68,6 +75,7 @@ def _balance(merged: Node, base: Node, own: Node) -> None:
         if name not in base["items"]:
             continue
         item = merged["items"][name]
+        _drop_needs_of_removed(item["checks"], own.file)
         parts = [
             check["points"] for check in item["checks"].mapping().values() if "points" in check
         ]
@@ -80,3 +88,10 @@ def _balance(merged: Node, base: Node, own: Node) -> None:
     if "points" not in own:
         items = merged["items"].mapping().values()
         merged["points"].value = str(total(item["points"].number() for item in items))
+
+
+def _drop_needs_of_removed(checks: Node, file: Path) -> None:
+    for check in checks.mapping().values():
+        if "needs" in check and check["needs"].file != file:
+            needs = check["needs"]
+            needs.value = [replace(need) for need in needs.sequence() if need.text() in checks]

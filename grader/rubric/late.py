@@ -50,8 +50,12 @@ def read_policy(node: Node) -> Policy:
     )
     zone = _zone(node["timezone"])
     extensions = node.get("extensions", {}).mapping()
+    deadline = _moment(node["deadline"], zone)
+    for until in extensions.values():
+        if _moment(until, zone) < deadline:
+            raise until.error("this extension ends before the deadline. Check its date.")
     return Policy(
-        deadline=_moment(node["deadline"], zone),
+        deadline=deadline,
         per_day=node["per_day"].number(0, 100, "%"),
         at_most=node.get("at_most", "100%").number(0, 100, "%"),
         grace=timedelta(minutes=node.get("grace_minutes", "0").number()),
@@ -83,5 +87,5 @@ def _moment(node: Node, zone: tzinfo) -> datetime:
             raise ValueError
         moment = datetime.fromisoformat(f"{match[1]} {match[2]}{match[3] or ':59'}.999999")
     except ValueError:
-        raise node.error("write a date and a time, such as 2026-10-05 23:59.") from None
+        raise node.error("write a real date and a time, such as 2026-10-05 23:59.") from None
     return moment.replace(tzinfo=zone)
