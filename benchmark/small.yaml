@@ -2,7 +2,7 @@
 format: 1
 extends: maze-pset
 mazes:
-  trees: [{generate: tree, size: 6x6}, {generate: tree, size: 6x6, hidden: true}]
+  trees: [{generate: tree, size: 7x7}, {generate: tree, size: 7x6, hidden: true}]
   loops: [{generate: loops, size: 6x6}, {generate: loops, size: 6x6, hidden: true}]
   islands: [{generate: loops, size: 7x6, exit: island}]
   wall-loops: [{generate: loops, size: 7x7, exit: wall}]

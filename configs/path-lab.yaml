@@ -21,7 +21,7 @@ roles:
     base: MazeBase
     methods: [find_entrance, is_exit, open_neighbor, mark_visited]
   path: {class: Path, methods: [add, remove_last, last, is_empty]}
-  search: {function: search}
+  search: {function: search, words: [findpath, findroute, solvemaze]}
   maze_main: {function: maze_main}
   path_main: {function: path_main}
   solver_main: {function: solver_main}

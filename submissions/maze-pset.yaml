@@ -23,7 +23,7 @@ samples:
   depth-first-search: {score: 92, items: {tremaux: 22}, says: This is a depth-first search}
   least-visited-room: {score: 83, items: {tremaux: 13}, says: least visited room}
   marks-on-rooms: {score: 83, items: {tremaux: 13}, says: "Mark passages, not rooms"}
-  never-turns-back: {score: 83, items: {tremaux: 13}, says: never turn back}
+  never-turns-back: {score: 83, items: {tremaux: 13}, says: do not turn back}
   wall-follower-as-tremaux: {score: 70, items: {tremaux: 2}, says: [follows a wall, circling]}
   random-walk: {score: 70, items: {tremaux: 0}, says: wanders at random, flags: random-choices}
   marks-in-class-attribute: {score: 98, items: {tremaux: 28}, says: not in a class attribute}

@@ -206,7 +206,8 @@ def test_the_debugger_opens_in_the_students_code(tmp_path, sample, what, typed, 
     write(tmp_path, {p.name: p.read_bytes() for p in (ROOT / "submissions" / sample).glob("*.py")})
     run("play", what, "--debug", "debug.py", cwd=tmp_path)
     assert seen in shell([sys.executable, "debug.py"], cwd=tmp_path, input=f"{typed}\nc\n").stdout
-    assert "exists already" in refusal("play", what, "--debug", "debug.py", cwd=tmp_path)
+    run("play", what, "--debug", "debug.py", cwd=tmp_path)
+    assert "exists already" in refusal("play", what, "--debug", "README.md", cwd=tmp_path)
 
 
 def test_the_output_folder_is_never_taken_for_a_student(tmp_path):

@@ -120,7 +120,7 @@ def of_shape(shape):
         None: st.none(),
         dict: talk,
     }
-    return known.get(shape, PLAIN)
+    return st.just(shape) if isinstance(shape, str) else known.get(shape, PLAIN)
 
 
 class Liar:

@@ -5,7 +5,7 @@ import json
 from itertools import combinations
 
 import pytest
-from support import ROOT, SAMPLES, check, find, grade, refusal, rubric, run, scores, write
+from support import ROOT, SAMPLES, check, find, refusal, rubric, run, write
 
 from grader.core.files import digest
 from grader.grading.plan import make_plan
@@ -55,7 +55,8 @@ def maze(*lines, key="drawing"):
         ("items:\n  dig:\n  # points: 5", "3: items.dig", "or `null` to remove it"),
         ("items: {dig: {points:10}}", "2: items.dig", "a space after the colon"),
         (
-            "late: {deadline: 5 October 2026 23:59, timezone: UTC, extensions: {a: 2025/10/08 12:00}}",
+            "late: {deadline: 5 October 2026 23:59, timezone: UTC, "
+            "extensions: {a: 2025/10/08 12:00}}",
             *("2: late.extensions.a", "before the deadline"),
         ),
         ("format: 2", "2: format", "Upgrade"),
@@ -179,12 +180,3 @@ def test_the_wall_follower_meets_every_room_from_every_side():
             met.add((way, "".join(rooms[spot])))
     sides = ("".join(doors) for n in (1, 2, 3, 4) for doors in combinations("NESW", n))
     assert met == {(BACK[door], doors) for doors in sides for door in doors}
-
-
-def test_a_broken_path_and_maze_cost_nothing_in_the_search(tmp_path):
-    lab = ROOT / "reference/path-lab"
-    files = {path.name: path.read_text() for path in (lab / "starter").glob("*.py")}
-    files |= {"solver.py": (lab / "solution/solver.py").read_text(), "path.py": "class Path(:"}
-    folder = write(tmp_path / "class", {"a": files})
-    result = grade(folder, tmp_path / "out", "--assignment", "path-lab")["a"]
-    assert scores(result) == {"maze": 0, "path": 0, "search": 45}

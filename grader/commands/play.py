@@ -7,6 +7,7 @@ from pathlib import Path
 
 from grader.commands import console, options
 from grader.core.checks import Case
+from grader.core.debugging import OPENING
 from grader.core.errors import UsageError, suggest
 from grader.core.files import write_whole
 from grader.core.results import Header, Result, Run, checks_of
@@ -61,7 +62,7 @@ def run(given: Namespace) -> int:
     kind, places = plan.assignment.check(*key).kind, discover(submission, plan).places
     if kind.role not in places:
         raise UsageError(chosen["failure"])
-    if given.debug.exists():
+    if given.debug.exists() and not given.debug.read_bytes().startswith(OPENING.encode()):
         raise UsageError(f"{given.debug}: exists already. Remove it, or choose another name.")
     case = next(case for case in plan.cases[key] if case.name == chosen["case"])
     write_whole(given.debug, kind.debug_script(case, places, chosen.get("wrong")))

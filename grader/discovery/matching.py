@@ -35,7 +35,7 @@ class Candidate:
     rank: tuple[object, ...]  # least is best; one entry for each of the reasons above
 
     def ties_with(self, other: "Candidate") -> bool:
-        """Return whether both are real work under the right name, and neither looks like scratch."""
+        """Return whether both are real work under the right name, and neither is scratch."""
         return not any(self.rank[:3] + other.rank[:3])
 
     def reason_over(self, other: "Candidate") -> str:
@@ -75,7 +75,7 @@ class Matcher:
         candidates = []
         for definition in self.found:
             how = _name_match(definition.place.name, role)
-            if definition.function != role.function or (how is None and not role.base):
+            if definition.function != role.function:
                 continue
             if how != BY_NAME and any(_claims(rival, definition, role) for rival in rivals):
                 continue
@@ -85,6 +85,8 @@ class Matcher:
             )
             if how is None:
                 descends = any(role.base in member.bases for member in self.lineage(definition))
+                if not role.base:  # then only having all its methods can show what it is
+                    descends = bool(role.methods) and set(role.methods) <= set(methods)
                 if not (descends and written) or self._is_scaffolding(definition, role):
                     continue
                 how = BY_BASE
@@ -139,7 +141,8 @@ def _name_match(name: str, role: Role) -> int | None:
         return BY_NAME
     if _plain(name).startswith("test") or _plain(name).endswith(("test", "tests")):
         return None
-    return BY_NEAR_NAME if is_near(name, role.name) else None
+    suggested = role.function and any(word in _plain(name) for word in role.words)
+    return BY_NEAR_NAME if suggested or is_near(name, role.name) else None
 
 
 def _claims(rival: Role, definition: Definition, role: Role) -> bool:

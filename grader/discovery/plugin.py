@@ -70,7 +70,8 @@ def _cast(role: Role, candidates: list[Candidate], matcher: Matcher, found: Disc
     chosen = best.definition
     found.places[role.id] = chosen.place
     if best.how != BY_NAME:
-        why = f"it is a {role.base}" if best.how == BY_BASE else "its name is close"
+        kinship = f"it is a {role.base}" if role.base else "it has the right methods"
+        why = kinship if best.how == BY_BASE else "its name is close"
         found.notes.append(f"{_label(chosen)} was graded as `{role.id}`, because {why}.")
     for other in others[:1]:
         rival = other.definition

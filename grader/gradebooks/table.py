@@ -34,9 +34,7 @@ class Table:
         self.path = path
         data = read_bytes(path, MAX_BYTES)
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            raise UsageError(
-                f"{path}: this is a workbook or a zip, not CSV. Save it as CSV from your spreadsheet or LMS."
-            )
+            raise UsageError(f"{path}: this is a workbook or a zip. Save it as CSV, and give that.")
         self._bom, self._encoding = sniff_encoding(data)
         try:
             self._text = data[len(self._bom) :].decode(self._encoding)

@@ -101,7 +101,7 @@ _THEORIES: dict[str, list[tuple[Callable[[list[Walk]], bool], str, str]]] = {
         (
             _each(lambda walk: not tremaux(walk, turn_back=False)),
             NO_TURNING_BACK,
-            "You take the passage with the fewest marks, but never turn back.",
+            "You take the passage with the fewest marks, but do not turn back when you should.",
         ),
         (
             _each(_marks_rooms),

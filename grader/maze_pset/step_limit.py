@@ -33,9 +33,9 @@ class StepLimit(SolverCheck):
             self._warn_of_luck(case, student, trace)
         if trace.steps <= self.limit:
             return
-        trace.wrong = self.limit + 1
         message = f"You took {trace.steps} steps; the limit is {self.limit}."
         if ALGORITHMS[self.algorithm](walk):
+            trace.wrong = self.limit + 1
             raise Failure(message, "over the step limit")
         trace.flags.append("correct-over-limit")
         advice = "Another order of breaking ties will do."

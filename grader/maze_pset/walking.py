@@ -114,10 +114,18 @@ def _not_a_direction(answer: object) -> Failure:
     return Failure(f"visit returned {text}. {advice}", "visit returns no Direction", fault=True)
 
 
+# what Python said -> what it means here, and the mistake if it has a name of its own
+_ADVICE = {
+    "Room' object has no attribute": (
+        "A room has only x, y and its walls. Keep marks in your solver, in a dict.",
+        "marks stored on the room",
+    ),
+    "no attribute '_value_'": ("A wall is named by a Direction. Is a () missing after left?", None),
+    "visit() takes 1 positional argument": ("Write `def visit(self, room)`.", None),
+    "__init__() missing": ("A solver is built with no arguments.", None),
+}
+
+
 def _advised(failure: Failure) -> Failure:
-    if "Room' object has no attribute" in failure.message:
-        advice = "A room has only x, y and its walls. Keep marks in your solver, in a dict."
-        return failure.advised(advice, "marks stored on the room")
-    if "__init__() missing" in failure.message and "`" not in failure.message:
-        return failure.advised("A solver is built with no arguments.")
-    return failure
+    known = (advice for words, advice in _ADVICE.items() if words in failure.message)
+    return failure.advised(*advice) if (advice := next(known, None)) else failure

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import io
+from collections import deque
 from contextlib import redirect_stdout
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from pathlab import Cell, MazeBase
@@ -15,6 +17,7 @@ _MOST_TEXT = 100_000
 _MOST_CELLS = 60_000
 subject: Any = None  # the student's Maze or Path
 session: Program
+given_text = ""
 
 
 def prepare(program: Program) -> None:
@@ -30,8 +33,8 @@ def _place(value: object) -> object:
 
 
 def _places(cells: object) -> object:
-    if isinstance(cells, list | tuple):
-        return [_place(cell) for cell in cells[:_MOST_CELLS]]
+    if isinstance(cells, list | tuple | deque):
+        return [_place(cell) for cell in islice(cells, _MOST_CELLS)]
     return repr(cells)[:100]
 
 
@@ -43,15 +46,21 @@ def new_maze(program: Program, text: str) -> None:
 def call_maze(
     program: Program, method: str, at: list[int] | None, visited: list[list[int]]
 ) -> object:
-    """Return the result as a place, whether it is true, and which cells are now visited."""
+    """Return the result as a place, whether it is true, the cells now visited, and any oddity."""
     for row, column in visited:
         subject.grid[row][column].visited = True
+    marking = method == "mark_visited"
+    cells = [cell for row in subject.grid for cell in row] if marking else []
+    symbols = [cell.symbol for cell in cells]
     result = getattr(subject, method)(*([subject.grid[at[0]][at[1]]] if at else []))
-    cells = (cell for row in subject.grid for cell in row)
-    marked = [cell for cell in cells if cell.visited] if method == "mark_visited" else []
+    marked = [cell for cell in cells if cell.visited]
+    oddity = "symbols" if symbols != [cell.symbol for cell in cells] else None
+    if isinstance(result, Cell) and not marking:
+        home = subject.grid[result.row : result.row + 1]
+        oddity = "copy" if home and not any(cell is result for cell in home[0]) else None
     for cell in (*marked, *(subject.grid[row][column] for row, column in visited)):
         cell.visited = False
-    return _place(result), bool(result), _places(marked)
+    return _place(result), bool(result), _places(marked), oddity
 
 
 def new_path(program: Program) -> object:
@@ -67,6 +76,8 @@ def set_path(program: Program, places: list[list[int]]) -> None:
 def call_path(program: Program, method: str, at: list[int] | None) -> object:
     """Return the result as a place, whether it is true, its text, and the cells now."""
     result = getattr(subject, method)(*([Cell(at[0], at[1])] if at else []))
+    if method == "__str__" and not isinstance(result, str):
+        raise TypeError(f"__str__ must return the text, but it returned {result!r}")
     text = result[:_MOST_TEXT] if isinstance(result, str) else ""
     return _place(result), bool(result), text, _places(subject.cells)
 
@@ -92,6 +103,8 @@ class _WatchedCell(Cell):
 
 class _Maze(MazeBase):
     def __init__(self, text: str) -> None:
+        if text.split() != given_text.split():
+            raise ValueError("build the maze from the text that your function is given")
         MazeBase.__init__(self, text)
         for row in self.grid:
             for cell in row:
@@ -142,13 +155,15 @@ class _Path:
         return " ".join(map(str, self.cells))
 
 
-def _search(maze: Any, path: Any) -> Any:
-    path.cells = [maze.grid[row][column] for row, column in _forward("search")]
+def search(maze: Any, path: Any) -> Any:
+    path.cells[:] = [maze.grid[row][column] for row, column in _forward("search")]
     return path
 
 
-def _names(program: Program, stand_ins: bool, **others: object) -> dict[str, Any]:
+def _names(program: Program, text: object, stand_ins: bool, **others: object) -> dict[str, Any]:
     """Return the Maze and Path to use. Stand-ins also go into each of the student's modules."""
+    global given_text
+    given_text = str(text)
     names: dict[str, Any] = {"Maze": _Maze, "Path": _Path, **others}
     own = {
         name: value
@@ -158,19 +173,23 @@ def _names(program: Program, stand_ins: bool, **others: object) -> dict[str, Any
     }
     if not stand_ins:
         return names | own
+    for name in ("Maze", "Path"):
+        # Their class goes behind ours, so that helpers which they added still work.
+        theirs: list[Any] = [own[name]] if isinstance(own.get(name), type) else []
+        names[name] = type(name, (names[name], *theirs), {"__module__": "your"})
     for module in program.modules:
         vars(module).update(names)
     return names
 
 
 def run_search(program: Program, text: str, stand_ins: bool) -> object:
-    names = _names(program, stand_ins)
+    names = _names(program, text, stand_ins)
     result = program.target(names["Maze"](text), names["Path"]())
     return {"done": _places(getattr(result, "cells", result))}
 
 
 def run_main(program: Program, argument: str | list[list[int]], stand_ins: bool) -> object:
-    _names(program, stand_ins, search=_search)
+    _names(program, argument, stand_ins, search=search)
     with redirect_stdout(io.StringIO()) as printed:
         program.target(argument if isinstance(argument, str) else [Cell(r, c) for r, c in argument])
     return {"done": printed.getvalue()[-_MOST_TEXT:]}

@@ -1,28 +1,33 @@
 """The check kinds for the mains, which are judged by the cells that they print."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from grader.api import Case, Dice, Failure, Node, Student, Trace
 from grader.core.text import tidy
 from grader.path_lab.grid import Cell, Grid, GridCheck, LabCheck, printed_cells
-from grader.path_lab.referee import Referee, read_cap
+from grader.path_lab.referee import Referee, read_cap, with_either_classes
 from grader.path_lab.search import route_flaw
 
 _MOST_MENTIONED = 6  # cells, by a main that shows two; printing every cell shows nothing
+_WRONG = "a main that prints wrongly"
 
 
-def _output(referee: Referee, student: Student, role: str, argument: object, trace: Trace) -> str:
+def _judge_output(
+    run: Callable[[bool], object], trace: Trace, is_right: Callable[[str], bool], wanted: str
+) -> None:
+    def attempt(stand_ins: bool) -> None:
+        text = str(run(stand_ins))
+        if not is_right(text):
+            got = f"'{tidy(text.strip(), 150)}'" if text.strip() else "nothing"
+            raise Failure(f"It should print {wanted}, but it printed {got}.", _WRONG)
+
     try:
-        text = str(referee.run(student, role, "run_main", argument, trace))
+        with_either_classes(attempt, lambda failure: failure.fault or failure.mistake == _WRONG)
     finally:
         trace.steps = trace.cap = None
-    return text
-
-
-def _wrong_output(wanted: str, text: str) -> Failure:
-    got = f"'{tidy(text.strip(), 150)}'" if text.strip() else "nothing"
-    return Failure(f"It should print {wanted}, but it printed {got}.", "a main that prints wrongly")
 
 
 class _GridMain(GridCheck):
@@ -32,35 +37,43 @@ class _GridMain(GridCheck):
         super().__init__(node, role, sections)
         self.cap = read_cap(node)
 
-    def output(self, grid: Grid, student: Student, trace: Trace, route: list[Cell]) -> str:
+    def runner(
+        self, grid: Grid, student: Student, trace: Trace, route: list[Cell]
+    ) -> Callable[[bool], object]:
         referee = Referee(grid, self.cap * len(grid.open), route)
-        return _output(referee, student, self.role, grid.text, trace)
+        return partial(referee.run, student, self.role, "run_main", grid.text, trace)
 
 
 class MazeMain(_GridMain):
     def judge(self, case: Case, student: Student, trace: Trace) -> None:
         grid: Grid = case.data
-        text = self.output(grid, student, trace, [])
-        cells, near = set(printed_cells(text)), grid.neighbors(grid.entrance)
-        if not (grid.entrance in cells and cells & set(near) and len(cells) <= _MOST_MENTIONED):
-            wanted = f"the entrance, {grid.entrance}, and an open neighbor such as {near[0]}"
-            raise _wrong_output(wanted, text)
+        near = grid.neighbors(grid.entrance)
+
+        def is_right(text: str) -> bool:
+            cells = set(printed_cells(text))
+            return (
+                grid.entrance in cells and bool(cells & set(near)) and len(cells) <= _MOST_MENTIONED
+            )
+
+        wanted = f"the entrance, {grid.entrance}, and an open neighbor such as {near[0]}"
+        _judge_output(self.runner(grid, student, trace, []), trace, is_right, wanted)
 
 
 class SolverMain(_GridMain):
     def judge(self, case: Case, student: Student, trace: Trace) -> None:
         grid: Grid = case.data
-        text = self.output(grid, student, trace, grid.route)
-        cells = printed_cells(text)
-        if not grid.route:
-            if grid.walk(cells):
-                raise _wrong_output("no route, as there is none", text)
-            return
-        starts = [at for at, cell in enumerate(cells) if cell == grid.entrance][-100:]
-        routes = (cells[at : at + len(grid.walk(cells[at:])) + 1] for at in starts)
-        ended = (route[: route.index(grid.exit) + 1] for route in routes if grid.exit in route)
-        if all(route_flaw(grid, route) for route in ended):
-            raise _wrong_output(f"a route from {grid.entrance} to {grid.exit}", text)
+
+        def is_right(text: str) -> bool:
+            cells = printed_cells(text)
+            if not grid.route:
+                return not grid.walk(cells)
+            starts = [at for at, cell in enumerate(cells) if cell == grid.entrance][-100:]
+            walks = (cells[at : at + len(grid.walk(cells[at:])) + 1] for at in starts)
+            routes = (walk[: walk.index(grid.exit) + 1] for walk in walks if grid.exit in walk)
+            return not all(route_flaw(grid, route) for route in routes)
+
+        wanted = f"a route from {grid.entrance} to {grid.exit}" if grid.route else "no route"
+        _judge_output(self.runner(grid, student, trace, grid.route), trace, is_right, wanted)
 
 
 class PathMain(LabCheck):
@@ -82,16 +95,27 @@ class PathMain(LabCheck):
     def judge(self, case: Case, student: Student, trace: Trace) -> None:
         whole: list[Cell] = case.data
         short = whole[: -self.removed]
-        text = _output(Referee(None, self.cap * len(whole)), student, self.role, whole, trace)
-        cells = printed_cells(text)
-        # Of each print-out of the path, how many cells it has.
-        lengths = [
-            next(
-                (n for n, cell in enumerate(whole) if cells[at + n : at + n + 1] != [cell]),
-                len(whole),
-            )
-            for at, first in enumerate(cells)
-            if first == whole[0]
-        ]
-        if len(whole) not in lengths or lengths[-1] != len(short):
-            raise _wrong_output(f"{whole} and then {short}", text)
+
+        def is_right(text: str) -> bool:
+            # The cells that were removed may be listed after the shorter path, past a word.
+            pieces = re.split(r"\b(?!row|col)[a-z]{3,}", text.lower())
+            for reading in ([text], pieces):
+                lengths = [n for piece in reading for n in _print_outs(printed_cells(piece), whole)]
+                if len(whole) in lengths and len(short) in lengths[lengths.index(len(whole)) :]:
+                    return True
+            return False
+
+        referee = Referee(None, self.cap * len(whole))
+        run = partial(referee.run, student, self.role, "run_main", whole, trace)
+        _judge_output(run, trace, is_right, f"{whole} and then {short}")
+
+
+def _print_outs(cells: list[Cell], whole: list[Cell]) -> list[int]:
+    """Return, for each place at which the path begins among the cells, how much of it follows."""
+    return [
+        next(
+            (n for n, cell in enumerate(whole) if cells[at + n : at + n + 1] != [cell]), len(whole)
+        )
+        for at, first in enumerate(cells)
+        if first == whole[0]
+    ]

@@ -9,6 +9,13 @@ from grader.path_lab.grid import PLACE, Cell, Grid, GridCheck
 
 _METHODS = ("find_entrance", "is_exit", "open_neighbor", "mark_visited")
 _MOST_MARKED = 10  # cells tried with mark_visited, since each try looks over the whole grid
+_ODDITIES = {
+    "copy": (
+        "returned a new Cell. Return the one in self.grid, or marks will land on the copy.",
+        "a copy of a cell returned",
+    ),
+    "symbols": ("changed a symbol in the grid. Set only `visited`.", "the grid changed"),
+}
 WRAPPED = "index -1 wrapping round to the far edge"
 
 
@@ -53,8 +60,12 @@ class GridMethod(GridCheck):
     def _call(
         self, student: Student, cell: Cell | None, visited: tuple[Cell, ...] = ()
     ) -> tuple[Any, bool, list[Any]]:
-        shape = (PLACE, bool, [PLACE])
-        result, true, marked = student.ask("call_maze", self.method, cell, visited, expect=shape)
+        shape = (PLACE, bool, [PLACE], {None, *_ODDITIES})
+        answer = student.ask("call_maze", self.method, cell, visited, expect=shape)
+        result, true, marked, oddity = answer
+        if oddity:
+            words, mistake = _ODDITIES[oddity]
+            raise Failure(f"{self.method} {words}", mistake)
         return tuple(result) if isinstance(result, list) else result, true, marked
 
     def _use_up_neighbors(self, student: Student, grid: Grid, cell: Cell) -> None:

@@ -113,6 +113,7 @@ def _judge_ends(student: Student, model: list[Cell]) -> None:
 
 def _judge_text(student: Student, model: list[Cell]) -> None:
     text = _call(student, "__str__")[2]
-    if printed_cells(text) != model:
+    cells, ends = printed_cells(text), model[:1] + model[-1:]  # a heading may name its ends
+    if cells not in (model, ends + model, model + ends):
         message = f"With cells {_listed(model)}, the path prints as '{tidy(text, 120)}'."
         raise Failure(f"{message} Show each cell, in order.", "the path does not print its cells")

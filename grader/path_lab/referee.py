@@ -1,13 +1,15 @@
 """Answers the stand-ins' calls from the true grid, and counts them."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
 
 from grader.api import Failure, Node, Student, Trace
 from grader.core.wire import has_shape
 from grader.path_lab.grid import PLACE, Cell, Grid
 
+T = TypeVar("T")
 _CALL = {"call": str, "cell": PLACE}
 
 
@@ -17,6 +19,20 @@ def read_cap(node: Node) -> int:
     if not cap:
         raise node["cap"].error("write a number of calls, such as `40 per cell`.")
     return int(cap[1])
+
+
+def with_either_classes(attempt: Callable[[bool], T], retry: Callable[[Failure], bool]) -> T:
+    """Try with stand-ins, and if that fails, with the student's own Maze and Path.
+
+    Right code may rely on more of its own classes than the handout asks of them.
+    """
+    try:
+        return attempt(True)
+    except Failure as failure:
+        if retry(failure) and not failure.fatal:
+            with suppress(Failure):
+                return attempt(False)
+        raise
 
 
 class Referee:
@@ -31,32 +47,15 @@ class Referee:
         self.call_of_step: list[int] = []
 
     def run(
-        self, student: Student, role: str, operation: str, argument: object, trace: Trace
-    ) -> object:
-        """Return the result of the student's function, run with working stand-ins."""
-        try:
-            return self._converse(student, role, operation, argument, trace, stand_ins=True)
-        except Failure as failure:
-            # It may use helpers that they added to their own classes.
-            if (
-                "' object has no attribute" not in failure.message
-                and "TypeError" not in failure.message
-            ):
-                raise
-            try:
-                return self._converse(student, role, operation, argument, trace, stand_ins=False)
-            except Failure:
-                raise failure from None
-
-    def _converse(
         self,
         student: Student,
         role: str,
         operation: str,
         argument: object,
         trace: Trace,
-        stand_ins: bool,
+        stand_ins: bool = True,
     ) -> object:
+        """Return the result of the student's function."""
         student.start(role)
         self.calls = 0
         try:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from grader.api import Case, Failure, Node, Place, Student, Trace
@@ -10,7 +11,7 @@ from grader.core.text import tidy
 from grader.core.wire import has_shape
 from grader.path_lab.grid import Cell, Grid, GridCheck
 from grader.path_lab.maze_methods import WRAPPED
-from grader.path_lab.referee import Referee, read_cap
+from grader.path_lab.referee import Referee, read_cap, with_either_classes
 
 # The handout's search adds and removes each cell once; this many calls each time is lavish.
 _CALLS_NEEDED = 2 * 12
@@ -27,7 +28,8 @@ class Search(GridCheck):
         grid: Grid = case.data
         referee = Referee(grid, self.cap * len(grid.open))
         try:
-            returned = referee.run(student, self.role, "run_search", grid.text, trace)
+            attempt = partial(referee.run, student, self.role, "run_search", grid.text, trace)
+            returned = with_either_classes(attempt, lambda failure: failure.fault)
         except Failure as failure:
             if not grid.route and "IndexError" in failure.message:
                 advice = "This maze has no route: stop when the path is empty."
@@ -83,7 +85,10 @@ def route_flaw(grid: Grid, route: list[Cell]) -> tuple[int, Failure] | None:
     for index, cell in enumerate(route[1:], 1):
         last = route[index - 1]
         if cell in seen:
-            return index, Failure(f"The path has {cell} twice.", "a cell twice in the path")
+            return index, Failure(
+                f"The path has {cell} twice. Mark each cell as you add it, the entrance too.",
+                "a cell twice in the path",
+            )
         if cell not in grid.neighbors(last):
             message = f"The path goes from {last} to {cell}, which is not an open cell beside it."
             if cell in grid.open and seen.intersection(grid.neighbors(cell)):

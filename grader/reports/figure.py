@@ -76,7 +76,7 @@ _KEY = {
     "@": "you",
     "X": "the mistake",
     "o": "path",
-    ",": "given up",
+    "=": "given up",
     "~": "enchanted",
     "?": "open from one side only",
 }
@@ -94,7 +94,7 @@ def _route(visited: list[Place]) -> dict[Place, str]:
             route.pop()
         else:
             route.append(place)
-    return dict.fromkeys(visited, ",") | dict.fromkeys(route, "o")
+    return dict.fromkeys(visited, "=") | dict.fromkeys(route, "o")
 
 
 def _arrows(visited: list[Place], walk: str, misstep: str) -> dict[Place, str]:

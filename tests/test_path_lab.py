@@ -1,0 +1,66 @@
+"""Ways of writing the lab that are right, or wrong in a way that is easy to miss."""
+
+import pytest
+from support import ROOT, files_of, grade, said, scores, solution, write
+
+FULL = {"maze": 30, "path": 25, "search": 45}
+STARTER = files_of(ROOT / "reference/path-lab/starter")
+LOOP = "not path.is_empty() and"
+
+
+def changed(*edits):
+    files = solution("path-lab")
+    for old, new in edits:
+        assert any(old in code for code in files.values())
+        files = {name: code.replace(old, new) for name, code in files.items()}
+    return files
+
+
+CASES = {
+    "only-the-search": (
+        STARTER | {"solver.py": solution("path-lab")["solver.py"], "path.py": "class Path(:"},
+        {"maze": 0, "path": 0},
+    ),
+    "truth-of-a-path": (
+        changed(
+            (LOOP, "path and"), ("class Path:", "class Path:\n    __len__ = lambda s: len(s.cells)")
+        ),
+        {},
+    ),
+    "last-may-be-none": (
+        changed((LOOP, "path.last() and"), ("cells[-1]", "cells[-1] if self.cells else None")),
+        {},
+    ),
+    "lists-what-it-removed": (
+        changed(('"Shorter:", path', '"Shorter:", path, "without", cells[-2:]')),
+        {},
+    ),
+    "other-names": (changed(("Path", "Route"), ("search", "find_path")), {}, "right methods"),
+    "copies-cells": (
+        changed(("return neighbor", "return Cell(row, column)")),
+        *({"maze": 20}, "returned a new Cell"),
+    ),
+    "marks-the-symbol": (
+        changed(("cell.visited = True", "cell.visited, cell.symbol = True, '*'")),
+        *({"maze": 25}, "changed a symbol"),
+    ),
+    "str-without-return": (changed(('return " ".join', '" ".join')), {"path": 22}, "must return"),
+    "ignores-its-text": (
+        changed(("search(Maze(text)", "search(Maze(EXAMPLE)")),
+        *({"search": 38}, "from the text that your function is given"),
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lab")
+    write(folder / "class", {name: case[0] for name, case in CASES.items()})
+    return grade(folder / "class", folder / "out", "--assignment", "path-lab")
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_each_gets_the_right_row(results, name):
+    _, losses, *phrases = CASES[name]
+    assert scores(results[name]) == FULL | losses, said(results[name])
+    assert all(phrase in said(results[name]) for phrase in phrases)
