@@ -117,6 +117,8 @@ def test_every_class_format_shows_the_same_scores(tmp_path):
         rows = [line.replace("|", " ").split() for line in printed(name).splitlines()[2:]]
         assert {row[0]: row[4] for row in rows} == totals
     assert (tmp_path / "grades/path-lab/class.csv").read_text() == printed("csv")
+    again = run("export", "--assignment", "path-lab", "--format", "csv", cwd=tmp_path)
+    assert again.stdout == printed("csv")
 
 
 def test_a_students_text_stays_text_everywhere(tmp_path):

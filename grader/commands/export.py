@@ -4,7 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
-from grader.commands import console
+from grader.commands import console, options
 from grader.commands.publishing import write_reports
 from grader.core.errors import UsageError
 from grader.core.files import write_whole
@@ -18,7 +18,7 @@ from grader.reports.writing import class_format, student_format, write_feedback
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("results", type=Path, metavar="DIR", help="the folder that `grade` wrote")
+    options.add_results(parser)
     what = parser.add_mutually_exclusive_group()
     what.add_argument("--gradebook", type=Path, metavar="FILE", help="the LMS's export, to fill in")
     what.add_argument("--format", help="a report to write (default: all those in DIR, again)")
@@ -42,18 +42,18 @@ def _pair(text: str) -> tuple[str, str]:
 
 
 def run(given: Namespace) -> int:
-    store = Store(given.results)
-    store.published()
+    store = Store(options.results_folder(given))
+    store.published()  # so that no lock is made in a folder that is not ours
     with store.locked():
         results = with_current_overrides(store)
         if given.gradebook:
             roster = read_roster(given.gradebook)
             content, account = fill(results, roster, given.column, given.match, given.scale)
             name = f"{given.gradebook.stem}-filled{given.gradebook.suffix}"
-            _write(store, given.out or given.results / name, content)
+            _write(store, given.out or store.folder / name, content)
             console.say("\n".join(account))
         elif given.each:
-            folder = given.out or given.results / f"feedback-{given.format or 'full'}"
+            folder = given.out or store.folder / f"feedback-{given.format or 'full'}"
             write_feedback(results, folder, [given.format or "full"])
             console.warn(f"Wrote a file for each student in {folder}")
         elif given.student:
@@ -63,7 +63,7 @@ def run(given: Namespace) -> int:
             _write(store, given.out, class_format(given.format or "text")(results))
         else:
             write_reports(store)
-            console.warn(f"Wrote class.csv, class.html and the feedback in {given.results}")
+            console.warn(f"Wrote class.csv, class.html and the feedback in {store.folder}")
     return 0
 
 

@@ -46,7 +46,7 @@ def run(given: Namespace) -> int:
     render = class_format(given.format)
     assignment = options.chosen_assignment(given)
     policy = read_policy(assignment.late) if assignment.late else None
-    out = given.out or Path("grades", assignment.id)
+    out = given.out or options.default_folder(assignment)
     store = Store(out)
     entries = read_class(given.path, assignment, store.folder)
     missing = enrol(entries, read_roster(given.roster)) if given.roster else []

@@ -26,6 +26,24 @@ def add_work(parser: ArgumentParser) -> None:
     add_assignment(parser, f"the work's own {STUDENT_FILE}, or else {DEFAULT}")
 
 
+def add_results(parser: ArgumentParser) -> None:
+    """Add the folder that `grade` wrote, and the assignment whose default folder that may be."""
+    parser.add_argument(
+        "results", nargs="?", type=Path, metavar="DIR",
+        help="the folder that `grade` wrote (default: grades/ASSIGNMENT)",
+    )  # fmt: skip
+    add_assignment(parser)
+
+
+def default_folder(assignment: Assignment) -> Path:
+    return Path("grades", assignment.id)
+
+
+def results_folder(options: Namespace) -> Path:
+    folder: Path = options.results or default_folder(chosen_assignment(options))
+    return folder
+
+
 def add_unconfined(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--allow-unconfined",

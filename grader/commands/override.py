@@ -1,7 +1,6 @@
 """Sets a score by hand. It is recorded in overrides.yaml, and survives regrading."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from grader.commands import console, options
 from grader.commands.export import with_current_overrides
@@ -13,7 +12,7 @@ from grader.reports.findings import score_line
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("results", type=Path, metavar="DIR", help="the folder that `grade` wrote")
+    options.add_results(parser)
     add("--student", required=True, metavar="ID", help="as in the class table")
     add("--item", help="the item to set (default: the final score, after any late penalty)")
     add("--score", required=True, type=options.amount, metavar="N")
@@ -22,8 +21,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(given: Namespace) -> int:
-    store = Store(given.results)
-    store.published()
+    store = Store(options.results_folder(given))
+    store.published()  # so that no lock is made in a folder that is not ours
     with store.locked():
         results = store.published()
         before, points = results.of(given.student), results.header["item_points"]
