@@ -102,6 +102,8 @@ def test_yaml_as_people_save_it(tmp_path, bom, encoding, line_end):
 def test_one_line_softens_the_gate(tmp_path):
     file = rubric(tmp_path, "items: {tremaux: {checks: {example3: {gate: 20%}}}}")
     assert check(SAMPLES / "ties-left-first", "--assignment", file)["score"] == 94
+    file = rubric(tmp_path, "items: {tremaux: {checks: {example3: {gate: 0%}}}}")
+    assert "100/100" in run("check", SAMPLES / "ties-left-first", "--assignment", file).stdout
 
 
 def test_a_check_that_others_need_can_be_removed(tmp_path):

@@ -44,6 +44,8 @@ def run(given: Namespace) -> int:
         return 2
     if given.min_score is not None:
         return int(result["score"] < given.min_score)
+    if not given.only:
+        return int(result["score"] < result["max_score"])
     return int(any(check["verdict"] != "passed" for _, check in checks_of(result)))
 
 

@@ -46,7 +46,8 @@ def main(arguments: list[str] | None = None) -> int:
         console.warn(f"maze-grader: {error}")
         return 2
     except KeyboardInterrupt:
-        console.warn("\nStopped. Nothing is lost; the same command carries on from here.")
+        resumes = " Nothing is lost; the same command carries on from here."
+        console.warn(f"\nStopped.{resumes if arguments[:1] == ['grade'] else ''}")
         return 130
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
