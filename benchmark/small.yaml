@@ -6,7 +6,7 @@ mazes:
   loops: [{generate: loops, size: 6x6}, {generate: loops, size: 6x6, hidden: true}]
   islands: [{generate: loops, size: 7x6, exit: island}]
   wall-loops: [{generate: loops, size: 7x7, exit: wall}]
-  closed: [{generate: loops, size: 6x5, exit: none}]
+  closed: [{generate: loops, size: 7x6, exit: none}]
 items:
   wall_follower:
     checks:

@@ -1,5 +1,6 @@
 """Reads the arguments, runs one command, and turns every failure into a status."""
 
+import gc
 import os
 import sys
 import traceback
@@ -26,6 +27,7 @@ _COMMANDS = {
 
 def main(arguments: list[str] | None = None) -> int:
     """Return 0 or 1 as the command says, 2 for the user's fault and 3 for ours."""
+    gc.set_threshold(30_000)  # little here is cyclic, so collect seldom
     console.prepare()
     arguments = sys.argv[1:] if arguments is None else arguments
     parser = ArgumentParser("maze-grader", description="Grades students' maze solvers.")
@@ -42,6 +44,7 @@ def main(arguments: list[str] | None = None) -> int:
         options = parser.parse_args(arguments or ["--help"])
         status: int = options.run(options)
         sys.stdout.flush()
+        gc.freeze()  # spares a last collection on the way out
     except UsageError as error:
         console.warn(f"maze-grader: {error}")
         return 2

@@ -3,7 +3,6 @@
 import os
 import re
 import subprocess
-import tempfile
 from datetime import datetime, timezone
 from pathlib import Path
 
@@ -22,6 +21,8 @@ def commit_time(folder: File) -> str | None:
     """Return the time of the commit that is checked out, or None if it cannot be had."""
     if not (isinstance(folder, DiskFile) and is_clone(folder)):
         return None
+    import tempfile  # slow to import, and `check` never needs it
+
     git = Path(folder.path, ".git")
     try:
         # A repository's config can make git run programs, so git is given only its objects.

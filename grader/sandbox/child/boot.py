@@ -1,5 +1,6 @@
 """Where the new interpreter starts."""
 
+import gc
 import os
 import sys
 
@@ -11,6 +12,7 @@ def main() -> None:
     """Read the set-up from standard input, then serve, by forking or in this very process."""
     del sys.path[0]  # the grader's folder: only the standard library is left
     sys.argv = [""]
+    gc.set_threshold(10_000)
     wire = Wire(os.dup(0), os.dup(1))
     silence()
     setup = wire.receive()
