@@ -39,8 +39,7 @@ def write_cases(path: Path, assignment: str, hidden: bool) -> Path:
     """Write the mazes and checks that the grader itself would use."""
     plan = make_plan(load_assignment(assignment), SEED if hidden else None)
     mazes, checks = {}, []
-    for key, cases in plan.cases.items():
-        check = plan.assignment.check(*key)
+    for _, check, cases, _ in plan.checks:
         kind: Any = check.kind
         listed = []
         for case in cases:

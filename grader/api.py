@@ -2,16 +2,24 @@
 
 from grader.core.assignment import Assignment
 from grader.core.checks import Case, CheckKind, Failure, Section, Student, Trace
+from grader.core.compass import COMPASS
+from grader.core.dice import Dice
 from grader.core.download import Entry, File, Unreadable
 from grader.core.errors import UsageError
+from grader.core.gradebook import Gradebook
 from grader.core.hooks import hookimpl
+from grader.core.language import Language
 from grader.core.node import Node
+from grader.core.policy import Policy
 from grader.core.results import Board, Header, Report, Result, Results
 from grader.core.submission import Discovery, Place, Submission
-from grader.gradebooks.layout import Gradebook
-from grader.mazes.generators import Dice
+from grader.core.text import quote
+from grader.core.wire import encode_request, has_shape
+from grader.mazes.catalogue import Mazes
+from grader.mazes.maze import Maze
 
 __all__ = [
+    "COMPASS",
     "Assignment",
     "Board",
     "Case",
@@ -23,8 +31,12 @@ __all__ = [
     "File",
     "Gradebook",
     "Header",
+    "Language",
+    "Maze",
+    "Mazes",
     "Node",
     "Place",
+    "Policy",
     "Report",
     "Result",
     "Results",
@@ -34,5 +46,8 @@ __all__ = [
     "Trace",
     "Unreadable",
     "UsageError",
+    "encode_request",
+    "has_shape",
     "hookimpl",
+    "quote",
 ]

@@ -11,16 +11,18 @@ from support import ROOT
 
 from grader.core.checks import Failure, Trace
 from grader.core.errors import UsageError
+from grader.core.faults import Fault
 from grader.core.node import Node
 from grader.core.wire import has_shape
 from grader.core.yaml_file import parse_yaml
 from grader.grading.plan import make_plan
-from grader.mazes.catalogue import Catalogue
+from grader.languages.python.dumps import dump_frames
+from grader.mazes.catalogue import Mazes
 from grader.mazes.dig_script import read_dug
-from grader.mazes.drawings import as_tiles, read_drawing
+from grader.mazes.drawings import read_drawing
 from grader.reports.figure import draw
 from grader.rubric.load import load_assignment
-from grader.sandbox.messages import Fault, decode_line, dump_frames
+from grader.sandbox.messages import decode_line
 
 WORDS = st.sampled_from(
     ["fault", "text", "frames", "fatal", "printed", "at", "exit", "call", "cell", "done"]
@@ -50,7 +52,7 @@ def test_the_decoder(line):
     with suppress(Fault):
         message = decode_line(line)
         assert len(message) == 1 or has_shape(message["frames"], [(str, int, str)])
-    assert all(type(number) is int for _, number, _ in dump_frames(b'File "' + line))
+    assert all(type(number) is int for _, number, _ in dump_frames(f'File "{line}'))
 
 
 @pytest.mark.parametrize(
@@ -77,7 +79,7 @@ def test_the_drawing_parser(text):
             for spot in maze.rooms
             for near in maze.rooms[spot].values()
         )
-        assert draw(maze.board) and as_tiles(maze)
+        assert draw(maze.board) and maze.as_tiles()
 
 
 @settings(max_examples=300)
@@ -97,7 +99,7 @@ def test_the_dig_parser(text):
 )
 def test_the_yaml_of_mazes(text):
     with suppress(UsageError):
-        assert isinstance(Catalogue(parse_yaml(text, FILE)).dump(True), dict)
+        assert isinstance(Mazes(parse_yaml(text, FILE)).dump(True), dict)
 
 
 def of_shape(shape):
@@ -127,7 +129,7 @@ class Liar:
     """Gives any answer that has the right shape."""
 
     def __init__(self, data):
-        self.data, self.memo = data, {}
+        self.data, self.memo, self.language = data, {}, "python"
 
     def ask(self, *_, expect=object):
         return self.data.draw(of_shape(expect))
@@ -147,11 +149,7 @@ class Liar:
 
 
 PLANS = [make_plan(load_assignment(name), None) for name in ("maze-pset", "path-lab")]
-CASES = [
-    (plan.assignment.check(*key).kind, cases[0])
-    for plan in PLANS
-    for key, cases in plan.cases.items()
-]
+CASES = [(planned.check.kind, planned.cases[0]) for plan in PLANS for planned in plan.checks]
 
 
 @settings(max_examples=1000)

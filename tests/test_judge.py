@@ -10,7 +10,7 @@ from support import FULL, SAMPLES, check, edited, files_of, find, grade, scores,
 
 from grader.core.submission import Submission
 from grader.grading.grade import grade as grade_one
-from grader.grading.grade import launcher_for
+from grader.grading.grade import runner_for
 from grader.grading.plan import make_plan
 from grader.rubric.load import load_assignment
 
@@ -62,9 +62,9 @@ TIE_BREAKS = st.sampled_from(
 @pytest.fixture(scope="module")
 def score():
     assignment = load_assignment()
-    with closing(launcher_for(make_plan(assignment, None))) as launcher:
+    with closing(runner_for(make_plan(assignment, None, True))) as runner:
         yield lambda files, seed: grade_one(
-            Submission("x", files), make_plan(assignment, seed), launcher
+            Submission("x", files), make_plan(assignment, seed), runner
         )
 
 
@@ -171,7 +171,7 @@ class EnchantedMaze(Maze):
 def test_learning_the_public_mazes_by_heart_scores_little(tmp_path):
     """The solver is a table of every public walk, and knows nothing else."""
     right, tables = check(SAMPLES / "textbook"), {}
-    boards = make_plan(load_assignment(), None).header["boards"]
+    boards = make_plan(load_assignment(), None).boards
     for item in right["items"][2:]:
         table = tables[item["id"]] = {}
         for run in (run for one in item["checks"] for run in one["runs"]):

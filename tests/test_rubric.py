@@ -7,9 +7,9 @@ from itertools import combinations
 import pytest
 from support import ROOT, SAMPLES, check, find, refusal, rubric, run, write
 
+from grader.api import COMPASS
 from grader.core.files import digest
 from grader.grading.plan import make_plan
-from grader.mazes.maze import BACK
 from grader.rubric.load import load_assignment
 
 BUILT_IN = (ROOT / "configs/maze-pset.yaml").read_text("utf-8")
@@ -157,15 +157,16 @@ def test_text_mazes_of_either_kind_serve_either_assignment(tmp_path, assignment,
 
 
 def test_generated_mazes_stay_the_same_for_a_seed():
-    boards = make_plan(load_assignment(), "pinned").header["boards"]
+    boards = make_plan(load_assignment(), "pinned").header()["boards"]
     assert digest(json.dumps(boards))[:16] == "0b4707c78b4e9323"
-    other = make_plan(load_assignment(), "other").header["boards"]
+    other = make_plan(load_assignment(), "other").header()["boards"]
     changed = {name for name in boards if boards[name] != other[name]}
     assert changed and all("hidden" in name for name in changed)
 
 
 def test_hidden_mazes_cover_negative_coordinates_and_every_kind_of_start():
-    cases = make_plan(load_assignment(), "s").cases["tremaux", "trees"]
+    checks = make_plan(load_assignment(), "s").checks
+    cases = next(planned.cases for planned in checks if planned.key == ("tremaux", "trees"))
     mazes = [case.data for case in cases if case.hidden]
     assert {len(maze.rooms[0, 0]) for maze in mazes} == {1, 2, 3, 4}
     assert all(any(spot[axis] < 0 for maze in mazes for spot in maze.rooms) for axis in (0, 1))
@@ -181,4 +182,4 @@ def test_the_wall_follower_meets_every_room_from_every_side():
             spot = rooms[spot][way]
             met.add((way, "".join(rooms[spot])))
     sides = ("".join(doors) for n in (1, 2, 3, 4) for doors in combinations("NESW", n))
-    assert met == {(BACK[door], doors) for doors in sides for door in doors}
+    assert met == {(COMPASS[door].back, doors) for doors in sides for door in doors}

@@ -8,7 +8,8 @@ from typing import Any
 import pytest
 
 from grader.core.errors import UsageError
-from grader.core.results import Result, checks_of, for_student
+from grader.core.results import Result, checks_of
+from grader.core.student_view import for_student
 from grader.core.text import for_log
 from grader.grading.grade import grade_alone
 from grader.grading.plan import make_plan
@@ -20,17 +21,17 @@ from grader.rubric.load import load_assignment
 class Rubric(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         try:
-            self.plan = make_plan(load_assignment(self.path), None)
+            self.plan = make_plan(load_assignment(self.path), None, unconfined=True)
         except UsageError as error:
             raise self.CollectError(for_log(str(error))) from None
-        for key in self.plan.cases:
-            yield CheckTest.from_parent(self, name=".".join(key))
+        for planned in self.plan.checks:
+            yield CheckTest.from_parent(self, name=".".join(planned.key))
 
     @cached_property
     def result(self) -> Result:
         """The work is graded once, exactly as `check` grades it."""
-        graded = grade_alone(read_submission(self.path.parent), self.plan)
-        return for_student(self.plan.header, graded)[1]
+        graded = grade_alone(read_submission(self.path.parent, self.plan.assignment), self.plan)
+        return for_student(self.plan.header(), graded)[1]
 
 
 class CheckTest(pytest.Item):
@@ -48,7 +49,7 @@ class CheckTest(pytest.Item):
                 self.add_report_section("call", "stdout", for_log("".join(t for _, t in printed)))
                 # A check that waits for another fails too: it earns nothing, so it is not green.
                 pytest.fail(
-                    for_log(finding.explain(self.parent.plan.header) + notes), pytrace=False
+                    for_log(finding.explain(self.parent.plan.header()) + notes), pytrace=False
                 )
             return
         pytest.fail(for_log(f"This work could not be graded.{notes}"), pytrace=False)

@@ -25,10 +25,9 @@ def configure(parser: ArgumentParser) -> None:
 def run(given: Namespace) -> int:
     render = student_format(given.format)
     seed = read_bytes(given.seed_file, 1024).decode().strip() if given.seed_file else None
-    plan = make_plan(options.chosen_assignment(given), seed)
-    plan.unconfined = given.allow_unconfined
-    result = grade_alone(read_submission(given.path), plan)
-    write_whole(given.out, render(plan.header, result))
+    plan = make_plan(options.chosen_assignment(given), seed, given.allow_unconfined)
+    result = grade_alone(read_submission(given.path, plan.assignment), plan)
+    write_whole(given.out, render(plan.header(), result))
     if given.summary:
-        write_whole(given.summary, student_format("markdown")(plan.header, result))
+        write_whole(given.summary, student_format("markdown")(plan.header(), result))
     return 0

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from grader.commands import console, options
 from grader.core.files import write_whole
-from grader.core.results import Header, Result, checks_of, for_student
+from grader.core.results import Header, Result, checks_of
+from grader.core.student_view import for_student
 from grader.grading.grade import grade_alone
-from grader.grading.plan import make_plan, narrow
+from grader.grading.plan import make_plan, narrowed
 from grader.intake.collect import read_submission
 from grader.reports.platforms import github_annotations
 from grader.reports.writing import student_format
@@ -28,18 +29,18 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(given: Namespace) -> int:
     render = student_format(given.format)
-    plan = make_plan(options.assignment_for_work(given), None)
-    plan.header["arguments"] = options.work_arguments(given)
+    plan = make_plan(options.assignment_for_work(given), None, unconfined=True)
     if given.only:
-        narrow(plan, given.only)
-    result = grade_alone(read_submission(given.path), plan)
-    console.show([render(plan.header, result)])
+        plan = narrowed(plan, given.only)
+    header = plan.header(options.work_arguments(given))
+    result = grade_alone(read_submission(given.path, plan.assignment), plan)
+    console.show([render(header, result)])
     for name, path in (("html", given.html), ("junit", given.junit)):
         if path:
-            write_whole(path, student_format(name)(plan.header, result))
+            write_whole(path, student_format(name)(header, result))
             console.warn(f"Wrote {path}")
     if given.github:
-        _tell_github(*for_student(plan.header, result), given.path)
+        _tell_github(*for_student(header, result), given.path)
     if result["score"] is None:
         return 2
     if given.min_score is not None:

@@ -2,11 +2,13 @@
 
 import platform
 from argparse import ArgumentParser, Namespace
+from contextlib import closing
 
 from grader.commands import console, options
+from grader.grading.grade import runner_for
+from grader.grading.plan import make_plan
+from grader.languages.probing import try_guards
 from grader.reports.tables import table
-from grader.sandbox.canaries import try_guards
-from grader.sandbox.connection import guards_here, is_confined
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -14,13 +16,15 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(given: Namespace) -> int:
-    limits, guards = options.chosen_assignment(given).limits, guards_here()
-    console.say(f"{platform.system()} {platform.machine()}, Python {platform.python_version()}")
+    assignment = options.chosen_assignment(given)
+    with closing(runner_for(make_plan(assignment, None))) as runner:
+        language, guards = runner.language, runner.sandbox.guards()
+    console.say(f"{platform.system()} {platform.machine()}, {language.title} {language.version()}")
     console.say(f"In force: {', '.join([*guards, 'watchdog'])}\n")
-    trials = list(try_guards(limits))
+    trials = list(try_guards(assignment))
     rows = [(attempt, "stopped" if held else "NOT STOPPED") for attempt, held in trials]
     console.say(table(rows, ["student code tries to", "result"]))
-    if is_confined(guards) and all(held for _, held in trials):
+    if runner.sandbox.confines(guards) and all(held for _, held in trials):
         console.say("\nEvery guard holds.")
         return 0
     console.say(

@@ -11,7 +11,8 @@ from grader.core.files import write_whole
 from grader.core.results import Results
 from grader.gradebooks.fill import fill
 from grader.gradebooks.roster import read_roster
-from grader.grading.overrides import apply_overrides, orphans, read_overrides
+from grader.grading.adjustments import final_result
+from grader.grading.overrides import orphans, read_overrides
 from grader.grading.store import Store
 from grader.reports.writing import class_format, student_format, write_feedback
 
@@ -75,7 +76,8 @@ def with_current_overrides(store: Store) -> Results:
     for warning in orphans(overrides, list(applied)):
         console.warn(warning)
     if any(changes != overrides.get(id, []) for id, changes in applied.items()):
-        results = store.publish(results.header, (apply_overrides(r, overrides) for r in results))
+        anew = (final_result(r, r["penalty_percent"], overrides.get(r["id"], [])) for r in results)
+        results = store.publish(results.header, anew)
         write_reports(store)
     return results
 

@@ -2,18 +2,22 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 
 from grader.commands import console, options
 from grader.commands.publishing import write_reports
+from grader.core.assignment import Assignment
 from grader.core.download import Entry
 from grader.core.errors import UsageError
 from grader.core.results import Header, Result, Results
 from grader.core.text import plural
 from grader.gradebooks.matching import enrol
 from grader.gradebooks.roster import read_roster
-from grader.grading.lateness import apply_lateness, unknown_names
-from grader.grading.overrides import apply_overrides, orphans, read_overrides
+from grader.grading.adjustments import final_result
+from grader.grading.grade import runner_for
+from grader.grading.lateness import lateness_of, unknown_names
+from grader.grading.overrides import Overrides, orphans, read_overrides
 from grader.grading.plan import make_plan
 from grader.grading.store import Store
 from grader.grading.task import GRADER_FAULT
@@ -23,7 +27,6 @@ from grader.reports.tables import table
 from grader.reports.writing import class_format
 from grader.rubric.late import Policy, read_policy
 from grader.sandbox import cores
-from grader.sandbox.connection import guards_here, is_confined
 
 Scores = dict[str, tuple[float | None, str]]  # by student: the score, and the hash of the work
 
@@ -50,26 +53,26 @@ def run(given: Namespace) -> int:
     store = Store(out)
     entries = read_class(given.path, assignment, store.folder)
     missing = enrol(entries, read_roster(given.roster)) if given.roster else []
-    unconfined = given.allow_unconfined or (not given.cluster and _agrees_if_unconfined())
+    unconfined = given.allow_unconfined or (not given.cluster and _agrees_if_unconfined(assignment))
     with store.locked():
         earlier = _earlier(store, assignment.id)
         before = _scores(earlier or [])
-        plan = make_plan(assignment, store.seed(earlier, given.seed))
-        plan.unconfined, header = unconfined, plan.header
+        plan = make_plan(assignment, store.seed(earlier, given.seed), unconfined)
+        header = plan.header()
         overrides = read_overrides(store.overrides_file, header)
         header["missing"] = missing
         header["warnings"] = orphans(overrides, [entry.id for entry in entries])
         header["warnings"] += _doubts_about_time(policy, entries)
         with console.progress(len(entries)) as advance:
             jobs = min(given.jobs or cores.count(), len(entries))
-            tickets, ran = grade_class(entries, plan, store, jobs, given.cluster, advance)
+            stored, ran = grade_class(entries, plan, store, jobs, given.cluster, advance)
         after: Scores = {}
         faults: list[Result] = []
 
         def finished() -> Iterator[Result]:
-            for result in results_of(tickets, store):
-                apply_lateness(result, policy)
-                after.update(_scores([apply_overrides(result, overrides)]))
+            for graded in results_of(stored, store):
+                result = _adjusted(graded, policy, overrides)
+                after.update(_scores([result]))
                 faults.extend([result] if GRADER_FAULT in result["flags"] else [])
                 yield result
 
@@ -80,7 +83,7 @@ def run(given: Namespace) -> int:
         else:
             results = store.publish(header, finished())
             write_reports(store, jobs, gone=before.keys() - after.keys())
-            store.keep_only({ticket.key for ticket in tickets})
+            store.keep_only({work.key for work in stored})
             console.show(render(results))
             _conclude(header, _moves(before, after, "moved") if earlier else "")
             sources = {entry.identity.get("source", "").title() for entry in entries} - {""}
@@ -94,10 +97,20 @@ def run(given: Namespace) -> int:
     return 3 if faults else 0
 
 
-def _agrees_if_unconfined() -> bool:
+def _adjusted(graded: Result, policy: Policy | None, overrides: Overrides) -> Result:
+    late = lateness_of(graded["id"], graded["identity"], policy)
+    graded["flags"] += late.flags
+    graded["remarks"] += late.remarks
+    if late.time:
+        graded["identity"]["time"] = late.time
+    return final_result(graded, late.percent, overrides.get(graded["id"], []))
+
+
+def _agrees_if_unconfined(assignment: Assignment) -> bool:
     """Return whether a person has agreed to grade unconfined. Refuse if it is needed and not."""
-    if is_confined(guards_here()):
-        return False
+    with closing(runner_for(make_plan(assignment, None))) as runner:
+        if runner.sandbox.confines(runner.sandbox.guards()):
+            return False
     console.warn(
         "On this system, student code cannot be kept from your files or the network: it runs "
         "with all of your rights. For confinement, grade on Linux, in WSL or in a Linux container."

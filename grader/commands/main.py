@@ -10,6 +10,7 @@ from importlib import import_module
 from grader import __version__
 from grader.commands import console
 from grader.core.errors import UsageError
+from grader.core.faults import GraderFault
 
 _COMMANDS = {
     "check": "check one submission on the public mazes",
@@ -58,6 +59,9 @@ def main(arguments: list[str] | None = None) -> int:
     except OSError as error:
         console.warn(f"maze-grader: {error}. Mend that, and run the command again.")
         return 2
+    except GraderFault as error:
+        console.warn(f"maze-grader: a fault of the grader, not of the work: {error}")
+        return 3
     except Exception as error:
         console.warn(f"maze-grader: a fault of the grader, not of the work: {error!r}")
         debug = os.environ.get("MAZE_GRADER_DEBUG")

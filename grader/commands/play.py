@@ -3,22 +3,21 @@
 import sys
 import time
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
+from grader.checks.debugging import OPENING
 from grader.commands import console, options
-from grader.core.checks import Case
-from grader.core.debugging import OPENING
 from grader.core.errors import UsageError, suggest
 from grader.core.files import write_whole
 from grader.core.results import Header, Result, Run, checks_of
 from grader.grading.grade import discover, grade_alone
-from grader.grading.plan import Plan, make_plan, matching, narrow
+from grader.grading.plan import Key, Plan, PlannedCheck, make_plan, matching, narrowed
 from grader.grading.store import Store
 from grader.intake.collect import read_submission
 from grader.reports.figure import board_of
 from grader.reports.replay import ending, frame, step_lines
 
-Key = tuple[str, str]  # item, check
 _KEEP_PRINTED = 100_000
 _LARGEST_SHOWN = 200  # squares, of a maze that is chosen for the user
 _CLEAR = "\x1b[H\x1b[2J"
@@ -49,22 +48,22 @@ def run(given: Namespace) -> int:
         results = Store(given.results).published()
         _show(results.header, _choose(results.header, results.of(given.student), given)[1], given)
         return 0
-    plan = make_plan(options.assignment_for_work(given), given.seed)
-    plan.keep_printed = _KEEP_PRINTED
-    narrow(plan, given.what, with_needs=False)
+    plan = make_plan(options.assignment_for_work(given), given.seed, unconfined=True)
+    plan = narrowed(replace(plan, keep_printed=_KEEP_PRINTED), given.what, with_needs=False)
     if given.maze:
-        plan.cases = _one_case(plan, given.maze)
-    submission = read_submission(given.path)
-    key, chosen = _choose(plan.header, grade_alone(submission, plan), given)
+        plan = replace(plan, checks=(_one_case(plan, given.maze),))
+    submission, header = read_submission(given.path, plan.assignment), plan.header()
+    key, chosen = _choose(header, grade_alone(submission, plan), given)
     if not given.debug:
-        _show(plan.header, chosen, given)
+        _show(header, chosen, given)
         return 0
-    kind, places = plan.assignment.check(*key).kind, discover(submission, plan).places
+    planned = next(planned for planned in plan.checks if planned.key == key)
+    kind, places = planned.check.kind, discover(submission, plan).places
     if kind.role not in places:
         raise UsageError(chosen["failure"])
     if given.debug.exists() and not given.debug.read_bytes().startswith(OPENING.encode()):
         raise UsageError(f"{given.debug}: exists already. Remove it, or choose another name.")
-    case = next(case for case in plan.cases[key] if case.name == chosen["case"])
+    case = next(case for case in planned.cases if case.name == chosen["case"])
     write_whole(given.debug, kind.debug_script(case, places, chosen.get("wrong")))
     console.say(
         f"Wrote {given.debug}, for {case.name}. Keep it in the folder of your work, and run:"
@@ -73,15 +72,15 @@ def run(given: Namespace) -> int:
     return 0
 
 
-def _one_case(plan: Plan, name: str) -> dict[Key, list[Case]]:
+def _one_case(plan: Plan, name: str) -> PlannedCheck:
     """Return the first check that has the case, or else the first that can run it."""
-    for key, cases in plan.cases.items():
-        if named := [case for case in cases if case.name == name]:
-            return {key: named}
-    for key in plan.cases:
-        if other := plan.assignment.check(*key).kind.other_case(name):
-            return {key: [other]}
-    names = {case.name for cases in plan.cases.values() for case in cases}
+    for planned in plan.checks:
+        if named := tuple(case for case in planned.cases if case.name == name):
+            return planned._replace(cases=named)
+    for planned in plan.checks:
+        if other := planned.check.kind.other_case(name):
+            return planned._replace(cases=(other,))
+    names = {case.name for planned in plan.checks for case in planned.cases}
     raise UsageError(
         f"'{name}' is neither a file nor a maze for this. {suggest(name, sorted(names))}"
     )

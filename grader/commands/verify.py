@@ -13,7 +13,7 @@ from grader.core.node import Node
 from grader.core.results import Result, checks_of
 from grader.core.submission import Submission
 from grader.core.yaml_file import read_yaml
-from grader.grading.grade import grade, launcher_for
+from grader.grading.grade import grade, runner_for
 from grader.grading.plan import Plan, make_plan
 from grader.intake.classes import contents
 from grader.intake.collect import collect, own_entry, read_submission
@@ -46,12 +46,12 @@ def run(given: Namespace) -> int:
                 f"{name}: its {key} is not here. Run `verify` in the grader's repository, or "
                 f"name the folder with `{key}:` in the assignment's YAML."
             )
-    plans = make_plan(assignment, given.seed), make_plan(assignment, None)
+    plans = make_plan(assignment, given.seed, True), make_plan(assignment, None, True)
     failed = 0
-    with one_core(), closing(launcher_for(plans[0])) as launcher:
+    with one_core(), closing(runner_for(plans[0])) as runner:
 
         def both(submission: Submission) -> tuple[Result, Result]:
-            return grade(submission, plans[0], launcher), grade(submission, plans[1], launcher)
+            return grade(submission, plans[0], runner), grade(submission, plans[1], runner)
 
         for holds, text in _claims(assignment, plans[0], both):
             console.say(f"{'ok  ' if holds else 'FAIL'}  {text}")
@@ -62,13 +62,13 @@ def run(given: Namespace) -> int:
 
 def _claims(assignment: Assignment, plan: Plan, both: Grader) -> Iterator[Claim]:
     for folder, wanted in (("solution", assignment.points), ("starter", 0)):
-        final, public = both(read_submission(assignment.folders[folder]))
+        final, public = both(read_submission(assignment.folders[folder], assignment))
         holds = final["score"] == public["score"] == wanted
         why = "" if holds else f", not {wanted}. {_first_cause(final)}"
         yield holds, f"the {folder} scores {final['score']}{why}"
-    for key, cases in plan.cases.items():
-        for holds, text in assignment.check(*key).kind.audit(cases):
-            yield holds, f"{'.'.join(key)}: {text}"
+    for planned in plan.checks:
+        for holds, text in planned.check.kind.audit(list(planned.cases)):
+            yield holds, f"{'.'.join(planned.key)}: {text}"
     if "samples" in assignment.folders:
         yield from _samples(assignment, assignment.folders["samples"], both)
 
@@ -84,7 +84,7 @@ def _samples(assignment: Assignment, path: Path, both: Grader) -> Iterator[Claim
     for file in contents(open_download(path.with_suffix(""))):
         entry = own_entry(file)
         if record := records.pop(entry.id, None):
-            final, public = both(collect(entry))
+            final, public = both(collect(entry, assignment.language))
             wrong = list(_differences(assignment, record, final, public))
             yield (
                 not wrong,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -63,16 +63,13 @@ class Assignment:
     sections: dict[str, Section]
     late: Node | None
     rubric: dict[str, Any]  # the YAML that decides scores, less sections and paths
+    language: str = "python"
+    libraries: dict[str, bytes] = field(default_factory=dict)  # that the work may use, by name
 
     @property
     def packages(self) -> set[str]:
         """The names of the given packages."""
         return {path.split("/")[0].removesuffix(".py") for path in self.given}
-
-    def check(self, item_id: str, check_id: str) -> Check:
-        """Return one check."""
-        item = next(item for item in self.items if item.id == item_id)
-        return next(check for check in item.checks if check.id == check_id)
 
     def dump(self, hidden: bool) -> dict[str, Any]:
         """Return the rubric as plain data that refers to no other file."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
 from grader.core.errors import UsageError
+from grader.core.faults import Fault
 from grader.core.node import Node
 from grader.core.results import Board
 from grader.core.submission import Place
@@ -19,7 +20,8 @@ class Failure(Exception):
 
     `message` says exactly what happened. `mistake` is a fixed phrase for that sort of thing: it
     groups students, and is all that a student learns of a hidden case, so it must hold nothing
-    from the case or from the student's process. `fault` marks code that could not run at all.
+    from the case or from the student's process. `fault` marks code that could not run at all,
+    and `cause` is what the sandbox reported of it.
     """
 
     def __init__(
@@ -30,16 +32,25 @@ class Failure(Exception):
         file: str | None = None,
         line: int | None = None,
         fault: bool = False,
+        cause: Fault | None = None,
     ) -> None:
         super().__init__(message)
         self.message, self.mistake = message, mistake
         self.file, self.line, self.fault = file, line, fault
+        self.cause = cause
+        self.where = ""  # how the message names the line: its file, number and code
         self.fatal = False  # whether the process is gone, so that `start` must come next
 
     def advised(self, advice: str, mistake: str | None = None) -> Failure:
         """Return the same failure with advice added."""
         message, mistake = f"{self.message} {advice}", mistake or self.mistake
-        return Failure(message, mistake, file=self.file, line=self.line, fault=self.fault)
+        advised = Failure(message, mistake, file=self.file, line=self.line, fault=self.fault)
+        advised.cause, advised.where, advised.fatal = self.cause, self.where, self.fatal
+        return advised
+
+    def raised(self, type: str, saying: str = "") -> bool:
+        """Return whether the cause is an exception of that type, whose own text has these words."""
+        return self.cause is not None and self.cause.type == type and saying in self.cause.text
 
 
 @dataclass(frozen=True)
@@ -71,6 +82,7 @@ class Student(Protocol):
     """The student's code, in another process. Each method raises Failure if that code fails."""
 
     memo: dict[Any, Any]  # lets checks share a run of this submission
+    language: str  # the assignment's, so that advice can speak it
 
     def start(self, role: str, seed: int = 0) -> None:
         """Execute the modules that play this role afresh, then seed `random`."""
@@ -102,11 +114,16 @@ class CheckKind(ABC):
     """A way of judging. One instance serves one check of an assignment; it must pickle."""
 
     driver: ClassVar[Path]  # a Python file whose functions run in the student's process
+    other_drivers: ClassVar[Mapping[str, Path]] = {}  # the same for other languages, by name
     options: ClassVar[tuple[str, ...]] = ()  # its keys in the YAML, beyond the common ones
 
     def __init__(self, node: Node, role: str, sections: Mapping[str, Any]) -> None:
         """Read the options. Raise `node.error(...)` for a bad one."""
         self.role = role
+
+    def driver_for(self, language: str) -> Path | None:
+        """Return the driver for work in that language, if there is one."""
+        return self.driver if language == "python" else self.other_drivers.get(language)
 
     def cases(self, seed: str | None) -> list[Case]:
         """Return the cases, simplest first. Without a seed, return only the public ones."""

@@ -1,6 +1,6 @@
 """Every hook. A plugin is a module that marks its functions with `hookimpl`.
 
-The first five each return a table of named things; the tables of all plugins are joined.
+The first six each return a table of named things; the tables of all plugins are joined.
 Of the last three, the first answer that is not None wins, and outside plugins are asked first.
 """
 
@@ -14,17 +14,18 @@ from typing import TYPE_CHECKING
 
 import pluggy
 
+from grader.core.assignment import Assignment
+from grader.core.checks import CheckKind, Section
+from grader.core.dice import Generator
+from grader.core.download import Entry, File
+from grader.core.gradebook import Gradebook
+from grader.core.language import Language
+from grader.core.node import Node
+from grader.core.results import Report
+from grader.core.submission import Discovery, Submission
+
 if TYPE_CHECKING:
     from concurrent.futures import Executor
-
-    from grader.core.assignment import Assignment
-    from grader.core.checks import CheckKind, Section
-    from grader.core.download import Entry, File
-    from grader.core.node import Node
-    from grader.core.results import Report
-    from grader.core.submission import Discovery, Submission
-    from grader.gradebooks.layout import Gradebook
-    from grader.mazes.generators import Generator
 
 PROJECT = "maze_grader"
 hookimpl = pluggy.HookimplMarker(PROJECT)
@@ -34,6 +35,11 @@ _spec = pluggy.HookspecMarker(PROJECT)
 @_spec
 def maze_grader_check_kinds() -> Mapping[str, type[CheckKind]]:
     """Return the kinds that a check's `kind:` can name."""
+
+
+@_spec
+def maze_grader_languages() -> Mapping[str, type[Language]]:
+    """Return the languages that an assignment's `language:` can name."""
 
 
 @_spec
@@ -63,7 +69,7 @@ def maze_grader_entries(download: File, assignment: Assignment) -> list[Entry] |
 
 @_spec(firstresult=True)
 def maze_grader_discover(submission: Submission, assignment: Assignment) -> Discovery | None:
-    """Return where each role is played. Never run the student's code."""
+    """Return where each role is played, in place of the language. Never run the code."""
 
 
 @_spec(firstresult=True)

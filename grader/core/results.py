@@ -86,7 +86,13 @@ class Adjustment(TypedDict):
     submission: str  # the start of the hash of the work that the author saw
 
 
-class Result(TypedDict):
+class _AddedToResult(TypedDict, total=False):
+    """Keys that results from an earlier release lack."""
+
+    runtime: str  # the language and version that ran the work
+
+
+class Result(_AddedToResult):
     id: str
     score: float | None  # None if it could not be graded
     max_score: float
@@ -152,24 +158,6 @@ class Report:
 def checks_of(result: Result) -> Iterator[tuple[ItemResult, CheckResult]]:
     """Yield every check with its item."""
     return ((item, check) for item in result["items"] for check in item["checks"])
-
-
-def for_student(header: Header, result: Result) -> tuple[Header, Result]:
-    """Return both without the seed, hidden cases and all that is meant for the instructor."""
-    result = result.copy()
-    result["remarks"] = []
-    result["flags"] = [flag for flag in result["flags"] if flag != "identical"]
-    result["items"] = [item.copy() for item in result["items"]]
-    cases: set[str] = set()
-    for item in result["items"]:
-        item["checks"] = [check.copy() for check in item["checks"]]
-        for check in item["checks"]:
-            check["runs"] = [run for run in check["runs"] if not run.get("hidden")]
-            cases.update(run["case"] for run in check["runs"])
-    header = header.copy()
-    header["seed"], header["missing"], header["warnings"] = None, [], []
-    header["boards"] = {name: board for name, board in header["boards"].items() if name in cases}
-    return header, result
 
 
 def json_lines(header: Header, results: Iterable[Result]) -> Iterator[str]:

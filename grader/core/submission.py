@@ -6,20 +6,21 @@ import ast
 from dataclasses import dataclass, field
 
 from grader.core.files import digest
+from grader.core.text import one_line
 
 
 @dataclass
 class Submission:
-    """Python files, held in memory."""
+    """The source files in the assignment's language, held in memory."""
 
     id: str
     files: dict[str, str] = field(default_factory=dict)  # path -> source
-    others: list[str] = field(default_factory=list)  # names of files that are not Python
+    others: list[str] = field(default_factory=list)  # names of all other files
     problems: list[str] = field(default_factory=list)  # what could not be read, and why
 
     @property
     def hash(self) -> str:
-        """A hash of the Python files and their names."""
+        """A hash of the source files and their names."""
         return digest(*(part for pair in sorted(self.files.items()) for part in pair))
 
 
@@ -30,6 +31,7 @@ class Place:
     file: str
     name: str
     line: int
+    package: str = ""  # in a language where that is declared
 
 
 @dataclass
@@ -45,3 +47,7 @@ class Discovery:
     shadows: list[str] = field(default_factory=list)  # standard modules that their files replace
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
+
+    def line(self, file: str, number: int) -> str:
+        """Return a line of the student's code, fit to quote."""
+        return one_line(self.files[file].split("\n")[number - 1].strip(), 70)

@@ -51,7 +51,7 @@ def one_line(text: str, limit: int = 300) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
-def tidy(text: str, limit: int = 300) -> str:
+def quote(text: str, limit: int = 300) -> str:
     """Return a child's text on one line, without the addresses that vary from run to run."""
     return one_line(re.sub(" at 0x[0-9a-fA-F]+", "", text[:2000]), limit)
 

@@ -1,4 +1,4 @@
-"""Requests to a driver, and the shapes of its answers."""
+"""Requests to a child, and the shapes of its answers."""
 
 import json
 

@@ -9,9 +9,9 @@ from unicodedata import normalize
 from grader.core import plugins
 from grader.core.dates import read_written_time
 from grader.core.errors import UsageError
+from grader.core.gradebook import Gradebook, Row
 from grader.core.text import one_line
-from grader.gradebooks.layout import Gradebook
-from grader.gradebooks.table import DELIMITERS, Row, Table
+from grader.gradebooks.table import DELIMITERS, Table
 
 # Headings, with all but their letters removed
 _NAMES = ("student", "fullname", "name", "studentname", "displayname")

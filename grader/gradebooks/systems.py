@@ -3,9 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from grader.core.gradebook import Gradebook, Row
 from grader.core.hooks import hookimpl
-from grader.gradebooks.layout import Gradebook
-from grader.gradebooks.table import Row
 
 
 def _matching(pattern: str, headings: list[str]) -> list[int]:

@@ -3,30 +3,15 @@
 import csv
 import io
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from grader.core.errors import UsageError
 from grader.core.files import read_bytes
+from grader.core.gradebook import Row
 from grader.core.text import sniff_encoding
 
 MAX_BYTES = 50 * 1024 * 1024
 DELIMITERS = ",;\t|"
-
-
-@dataclass
-class Row:
-    cells: list[str]
-    line: int
-    written: str  # exactly as in the file
-
-    def cell(self, column: int | None) -> str:
-        """Return a cell's text, tidied, or "" if there is no such cell."""
-        if column is None or column >= len(self.cells):
-            return ""
-        text = " ".join(self.cells[column].replace("\u200b", "").replace("\ufeff", "").split())
-        # How spreadsheets keep leading zeros, and quotes that came after a space.
-        return text.removeprefix("=").strip('"') if text.endswith('"') else text.removeprefix("'")
 
 
 class Table:

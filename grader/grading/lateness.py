@@ -1,11 +1,19 @@
-"""Applies the late policy to results."""
+"""Works out what the late policy costs a student."""
 
 from collections.abc import Iterable
 from datetime import datetime
+from typing import NamedTuple
 
 from grader.core.download import Entry
-from grader.core.results import Identity, Result
+from grader.core.results import Identity
 from grader.rubric.late import Policy
+
+
+class Lateness(NamedTuple):
+    percent: float = 0  # of the raw score
+    time: str | None = None  # of handing in, by which it was judged
+    flags: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()
 
 
 def _names(id: str, who: Identity) -> set[str]:
@@ -21,28 +29,25 @@ def unknown_names(policy: Policy, entries: Iterable[Entry]) -> list[str]:
     return sorted({*policy.extensions, *policy.times} - known)
 
 
-def apply_lateness(result: Result, policy: Policy | None) -> None:
-    """Set the penalty. Where the time is not known, flag that and take nothing."""
-    who = result["identity"]
+def lateness_of(id: str, who: Identity, policy: Policy | None) -> Lateness:
+    """Return the penalty. Where the time is not known, flag that and take nothing."""
+    marked_late = ("late",) * who.get("late", False)
     if policy is None:
-        result["flags"] += ["late"] * who.get("late", False)
-        return
-    names = _names(result["id"], who)
+        return Lateness(flags=marked_late)
+    names = _names(id, who)
     extended = [until for name, until in policy.extensions.items() if name in names]
-    times = [time for name, time in policy.times.items() if name in names]
-    if times:
-        who["time"] = max(times).replace(microsecond=0).isoformat()
-    elif "time" not in who and who.get("late") is False:
-        return  # the LMS gives no time, but says that it was not late
+    time = who.get("time")
+    if times := [time for name, time in policy.times.items() if name in names]:
+        time = max(times).replace(microsecond=0).isoformat()
+    elif time is None and who.get("late") is False:
+        return Lateness()  # the LMS gives no time, but says that it was not late
     try:
-        time = datetime.fromisoformat(who.get("time", ""))
-        percent = policy.penalty(time, max(extended, default=policy.deadline))
+        moment = datetime.fromisoformat(time or "")
+        percent = policy.penalty(moment, max(extended, default=policy.deadline))
         fix = "Its time zone is not known, or is ambiguous: set `late.download_timezone`."
     except ValueError:
         percent, fix = None, "None was given that could be read: add it under `late.times`."
     if percent is None:
-        result["flags"] += ["time-unknown", *["late"] * who.get("late", False)]
-        result["remarks"].append(f"No late penalty was worked out, for want of a time. {fix}")
-    elif percent:
-        result["flags"].append("late")
-        result["penalty_percent"] = percent
+        remark = f"No late penalty was worked out, for want of a time. {fix}"
+        return Lateness(0, time, ("time-unknown", *marked_late), (remark,))
+    return Lateness(percent, time, ("late",) * bool(percent))

@@ -6,14 +6,12 @@ from pathlib import Path
 from grader.core.errors import suggest
 from grader.core.files import read_bytes, write_whole
 from grader.core.node import Node
-from grader.core.results import Adjustment, Header, Result
+from grader.core.results import Adjustment, Header
 from grader.core.text import decode, one_line
 from grader.core.yaml_file import MAX_BYTES, dump_yaml, parse_yaml
-from grader.grading.scoring import with_totals
 
 FORMAT = 1
 HASH_LENGTH = 12
-_FLAGS = ("override", "override-stale")
 _EMPTY = f"format: {FORMAT}\noverrides:\n"
 
 Overrides = dict[str, list[Adjustment]]  # by student
@@ -57,17 +55,6 @@ def append_override(path: Path, header: Header, entry: Mapping[str, object]) -> 
     text = f"{old.removesuffix(' []')}\n{new}"
     _parse(parse_yaml(text, path), header)
     write_whole(path, text, sync=True)
-
-
-def apply_overrides(result: Result, overrides: Overrides) -> Result:
-    """Return the result with these overrides in place of any that it had."""
-    result["overrides"] = changes = overrides.get(result["id"], [])
-    flags = {flag for flag in result["flags"] if flag not in _FLAGS}
-    for change in changes:
-        current = change["submission"] and result["hash"].startswith(change["submission"])
-        flags.add(_FLAGS[not current])
-    result["flags"] = sorted(flags)
-    return with_totals(result)
 
 
 def orphans(overrides: Overrides, ids: list[str]) -> list[str]:

@@ -1,35 +1,23 @@
 """Turns what happened in the sandbox into points and messages."""
 
-from dataclasses import dataclass, field
+import platform
 
 from grader.core.assignment import Check, Item
-from grader.core.checks import Case, Failure, Trace
+from grader.core.checks import Case, Trace
 from grader.core.points import percent_of, total
-from grader.core.results import CheckResult, Header, ItemResult, Result, Run
+from grader.core.results import CheckResult, ItemResult, Result, Run
 from grader.core.submission import Discovery, Submission
 from grader.core.text import clean
 from grader.grading.plan import Plan
+from grader.grading.running import Outcome, Outcomes
 
 
-@dataclass
-class Outcome:
-    """How one check went. It stops at its first failure, so that is of the last run."""
-
-    runs: list[tuple[Case, Trace]] = field(default_factory=list)
-    failure: Failure | None = None
-    unmet: str | None = None  # a check that had to pass first
-
-    @property
-    def passed(self) -> bool:
-        return not (self.failure or self.unmet)
-
-
-def new_result(submission: Submission, header: Header) -> Result:
+def new_result(submission: Submission, plan: Plan) -> Result:
     """Return the result of a submission that has not been graded."""
     return {
         "id": submission.id,
         "score": None,
-        "max_score": header["max_score"],
+        "max_score": plan.max_score,
         "raw_score": None,
         "penalty": 0,
         "penalty_percent": 0,
@@ -40,30 +28,23 @@ def new_result(submission: Submission, header: Header) -> Result:
         "identity": {},
         "hash": submission.hash,
         "guards": [],
-        "python": "",
+        "python": platform.python_version(),
         "items": [],
     }
 
 
-def with_totals(result: Result) -> Result:
-    """Work out the score from the items, the late penalty and the overrides."""
-    overridden = {change["item"]: change["score"] for change in result["overrides"]}
-    for item in result["items"]:
-        item["score"] = overridden.get(item["id"], item["graded"])
-    result["raw_score"] = result["score"] = None
-    if result["items"]:
-        result["raw_score"] = raw = total(item["score"] for item in result["items"])
-        result["penalty"] = percent_of(raw, result["penalty_percent"])
-        result["score"] = total([raw, -result["penalty"]])
-    result["score"] = overridden.get(None, result["score"])
-    return result
+def score_items(plan: Plan, outcomes: Outcomes, found: Discovery) -> list[ItemResult]:
+    """Return each item's result, for those of its checks that were run."""
+    ran: dict[str, list[tuple[Check, Outcome]]] = {}
+    for planned in plan.checks:
+        ran.setdefault(planned.item.id, []).append((planned.check, outcomes[planned.key]))
+    items = (item for item in plan.assignment.items if item.id in ran)
+    return [_score_item(item, ran[item.id], found, plan) for item in items]
 
 
-def score_item(
-    item: Item, outcomes: dict[str, Outcome], found: Discovery, plan: Plan
+def _score_item(
+    item: Item, ran: list[tuple[Check, Outcome]], found: Discovery, plan: Plan
 ) -> ItemResult:
-    """Return the item's result, for those of its checks that were run."""
-    ran = [(check, outcomes[check.id]) for check in item.checks if check.id in outcomes]
     checks = [_score_check(check, outcome, found, plan) for check, outcome in ran]
     earned = total(check["score"] for check in checks)
     gates = [percent_of(item.points, check.gate) for check, outcome in ran if not outcome.passed]
@@ -139,7 +120,7 @@ def _record(case: Case, trace: Trace, plan: Plan) -> Run:
     if trace.wrong is not None:
         run["wrong"] = trace.wrong
     board = trace.board or case.board
-    if board and board != plan.header["boards"].get(case.name):
+    if board and board != plan.boards.get(case.name):
         run["board"] = board
     return run
 

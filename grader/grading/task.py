@@ -8,9 +8,10 @@ import zlib
 from dataclasses import dataclass
 
 from grader.core.errors import UsageError
+from grader.core.faults import GraderFault
 from grader.core.results import Result
 from grader.core.submission import Submission
-from grader.grading.grade import grade, launcher_for
+from grader.grading.grade import grade, runner_for
 from grader.grading.plan import Plan, code_hash
 from grader.grading.scoring import new_result
 
@@ -19,18 +20,18 @@ _worker = threading.local()
 
 
 @dataclass(frozen=True)
-class Packed:
+class PackedPlan:
     """A plan in a form that is cheap to send with every task."""
 
     code: str  # a hash of the code that made it
     data: bytes
 
     @classmethod
-    def of(cls, plan: Plan) -> "Packed":
+    def of(cls, plan: Plan) -> "PackedPlan":
         return cls(code_hash(), zlib.compress(pickle.dumps(plan), 1))
 
 
-def work(packed: Packed, submission: Submission) -> Result:
+def grade_task(packed: PackedPlan, submission: Submission) -> Result:
     """Grade one submission. A fault of ours gives a result with no score, never a zero."""
     if getattr(_worker, "packed", None) != packed:
         release()
@@ -41,15 +42,16 @@ def work(packed: Packed, submission: Submission) -> Result:
             )
         _worker.plan = pickle.loads(zlib.decompress(packed.data))
         gc.freeze()  # the plan is here to stay, so the collector need not look through it
-        _worker.launcher, _worker.packed = launcher_for(_worker.plan), packed
+        _worker.runner, _worker.packed = runner_for(_worker.plan), packed
     try:
-        return grade(submission, _worker.plan, _worker.launcher)
+        return grade(submission, _worker.plan, _worker.runner)
     except UsageError:
         raise
-    except Exception:
-        result = new_result(submission, _worker.plan.header)
+    except Exception as error:
+        result = new_result(submission, _worker.plan)
         result["flags"].append(GRADER_FAULT)
-        result["remarks"].append(f"The grader failed:\n{traceback.format_exc(limit=-3)}")
+        cause = error if isinstance(error, GraderFault) else f"\n{traceback.format_exc(limit=-3)}"
+        result["remarks"].append(f"The grader failed: {cause}")
         release()
         return result
 
@@ -58,4 +60,4 @@ def release() -> None:
     """End this worker's sandbox."""
     if getattr(_worker, "packed", None):
         _worker.packed = None
-        _worker.launcher.close()
+        _worker.runner.close()

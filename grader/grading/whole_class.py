@@ -14,18 +14,19 @@ from grader.core.submission import Submission
 from grader.core.text import decode
 from grader.grading.plan import Plan
 from grader.grading.store import Store
-from grader.grading.task import GRADER_FAULT, Packed, work
+from grader.grading.task import GRADER_FAULT, PackedPlan, grade_task
 from grader.intake.collect import collect
+from grader.languages.runner import language_of
 from grader.sandbox.launch import sandbox_mode
 
 
 @dataclass
-class Ticket:
-    """What is kept in memory of each student."""
+class StoredWork:
+    """What is kept in memory of each student: who they are, and where their result is."""
 
     entry: Entry
     key: str  # of the stored result
-    work: str | None  # a hash of the files that are their own; None if all are the starter's
+    own_hash: str | None  # of the files that are their own; None if all are the starter's
 
 
 def grade_class(
@@ -35,15 +36,16 @@ def grade_class(
     jobs: int,
     cluster: str | None,
     on_progress: Callable[[], object],
-) -> tuple[list[Ticket], int]:
-    """Return a ticket for each entry, and how many submissions had to be run."""
-    packed, header = Packed.of(plan), plan.header
+) -> tuple[list[StoredWork], int]:
+    """Return the stored work of each entry, and how many submissions had to be run."""
+    packed, header = PackedPlan.of(plan), plan.header()
+    language = language_of(plan.assignment)
     setting = digest(
         *(packed.code, header["assignment_hash"], header["seed"] or ""),
-        *(platform.python_version(), sandbox_mode()),
+        *(platform.python_version(), language.version(), sandbox_mode()),
     )
     handed_out = _handed_out(plan)
-    tickets: list[Ticket] = []
+    stored: list[StoredWork] = []
     started: set[str] = set()
     running: dict[Future[Result], str] = {}
 
@@ -56,9 +58,9 @@ def grade_class(
     with ExitStack() as stack:
         executor = None
         for entry in entries:
-            submission = collect(entry)
+            submission = collect(entry, plan.assignment.language)
             key = digest(setting, submission.hash, repr((submission.others, submission.problems)))
-            tickets.append(Ticket(entry, key, _own_work(submission, handed_out)))
+            stored.append(StoredWork(entry, key, _own_work(submission, handed_out)))
             if key in started or ((old := store.get(key)) and GRADER_FAULT not in old["flags"]):
                 on_progress()
                 continue
@@ -66,26 +68,26 @@ def grade_class(
                 hook = plugins.manager().hook.maze_grader_executor
                 executor, width = stack.enter_context(hook(cluster=cluster, jobs=jobs))
             started.add(key)
-            running[executor.submit(work, packed, submission)] = key
+            running[executor.submit(grade_task, packed, submission)] = key
             finish_until(3 * (width - 1))  # a short queue, so that memory stays flat
         finish_until(0)
-    return tickets, len(started)
+    return stored, len(started)
 
 
-def results_of(tickets: list[Ticket], store: Store) -> Iterator[Result]:
+def results_of(stored: list[StoredWork], store: Store) -> Iterator[Result]:
     """Yield each student's stored result, with what the class as a whole says of it."""
     authors: dict[str | None, list[str]] = {}
-    for ticket in tickets:
-        authors.setdefault(ticket.work, []).append(ticket.entry.id)
-    for ticket in tickets:
-        entry, result = ticket.entry, store.get(ticket.key)
+    for work in stored:
+        authors.setdefault(work.own_hash, []).append(work.entry.id)
+    for work in stored:
+        entry, result = work.entry, store.get(work.key)
         assert result, "a stored result has vanished"
         result["id"], result["identity"] = entry.id, entry.identity
         result["flags"] += entry.flags
         result["remarks"] += entry.remarks
-        if ticket.work is None:
+        if work.own_hash is None:
             result["flags"].append("starter")
-        elif ticket.work and (same := authors[ticket.work])[1:]:
+        elif work.own_hash and (same := authors[work.own_hash])[1:]:
             others = [id for id in same[:6] if id != entry.id][:5]
             more = f" and {len(same) - 6} more" if same[6:] else ""
             result["flags"].append("identical")

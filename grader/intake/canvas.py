@@ -24,7 +24,7 @@ def _match(name: str) -> re.Match[str] | None:
 @hookimpl
 def maze_grader_entries(download: File, assignment: Assignment) -> list[Entry] | None:
     starter = assignment.folders.get("starter")
-    expected = {path.name for path in starter.glob("*.py")} if starter else set()
+    expected = {path.name for path in starter.rglob("*.*")} if starter else set()
 
     def gather(matches: Matches) -> Iterable[Entry]:
         # Each upload has its own number. These only look alike, as do `pset_3_2026_<student>.zip`.

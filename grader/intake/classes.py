@@ -10,7 +10,14 @@ from grader.core.assignment import Assignment
 from grader.core.download import Entry, File, Unreadable
 from grader.core.errors import UsageError
 from grader.core.text import one_line
-from grader.intake.collect import MAX_ENTRIES, MAX_ZIP_BYTES, collect, is_clutter, own_entry
+from grader.intake.collect import (
+    MAX_ENTRIES,
+    MAX_ZIP_BYTES,
+    collect,
+    is_clutter,
+    own_entry,
+    source_suffixes,
+)
 from grader.intake.tree import DiskFile, open_download, open_zip, open_zip_bytes
 
 Matches = list[tuple[re.Match[str], File]]
@@ -124,4 +131,6 @@ def note_attempts(entry: Entry, earlier: list[list[Part]]) -> None:
 
 
 def _source_names(parts: list[Part]) -> set[str]:
-    return {path.rpartition("/")[2] for path in collect(Entry("", parts)).files}
+    work = collect(Entry("", parts), "python")
+    names = (path.rpartition("/")[2] for path in (*work.files, *work.others))
+    return {name for name in names if name.endswith(source_suffixes())}

@@ -1,16 +1,20 @@
-"""Reads one student's Python files into memory, within limits."""
+"""Reads one student's source files into memory, within limits."""
 
 import posixpath
+from functools import cache
 from pathlib import Path
 
+from grader.core import plugins
+from grader.core.assignment import Assignment
 from grader.core.download import Entry, File, Unreadable
+from grader.core.language import Language
 from grader.core.submission import Submission
 from grader.core.text import decode, one_line
 from grader.intake.tree import open_download, open_zip_bytes
 
-MAX_SOURCE = 256 * 1024  # one Python file
+MAX_SOURCE = 256 * 1024  # one source file
 MAX_ALL_SOURCE = 2 * 1024 * 1024
-MAX_PYTHON_FILES = 500
+MAX_SOURCE_FILES = 500
 MAX_ENTRIES = 50_000  # of any sort, in folders and zips
 MAX_ZIP_BYTES = 100 * 1024 * 1024  # all zips together, inner ones included
 MAX_ZIP_DEPTH = 3
@@ -25,6 +29,12 @@ class _PastLimit(Exception):
     """The submission as a whole is too big to grade."""
 
 
+@cache
+def source_suffixes() -> tuple[str, ...]:
+    """Return how the names of source files end, in every language."""
+    return tuple(language.suffix for language in plugins.table("languages").values())
+
+
 def is_clutter(file: File) -> bool:
     """Return whether this is something that a tool left, not work."""
     return file.name.startswith(".") or file.name.lower() in _CLUTTER
@@ -36,9 +46,11 @@ def is_environment(children: list[File]) -> bool:
 
 
 def submission_id(file: File) -> str:
-    """Return the name, less .zip or .py."""
+    """Return the name, less .zip or the suffix of a source file."""
     stem, suffix = posixpath.splitext(file.name)
-    return stem if suffix.lower() in (".zip", ".py") and not file.is_folder else file.name
+    return (
+        stem if suffix.lower() in (".zip", *source_suffixes()) and not file.is_folder else file.name
+    )
 
 
 def own_entry(file: File) -> Entry:
@@ -46,15 +58,15 @@ def own_entry(file: File) -> Entry:
     return Entry(submission_id(file), [("" if file.is_folder else file.name, file)])
 
 
-def read_submission(path: str | Path) -> Submission:
-    """Return the work in a folder, zip or Python file."""
-    return collect(own_entry(open_download(Path(path))))
+def read_submission(path: str | Path, assignment: Assignment) -> Submission:
+    """Return the work in a folder, zip or source file."""
+    return collect(own_entry(open_download(Path(path))), assignment.language)
 
 
-def collect(entry: Entry) -> Submission:
+def collect(entry: Entry, language: str) -> Submission:
     """Return the entry's work. What cannot be read is listed in `problems`."""
-    collector = _Collector(Submission(entry.id, problems=[entry.problem] if entry.problem else []))
-    submission = collector.submission
+    submission = Submission(entry.id, problems=[entry.problem] if entry.problem else [])
+    collector = _Collector(submission, plugins.table("languages")[language])
     try:
         for name, file in entry.parts:
             collector.add(name, file, 0, alone=len(entry.parts) == 1)
@@ -66,8 +78,8 @@ def collect(entry: Entry) -> Submission:
 
 
 class _Collector:
-    def __init__(self, submission: Submission) -> None:
-        self.submission = submission
+    def __init__(self, submission: Submission, language: type[Language]) -> None:
+        self.submission, self.language = submission, language
         self.entries = self.source_bytes = self.zip_bytes = 0
 
     def add(self, path: str, file: File, zips: int, alone: bool = False) -> None:
@@ -80,8 +92,8 @@ class _Collector:
                 self._add_folder(path, file, zips)
             elif suffix == ".zip":
                 self._add_zip("" if alone else path[:-4], file, zips)
-            elif suffix == ".py":
-                self._add_source(f"{path[:-3]}.py", file)
+            elif suffix == self.language.suffix:
+                self._add_source(path[: -len(suffix)], file)
             elif suffix in _OTHER_ARCHIVES:
                 raise Unreadable("only zip archives are opened")
             elif getattr(file, "is_link", False):
@@ -110,16 +122,16 @@ class _Collector:
         self.zip_bytes += len(data)
         self._add_folder(path, open_zip_bytes(file.name, data, MAX_ENTRIES), zips + 1)
 
-    def _add_source(self, path: str, file: File) -> None:
+    def _add_source(self, stem: str, file: File) -> None:
         data = file.read(MAX_SOURCE)
         files = self.submission.files
         self.source_bytes += len(data)
         if self.source_bytes > MAX_ALL_SOURCE:
-            raise _PastLimit(f"over {MAX_ALL_SOURCE // 1024:,} KB of Python")
-        if len(files) >= MAX_PYTHON_FILES:
-            raise _PastLimit(f"over {MAX_PYTHON_FILES} Python files")
-        name, copies = path, 0
+            raise _PastLimit(f"over {MAX_ALL_SOURCE // 1024:,} KB of {self.language.title}")
+        if len(files) >= MAX_SOURCE_FILES:
+            raise _PastLimit(f"over {MAX_SOURCE_FILES} {self.language.title} files")
+        name, copies = f"{stem}{self.language.suffix}", 0
         while name in files:
             copies += 1
-            name = f"{path[:-3]} ({copies}).py"
+            name = f"{stem} ({copies}){self.language.suffix}"
         files[name] = decode(data)

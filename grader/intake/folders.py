@@ -8,7 +8,7 @@ from grader.core.download import Entry, File
 from grader.core.errors import UsageError
 from grader.core.hooks import hookimpl
 from grader.intake.classes import contents, layers
-from grader.intake.collect import collect, own_entry
+from grader.intake.collect import collect, own_entry, source_suffixes
 from grader.intake.git import commit_time, is_clone
 from grader.intake.tree import DiskFile
 
@@ -50,8 +50,8 @@ def _definers(files: list[File], assignment: Assignment) -> list[tuple[File, set
     wanted = {role.name for role in assignment.roles.values()}
     definers = []
     for file in files[:_SAMPLE]:
-        code = "\n".join(collect(own_entry(file)).files.values())
-        if names := wanted.intersection(re.findall(r"(?m)^(?:class|def) +(\w+)", code)):
+        code = "\n".join(collect(own_entry(file), assignment.language).files.values())
+        if names := wanted.intersection(re.findall(r"(?m)^(?:\w+ +)*?(?:class|def) +(\w+)", code)):
             definers.append((file, names))
     return definers
 
@@ -66,7 +66,7 @@ def _is_one_student(folder: File, assignment: Assignment) -> bool:
         return False
     names = {file.name for file in files}
     definers = _definers(files, assignment)
-    loose = all(file.name.lower().endswith(".py") for file, _ in definers)
+    loose = all(file.name.lower().endswith(source_suffixes()) for file, _ in definers)
     if names & {"maze-grader.yaml", *assignment.packages} and loose:
         return True
     if _repeats(definers):
@@ -81,7 +81,7 @@ def _is_class(folder: File, assignment: Assignment, doubtful: bool) -> bool:
     if _is_one_student(folder, assignment):
         return False
     files = contents(folder)
-    packed = [file for file in files if not file.name.lower().endswith(".py")]
+    packed = [file for file in files if not file.name.lower().endswith(source_suffixes())]
     if doubtful:
         return _repeats(_definers(packed, assignment))
     return len(files) > 1

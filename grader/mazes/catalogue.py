@@ -13,7 +13,7 @@ from grader.core.hooks import hookimpl
 from grader.core.node import Node
 from grader.core.text import decode
 from grader.core.yaml_file import MAX_BYTES, read_yaml
-from grader.mazes.dig_script import read_dug
+from grader.mazes.dig_script import read_digs, read_dug
 from grader.mazes.drawings import LEGEND_KEYS, read_drawing
 from grader.mazes.generators import EXITS, STARTS, generate
 from grader.mazes.maze import MAX_AREA, MAX_ROOMS, START, Maze
@@ -34,7 +34,11 @@ class _Entry:
     written: Maze | None
 
 
-class Catalogue:
+class Mazes:
+    """The mazes of an assignment."""
+
+    read_digs = staticmethod(read_digs)
+
     def __init__(self, node: Node) -> None:
         self._sets: dict[str, list[_Entry]] = {}
         self._cases: dict[tuple[str, str | None], Case] = {}
@@ -47,6 +51,14 @@ class Catalogue:
                 taken.update(entry.names)
         for name in self._sets:  # so that an impossible request is refused now
             self.cases([name], None)
+
+    @staticmethod
+    def of(node: Node, sections: Mapping[str, Any]) -> "Mazes":
+        """Return the assignment's mazes, for a check that needs them."""
+        if "mazes" not in sections:
+            raise node.error("this check needs mazes. Add a top-level `mazes:` section.")
+        mazes: Mazes = sections["mazes"]
+        return mazes
 
     def select(self, node: Node) -> list[str]:
         """Return the names of the sets that a check lists."""
@@ -83,15 +95,7 @@ class Catalogue:
 
 @hookimpl
 def maze_grader_sections() -> Mapping[str, Callable[[Node], Section]]:
-    return {"mazes": Catalogue}
-
-
-def catalogue_for(node: Node, sections: Mapping[str, Any]) -> Catalogue:
-    """Return the assignment's mazes, for a check that needs them."""
-    if "mazes" not in sections:
-        raise node.error("this check needs mazes. Add a top-level `mazes:` section.")
-    catalogue: Catalogue = sections["mazes"]
-    return catalogue
+    return {"mazes": Mazes}
 
 
 def _read_set(name: str, entries: Node) -> Iterator[_Entry]:

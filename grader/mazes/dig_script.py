@@ -2,13 +2,14 @@
 
 import re
 
+from grader.core.compass import COMPASS
 from grader.core.errors import suggest
 from grader.core.node import Node
 from grader.core.text import one_line
-from grader.mazes.maze import MAX_ROOMS, NAMES, START, Maze, Spot, beside
+from grader.mazes.maze import MAX_ROOMS, START, Maze, Spot
 
 Dig = tuple[Spot, str]  # from where, and which way
-_WAYS = {word: way for way, name in NAMES.items() for word in (way.lower(), name)}
+_WAYS = {word: letter for letter, way in COMPASS.items() for word in (letter.lower(), way.name)}
 
 
 def read_digs(node: Node) -> tuple[list[Dig], Spot | None]:
@@ -26,7 +27,7 @@ def read_digs(node: Node) -> tuple[list[Dig], Spot | None]:
                         raise part.error(f"over {2 * MAX_ROOMS:,} digs. Use fewer.", below=below)
                     for _ in range(times):
                         digs.append((spot, _WAYS[name.lower()]))
-                        spot = beside(*digs[-1])
+                        spot = COMPASS[digs[-1][1]].beside(spot)
                 elif word == "(":
                     branches.append(spot)
                 elif word == ")" and branches:
@@ -36,7 +37,7 @@ def read_digs(node: Node) -> tuple[list[Dig], Spot | None]:
                 elif word.lower() in (")", "exit"):
                     raise part.error(f"there is one '{word}' too many. Remove it.", below=below)
                 else:
-                    fix = suggest(word, [*NAMES, *NAMES.values(), "exit"])
+                    fix = suggest(word, [*COMPASS, *(way.name for way in COMPASS.values()), "exit"])
                     raise part.error(f"'{one_line(word, 40)}' is no direction. {fix}", below=below)
     if branches:
         raise node.error("a branch is opened with '(' but never closed. Add ')'.")
@@ -46,4 +47,4 @@ def read_digs(node: Node) -> tuple[list[Dig], Spot | None]:
 def read_dug(node: Node) -> Maze:
     """Return the maze that a script digs."""
     digs, exit = read_digs(node)
-    return Maze.build([START], [(spot, beside(spot, way)) for spot, way in digs], exit=exit)
+    return Maze.build([START], [(spot, COMPASS[way].beside(spot)) for spot, way in digs], exit=exit)

@@ -163,20 +163,3 @@ def _assemble(
     goals = [(x - starts[0][0], y - starts[0][1]) for x, y in exits]
     nearest = min(goals, key=lambda goal: maze.distances.get(goal, MAX_AREA), default=None)
     return replace(maze, exit=nearest)
-
-
-def as_tiles(maze: Maze) -> tuple[str, ...]:
-    """Return the maze as rows of # . S E. Each inner wall becomes a tile."""
-    if maze.tiles:
-        return maze.tiles
-    floor = {(2 * x, 2 * y): "." for x, y in maze.rooms}
-    for (x, y), doors in maze.rooms.items():
-        floor |= {(x + nx, y + ny): "." for nx, ny in doors.values()}
-    floor[0, 0] = "S"
-    if maze.exit:
-        floor[2 * maze.exit[0], 2 * maze.exit[1]] = "E"
-    xs, ys = zip(*floor, strict=True)
-    columns = range(min(xs), max(xs) + 1)
-    return tuple(
-        "".join(floor.get((x, y), "#") for x in columns) for y in range(max(ys), min(ys) - 1, -1)
-    )

@@ -1,41 +1,18 @@
 """Families of maze. A generator lays out passages; the start and exit are placed here."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
-from random import Random
-from typing import TypeVar
 
+from grader.core.compass import COMPASS
+from grader.core.dice import Dice, Generator
 from grader.core.hooks import hookimpl
-from grader.mazes.maze import COMPASS, START, Maze, Passage, Spot, beside
+from grader.mazes.maze import START, Maze, Passage, Spot
 
-T = TypeVar("T")
 STARTS = {"dead-end": 1, "corridor": 2, "junction": 3, "crossing": 4}  # by number of doors
 EXITS = ("far", "wall", "island", "none")
 _ATTEMPTS = 200
-
-
-class Dice:
-    """Chance that is the same on every Python: only `Random.random` is promised to be."""
-
-    def __init__(self, seed: str) -> None:
-        self._random = Random(seed).random
-
-    def below(self, limit: int) -> int:
-        """Return a whole number from 0 up to, but not including, the limit."""
-        return int(self._random() * limit)
-
-    def choice(self, options: Sequence[T]) -> T:
-        """Return one of the options."""
-        return options[self.below(len(options))]
-
-    def shuffled(self, options: Iterable[T]) -> list[T]:
-        """Return the options in a random order."""
-        return sorted(options, key=lambda _: self._random())
-
-
-Generator = Callable[[int, int, Dice], list[Passage]]  # of a width and a height
 
 
 def hall(width: int, height: int, dice: Dice) -> list[Passage]:
@@ -53,7 +30,7 @@ def tree(width: int, height: int, dice: Dice) -> list[Passage]:
     while growing:
         # Mostly from the newest room, for winding corridors; else from any, for junctions.
         index = -1 if dice.below(3) else dice.below(len(growing))
-        around = [beside(growing[index], way) for way in COMPASS]
+        around = [way.beside(growing[index]) for way in COMPASS.values()]
         new = [(x, y) for x, y in around if 0 <= x < width and 0 <= y < height]
         if new := [spot for spot in new if spot not in joined]:
             passages.append((growing[index], dice.choice(new)))

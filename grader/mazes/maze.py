@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from grader.core.compass import COMPASS
 from grader.core.results import Board
 
 Spot = tuple[int, int]  # x to the east and y to the north of the start
@@ -14,20 +15,7 @@ Passage = tuple[Spot, Spot]
 START = (0, 0)
 MAX_ROOMS = 20_000
 MAX_AREA = 100_000  # of the rectangle round a maze
-COMPASS = "NESW"
-NAMES = {"N": "north", "E": "east", "S": "south", "W": "west"}
-STEP = {"N": (0, 1), "E": (1, 0), "S": (0, -1), "W": (-1, 0)}
-BIT = {"N": 1, "E": 2, "S": 4, "W": 8}
-BACK = {"N": "S", "E": "W", "S": "N", "W": "E"}
-LEFT_FIRST = {"N": "WNES", "E": "NESW", "S": "ESWN", "W": "SWNE"}  # left, ahead, right, back
-RIGHT_FIRST = {"N": "ENWS", "E": "SENW", "S": "WSEN", "W": "NWSE"}
-_TOWARDS = {step: way for way, step in STEP.items()}
-
-
-def beside(spot: Spot, way: str) -> Spot:
-    """Return the next spot in a direction."""
-    dx, dy = STEP[way]
-    return spot[0] + dx, spot[1] + dy
+_TOWARDS = {(way.dx, way.dy): letter for letter, way in COMPASS.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +40,7 @@ class Maze:
             a, b = (ax - left, ay - down), (bx - left, by - down)
             way = _TOWARDS[bx - ax, by - ay]
             ways.setdefault(a, {})[way] = b
-            ways.setdefault(b, {})[BACK[way]] = a
+            ways.setdefault(b, {})[COMPASS[way].back] = a
         doors = {
             spot: {way: ways[spot][way] for way in COMPASS if way in ways[spot]}
             for spot in sorted(ways)
@@ -85,7 +73,7 @@ class Maze:
 
     def doors(self, spot: Spot) -> int:
         """Return a room's doors as bits."""
-        return sum(map(BIT.__getitem__, self.rooms[spot]))
+        return sum(COMPASS[way].bit for way in self.rooms[spot])
 
     def circuit(self, first: str) -> list[Spot]:
         """Return the rooms that a left hand passes after this first move, until it repeats."""
@@ -93,34 +81,53 @@ class Maze:
         while True:
             spot = self.rooms[spot][way]
             passed.append(spot)
-            way = next(turn for turn in LEFT_FIRST[way] if turn in self.rooms[spot])
+            way = next(turn for turn in COMPASS[way].left_first if turn in self.rooms[spot])
             if (spot, way) == (START, first):
                 return passed
 
     @cached_property
     def board(self) -> Board:
         """The maze as reports show it."""
-        return room_board({spot: self.doors(spot) for spot in self.rooms}, self.exit)
+        return self.board_of({spot: self.doors(spot) for spot in self.rooms}, self.exit)
 
+    def as_tiles(self) -> tuple[str, ...]:
+        """Return the maze as rows of # . S E. Each inner wall becomes a tile."""
+        if self.tiles:
+            return self.tiles
+        floor = {(2 * x, 2 * y): "." for x, y in self.rooms}
+        for (x, y), doors in self.rooms.items():
+            floor |= {(x + nx, y + ny): "." for nx, ny in doors.values()}
+        floor[0, 0] = "S"
+        if self.exit:
+            floor[2 * self.exit[0], 2 * self.exit[1]] = "E"
+        xs, ys = zip(*floor, strict=True)
+        columns = range(min(xs), max(xs) + 1)
+        return tuple(
+            "".join(floor.get((x, y), "#") for x in columns)
+            for y in range(max(ys), min(ys) - 1, -1)
+        )
 
-def room_board(doors: dict[Spot, int], exit: Spot | None, enchanted: Iterable[Spot] = ()) -> Board:
-    """Return the board of any rooms, even ones whose walls do not agree."""
-    xs, ys = zip(START, *doors, strict=True)
-    west, north = min(xs), max(ys)
+    @staticmethod
+    def board_of(
+        doors: dict[Spot, int], exit: Spot | None, enchanted: Iterable[Spot] = ()
+    ) -> Board:
+        """Return the board of any rooms, even ones whose walls do not agree."""
+        xs, ys = zip(START, *doors, strict=True)
+        west, north = min(xs), max(ys)
 
-    def place(spot: Spot) -> list[int]:
-        return [spot[0] - west, north - spot[1]]
+        def place(spot: Spot) -> list[int]:
+            return [spot[0] - west, north - spot[1]]
 
-    return {
-        "style": "walls",
-        "rows": [
-            "".join(
-                f"{doors[x, y]:x}" if (x, y) in doors else "." for x in range(west, max(xs) + 1)
-            )
-            for y in range(north, min(ys) - 1, -1)
-        ],
-        "start": place(START),
-        "exit": exit and place(exit),
-        "enchanted": [place(spot) for spot in enchanted],
-        "marked": [],
-    }
+        return {
+            "style": "walls",
+            "rows": [
+                "".join(
+                    f"{doors[x, y]:x}" if (x, y) in doors else "." for x in range(west, max(xs) + 1)
+                )
+                for y in range(north, min(ys) - 1, -1)
+            ],
+            "start": place(START),
+            "exit": exit and place(exit),
+            "enchanted": [place(spot) for spot in enchanted],
+            "marked": [],
+        }

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from grader.core.compass import COMPASS
 from grader.core.results import Header, ItemResult, Result, Run, checks_of
 from grader.reports.figure import board_of
 from grader.reports.findings import (
@@ -26,7 +27,11 @@ def feedback_page(header: Header, result: Result) -> str:
             replays.add(item, run)
     shown = reasons(result)
     notes = result["notes"] + adjustments(header, result)
-    data = json.dumps({"boards": replays.boards, "walks": replays.walks}, separators=(",", ":"))
+    compass = {letter: way._asdict() for letter, way in COMPASS.items()}
+    data = json.dumps(
+        {"boards": replays.boards, "walks": replays.walks, "compass": compass},
+        separators=(",", ":"),
+    )
     return page(
         f"{header['title']}: {result['id']}",
         "replay.js",

@@ -4,10 +4,11 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
 
+from grader.core.compass import COMPASS
 from grader.core.results import Board, Header, Run
 
 Place = tuple[int, int]  # column, row
-_WAYS = {"N": (0, -1, 1, "^"), "E": (1, 0, 2, ">"), "S": (0, 1, 4, "v"), "W": (-1, 0, 8, "<")}
+_ARROWS = dict(zip(COMPASS, "^>v<", strict=True))
 _WINDOW = {"walls": (16, 14), "tiles": (31, 25)}
 
 
@@ -26,10 +27,10 @@ def _doors(board: Board, place: Place) -> int | None:
 def places(board: Board, walk: str) -> list[Place]:
     """Return where the walker is before each step, and after the last."""
     visited = [(board["start"][0], board["start"][1])]
-    for way in walk:
-        (column, row), (across, down, bit, _) = visited[-1], _WAYS[way]
-        moves = (_doors(board, visited[-1]) or 0) & bit
-        visited.append((column + across, row + down) if moves else visited[-1])
+    for letter in walk:
+        (column, row), way = visited[-1], COMPASS[letter]
+        moves = (_doors(board, visited[-1]) or 0) & way.bit
+        visited.append((column + way.dx, row - way.dy) if moves else visited[-1])
     return visited
 
 
@@ -101,12 +102,12 @@ def _arrows(visited: list[Place], walk: str, misstep: str) -> dict[Place, str]:
     """Return what to write between rooms, by the sum of the two places."""
     arrows: dict[Place, str] = defaultdict(str)
     for step, way in enumerate(walk + misstep):
-        (column, row), (across, down, _, arrow) = visited[step], _WAYS[way]
-        gap = 2 * column + across, 2 * row + down
+        column, row = visited[step]
+        gap = 2 * column + COMPASS[way].dx, 2 * row - COMPASS[way].dy
         if step == len(walk):
             arrows[gap] = f"{arrows[gap] if len(arrows[gap]) < 3 else ''}X"
         elif visited[step + 1] != visited[step]:
-            arrows[gap] += arrow
+            arrows[gap] += _ARROWS[way]
     return {
         gap: text if len(text) < 3 or "X" in text else str(min(len(text), 999))
         for gap, text in arrows.items()
@@ -135,10 +136,11 @@ def _walls(
 
     for column, row in ((column, row) for row in rows for column in columns):
         doors = _doors(board, (column, row))
-        for across, down, bit, _ in _WAYS.values() if doors is not None else ():
+        for way in COMPASS.values() if doors is not None else ():
+            across, down = way.dx, -way.dy
             write(2 * column + (across or down), 2 * row + (down or -across), "+")
             facing = _doors(board, (column + across, row + down)) or 0
-            sides = bool((doors or 0) & bit) + bool(facing & (bit << 2 | bit >> 2) & 15)
+            sides = bool((doors or 0) & way.bit) + bool(facing & COMPASS[way.back].bit)
             wall = ("|" if across else "---", "?" if across else "-?-", "")[sides]
             write(2 * column + across, 2 * row + down, wall)
         write(2 * column, 2 * row, signs.get((column, row), ""))

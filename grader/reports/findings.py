@@ -5,6 +5,7 @@ import shlex
 import unicodedata
 from dataclasses import dataclass, field
 
+from grader.core.faults import COMPILE_ERROR, SYNTAX_ERROR
 from grader.core.files import digest
 from grader.core.results import CheckResult, Header, ItemResult, Result, Run, checks_of
 from grader.reports.figure import board_of, draw
@@ -17,8 +18,11 @@ FLAGS = {
     "grader-fault": "The grader failed, so there is no score.",
     "identical": "The code is identical to another student's.",
     "late": "Handed in after the deadline.",
+    "missing-library": "The code imports a library that the assignment does not list.",
+    "no-java": "There are files, but none is Java.",
     "no-python": "There are files, but none is Python.",
     "nothing-found": "None of what was asked for is there. Is it for another assignment?",
+    "other-language": "The work is in another language, so there is no score.",
     "override": "A person has set a score.",
     "override-stale": "A person has set a score, but not for the work as it is now.",
     "partial-attempt": "An earlier attempt has files that the latest lacks.",
@@ -103,7 +107,7 @@ def findings(result: Result) -> list[Finding]:
     return sorted(
         causes.values(),
         key=lambda finding: (
-            finding.check["mistake"] != "a syntax error",
+            finding.check["mistake"] not in (SYNTAX_ERROR, COMPILE_ERROR),
             order[finding.item["id"]],
             finding.run is None,
         ),

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from grader.core.compass import COMPASS
 from grader.core.results import Board, Run
 from grader.reports.figure import coordinates, draw, places
 
-_NAMES = {"N": "north", "E": "east", "S": "south", "W": "west"}
 _RECENT = 5  # steps listed under a frame
 
 
@@ -22,7 +22,7 @@ def step_lines(board: Board | None, run: Run, first: int, last: int) -> Iterator
         if board and 0 < step <= last:
             here, there = (coordinates(board, visited[at]) for at in (step - 1, step))
             outcome = f"to {there}" if here != there else "into the wall"
-            label = f"{step:>4}  {here} {_NAMES[walk[step - 1]]} {outcome}"
+            label = f"{step:>4}  {here} {COMPASS[walk[step - 1]].name} {outcome}"
         for line in printed.get(step, "").splitlines() or [""] * bool(label):
             yield f"{label:<34} | {line}" if line else label
             label = ""

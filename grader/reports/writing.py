@@ -7,7 +7,8 @@ from pathlib import Path
 from grader.core import plugins
 from grader.core.errors import UsageError, suggest
 from grader.core.files import write_whole
-from grader.core.results import Header, Report, Result, Results, for_student
+from grader.core.results import Header, Report, Result, Results
+from grader.core.student_view import for_student
 from grader.reports.findings import file_stem
 
 

@@ -9,6 +9,7 @@ from grader.core import plugins
 from grader.core.assignment import Assignment, Check, Item, Limits, Role
 from grader.core.checks import CheckKind
 from grader.core.files import read_folder
+from grader.core.language import Language
 from grader.core.node import Node
 from grader.core.points import total
 from grader.core.text import decode
@@ -18,7 +19,7 @@ from grader.rubric.late import read_policy
 FORMAT = 1
 DEFAULT = "maze-pset"
 STUDENT_FILE = "maze-grader.yaml"  # the rubric in a starter repository
-_SCORING = ("id", "title", "points", "limits", "roles", "items")
+_SCORING = ("id", "title", "points", "language", "limits", "roles", "items")
 _FOLDERS = ("starter", "solution", "samples")
 _CHECK_KEYS = ("kind", "title", "points", "role", "hint", "needs", "gate")
 
@@ -27,11 +28,13 @@ def load_assignment(name_or_file: str | Path = DEFAULT) -> Assignment:
     """Return a built-in assignment, or the one in a YAML file."""
     root = read_extended(locate(str(name_or_file), Path()), FORMAT)
     readers = plugins.table("sections")
-    root.only("format", "extends", "given", "late", *_SCORING, *_FOLDERS, *readers)
+    root.only("format", "extends", "given", "libraries", "late", *_SCORING, *_FOLDERS, *readers)
     sections = {key: read(root[key]) for key, read in readers.items() if key in root}
+    languages: dict[str, type[Language]] = plugins.table("languages")
+    language = root.get("language", "python").choice(languages)
     roles = {name: _role(name, node) for name, node in _by_id(root["roles"]).items()}
     items = tuple(
-        _item(name, node, roles, sections) for name, node in _by_id(root["items"]).items()
+        _item(name, node, roles, sections, language) for name, node in _by_id(root["items"]).items()
     )
     limits = root["limits"].only(*(field.name for field in fields(Limits)))
     if "late" in root:
@@ -48,11 +51,15 @@ def load_assignment(name_or_file: str | Path = DEFAULT) -> Assignment:
         ),
         roles=roles,
         items=items,
-        given=_given(root["given"]) if "given" in root else {},
+        given=_given(root["given"], languages[language]) if "given" in root else {},
         folders={key: root[key].path() for key in _FOLDERS if key in root},
         sections=sections,
         late=root.mapping().get("late"),
         rubric={"format": FORMAT} | {key: root[key].plain() for key in _SCORING if key in root},
+        language=language,
+        libraries=languages[language].read_libraries(root["libraries"])
+        if "libraries" in root
+        else {},
     )
 
 
@@ -77,11 +84,13 @@ def _sum(declared: Node, parts: list[float], noun: str) -> float:
     return total(parts)
 
 
-def _given(node: Node) -> dict[str, str]:
+def _given(node: Node, language: type[Language]) -> dict[str, str]:
     files = read_folder(node.path())
-    given = {path: decode(data) for path, data in files.items() if path.endswith(".py")}
+    given = {path: decode(data) for path, data in files.items() if path.endswith(language.suffix)}
     if not given:
-        raise node.error(f"{node.path()} is not a folder of Python files. Check the path.")
+        raise node.error(
+            f"{node.path()} is not a folder of {language.title} files. Check the path."
+        )
     return given
 
 
@@ -102,7 +111,9 @@ def _role(name: str, node: Node) -> Role:
     )
 
 
-def _item(name: str, node: Node, roles: dict[str, Role], sections: dict[str, Any]) -> Item:
+def _item(
+    name: str, node: Node, roles: dict[str, Role], sections: dict[str, Any], language: str
+) -> Item:
     node.only("title", "points", "defaults", "checks")
     kinds: dict[str, type[CheckKind]] = plugins.table("check_kinds")
     any_key = {*_CHECK_KEYS, *(key for kind in kinds.values() for key in kind.options)}
@@ -125,6 +136,8 @@ def _item(name: str, node: Node, roles: dict[str, Role], sections: dict[str, Any
                 gate=check.get("gate", "0%").number(0, 100, "%"),
             )
         )
+        if not checks[-1].kind.driver_for(language):
+            raise check["kind"].error(f"this kind cannot judge work in {language}. Use another.")
         if not checks[-1].kind.cases(None):
             raise check.error("this check has no public case, so `check` cannot run it. Add one.")
     points = _sum(node["points"], [check.points for check in checks], "checks")

@@ -1,1 +1,1 @@
-"""Runs student code in a confined subprocess and takes only plain data from it."""
+"""Starts confined processes by a policy, and takes only plain data from them."""

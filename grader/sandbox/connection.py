@@ -1,15 +1,11 @@
 """One child process, from its first request to its death."""
 
 import os
-import platform
-from contextlib import closing
 from typing import Any, NoReturn
 
-from grader.core.assignment import Limits
-from grader.core.errors import UsageError
-from grader.core.wire import encode_request
-from grader.sandbox.launch import Launcher
-from grader.sandbox.messages import MAX_LINE, Fault, Frame, decode_line, dump_frames, is_dump
+from grader.core.faults import Fault, Frame, GraderFault
+from grader.sandbox.launch import Sandbox
+from grader.sandbox.messages import MAX_LINE, decode_line
 from grader.sandbox.watchdog import Allowance, Watchdog
 
 _MAX_EVENTS = 20_000  # before one answer; a flood of them is cheap for the child but not for us
@@ -17,39 +13,18 @@ _MAX_PRINTED = 200_000
 _SIGKILL = 9
 
 
-def is_confined(guards: list[str]) -> bool:
-    """Return whether these guards keep code from files, the network and other processes."""
-    return "seccomp" in guards  # without Landlock, the filter refuses to open any file
-
-
-def guards_here() -> list[str]:
-    """Return the guards that take hold on this system, as a real child reports them."""
-    limits = Limits(1, 1, 1, 1, memory_mb=1024)
-    with closing(Launcher({}, [], limits)) as launcher, closing(Connection(launcher, [])) as child:
-        return child.guards
-
-
 class Connection:
-    def __init__(self, launcher: Launcher, imports: list[str]) -> None:
+    def __init__(self, sandbox: Sandbox, greeting: object = None) -> None:
         self.printed: list[tuple[int, str]] = []  # each text with the number of its call
         self.alive = True
         self._room = _MAX_PRINTED
-        self._process = launcher.launch()
-        self.watchdog = Watchdog(self._process, Allowance(30, 60, 30, 60, float("inf")))
+        self._process = sandbox.launch(greeting)
+        self.guards = self._process.guards
+        self.watchdog = Watchdog(self._process, Allowance(30, 60, 30, 60), sandbox.policy.memory_mb)
+        self._dump_starts = sandbox.policy.dump_starts
         self._buffer = b""
         self._position: list[Frame] = []
         self._known: dict[bytes, object] = {}  # short answers, which come again and again
-        self.guards: list[str] = []
-        try:
-            self.guards = self.exchange(encode_request(".confine", imports))
-        except Fault as fault:
-            raise RuntimeError(f"the sandbox did not start ({fault.kind})") from None
-        if not (is_confined(self.guards) or launcher.unconfined):
-            self.close()
-            raise UsageError(
-                f"On {platform.node()}, student code cannot be kept from files and the network. "
-                "Run `maze-grader doctor` there, or accept that with --allow-unconfined."
-            )
 
     @property
     def calls(self) -> int:
@@ -91,7 +66,7 @@ class Connection:
     def _answer(self) -> Any:
         for _ in range(_MAX_EVENTS):
             line = self._line()
-            if line is None or is_dump(line):
+            if line is None or line.startswith(self._dump_starts):
                 self._died()
             try:
                 message = decode_line(line)
@@ -105,7 +80,9 @@ class Connection:
                 if message["fatal"]:
                     self.close()
                 frames = [tuple(frame) for frame in message["frames"]]
-                raise Fault(message["fault"], message["text"], frames, message["fatal"])
+                raise Fault(
+                    message["fault"], message["type"], message["text"], frames, message["fatal"]
+                )
             if "at" in message:
                 self._position = [tuple(frame) for frame in message["at"]]
             elif self._room > 0:
@@ -132,10 +109,9 @@ class Connection:
     def _died(self) -> NoReturn:
         while len(self._buffer) < MAX_LINE and self._fill():
             pass
-        confined = is_confined(self.guards)  # so it cannot SIGKILL itself
+        confined = "seccomp" in self.guards  # so it cannot SIGKILL itself
         ended = confined and len(self._buffer) < MAX_LINE and self.watchdog.await_death()
         if self.close() == -_SIGKILL and ended:
-            raise RuntimeError("something outside the grader killed the student's process")
-        verdict = self.watchdog.verdict
-        frames = dump_frames(self._buffer) or (self._position if verdict else [])
-        raise Fault(verdict or "crash", frames=frames)
+            raise GraderFault("something outside the grader killed the student's process")
+        verdict, dump = self.watchdog.verdict, self._buffer.decode("ascii", "replace")
+        raise Fault(verdict or "crash", text=dump, frames=self._position if verdict else [])

@@ -1,24 +1,29 @@
-"""Starts children: forked from a clean server on Linux, as new interpreters elsewhere."""
+"""Starts children by a policy: forked from a clean server on Linux, as new processes elsewhere."""
 
 from __future__ import annotations
 
 import json
 import os
+import platform
 import signal
 import socket
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from grader.core.assignment import Limits
 from grader.core.errors import UsageError, suggest
+from grader.core.faults import GraderFault
+from grader.core.files import PACKAGE
+from grader.core.policy import Policy
 
 MODES = ("full", "no-landlock", "portable")
-_BOOT = "import sys; sys.path[0] = sys.argv[1]; from child.boot import main; main()"
+_BOOT = (
+    "import sys; del sys.path[0]; sys.path.append(sys.argv[1]); import grader.sandbox.child.boot"
+)
 
 
 def sandbox_mode() -> str:
@@ -37,37 +42,44 @@ class Process:
     kill: Callable[[], None]
     ask_for_stack: Callable[[], None]  # makes it write its stack, if it can, and die
     reap: Callable[[], int]  # closes the pipes and returns the exit status
+    guards: list[str] = field(default_factory=list)  # those that took hold
 
 
-class Launcher:
-    """Starts one child at a time for one assignment."""
+class Sandbox:
+    """Starts one child at a time."""
 
-    def __init__(
-        self,
-        given: dict[str, str],
-        drivers: Sequence[str],
-        limits: Limits,
-        unconfined: bool = True,
-        reminders: bool = True,
-    ) -> None:
-        self.unconfined = unconfined  # whether a child may run without seccomp
+    def __init__(self, policy: Policy, unconfined: bool = False) -> None:
+        self.policy = policy
+        self._unconfined = unconfined  # whether a child may run where the guards do not hold
         mode = sandbox_mode()
         self._forks = mode != "portable"
-        setup = {
-            "given": given,
-            "drivers": drivers,
-            "fork": self._forks,
-            "landlock": mode == "full",
-            "reminders": reminders,
-            "memory_mb": limits.memory_mb,
-            "wall_seconds": limits.wall_seconds,
-        }
-        self._setup = f"{json.dumps(setup)}\n".encode()
+        orders = vars(policy) | {"dump_starts": (), "opens_files": policy.opens_files, "mode": mode}
+        self._orders = _line(orders)
         self._server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
 
-    def launch(self) -> Process:
-        """Return a new child, which waits for its first request."""
-        return self._fork() if self._forks else self._spawn()
+    def confines(self, guards: list[str]) -> bool:
+        """Return whether these guards keep a child from files, the network and other processes."""
+        # Without Landlock, the filter can keep a child from files only by refusing them all.
+        return "seccomp" in guards and ("landlock" in guards or not self.policy.opens_files)
+
+    def guards(self) -> list[str]:
+        """Return the guards that take hold here, as a real child reports them."""
+        process = self._start(None)
+        process.kill()
+        process.reap()
+        return process.guards
+
+    def launch(self, greeting: object = None) -> Process:
+        """Return a confined child, which waits for its first request."""
+        process = self._start(greeting)
+        if not (self._unconfined or self.confines(process.guards)):
+            process.kill()
+            process.reap()
+            raise UsageError(
+                f"On {platform.node()}, student code cannot be kept from files and the network. "
+                "Run `maze-grader doctor` there, or accept that with --allow-unconfined."
+            )
+        return process
 
     def close(self) -> None:
         """End the fork server, and with it any child."""
@@ -78,28 +90,25 @@ class Launcher:
             server.kill()
             server.wait()
 
-    def _spawn(self) -> Process:
-        child = _interpreter(subprocess.PIPE)
-        assert child.stdin and child.stdout
-        requests, answers = child.stdin, child.stdout
-        requests.write(self._setup)
-        requests.flush()
-        _expect_ready(_read_answer(answers.fileno()))
-
-        def reap() -> int:
-            with suppress(OSError):
-                requests.close()
-            answers.close()
-            return child.wait()
-
-        return Process(child.pid, answers.fileno(), requests.fileno(), child.kill, child.kill, reap)
+    def _start(self, greeting: object) -> Process:
+        if self._forks:
+            process = self._fork()
+        elif self.policy.command:
+            return _spawn(self.policy.command, subprocess.DEVNULL)
+        else:
+            process = _spawn(_helper())
+            _send(process.writing, self._orders)
+            _expect_ready(_read_answer(process.reading))
+        _send(process.writing, _line(greeting))
+        process.guards = _read_answer(process.reading)
+        return process
 
     def _fork(self) -> Process:
         if self._server is None:
             channel, far_end = socket.socketpair()
             with far_end:
-                self._server = _interpreter(far_end.fileno()), channel
-            channel.sendall(self._setup)
+                self._server = _popen(_helper(), far_end.fileno()), channel
+            channel.sendall(self._orders)
             _expect_ready(_read_answer(channel.fileno()))
         _, channel = self._server
         (child_reads, writing), (reading, child_writes) = os.pipe(), os.pipe()
@@ -118,23 +127,30 @@ class Launcher:
             channel.sendall(b"w")
             return int(_read_answer(channel.fileno()))
 
+        last = signal.SIGUSR1 if self.policy.dump_starts else signal.SIGKILL
         return Process(
-            pid, reading, writing, lambda: send(signal.SIGKILL), lambda: send(signal.SIGUSR1), reap
+            pid, reading, writing, lambda: send(signal.SIGKILL), lambda: send(last), reap
         )
 
 
-def _interpreter(pipe: int) -> subprocess.Popen[bytes]:
+def _helper() -> list[str]:
+    """Return the command of the sandbox's own program, `child/boot.py`."""
+    # In a virtual environment on Windows, sys.executable only launches the real one.
+    python = getattr(sys, "_base_executable", sys.executable)
     # Not `-I`, which would ignore PYTHONHASHSEED and so let the order of sets vary.
+    return [python, "-S", "-s", "-B", "-W", "ignore", "-c", _BOOT, str(PACKAGE.parent)]
+
+
+def _popen(command: Sequence[str], pipe: int, errors: int | None = None) -> subprocess.Popen[bytes]:
     environment = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MALLOC_ARENA_MAX": "1"}
     for name in ("SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONHOME"):  # without which it may not start
         if name in os.environ:
             environment[name] = os.environ[name]
-    # In a virtual environment on Windows, sys.executable only launches the real one.
-    python = getattr(sys, "_base_executable", sys.executable)
     return subprocess.Popen(
-        [python, "-S", "-s", "-B", "-W", "ignore", "-c", _BOOT, str(Path(__file__).parent)],
+        command,
         stdin=pipe,
         stdout=pipe,
+        stderr=errors,
         env=environment,
         cwd=Path(sys.prefix).anchor,
         # Ctrl-C must not reach a child, where it would look like the student's crash.
@@ -143,19 +159,40 @@ def _interpreter(pipe: int) -> subprocess.Popen[bytes]:
     )
 
 
+def _spawn(command: Sequence[str], errors: int | None = None) -> Process:
+    child = _popen(command, subprocess.PIPE, errors)
+    assert child.stdin and child.stdout
+    requests, answers = child.stdin, child.stdout
+
+    def reap() -> int:
+        with suppress(OSError):
+            requests.close()
+        answers.close()
+        return child.wait()
+
+    return Process(child.pid, answers.fileno(), requests.fileno(), child.kill, child.kill, reap)
+
+
+def _line(data: object) -> bytes:
+    return f"{json.dumps(data)}\n".encode()
+
+
+def _send(descriptor: int, data: bytes) -> None:
+    while data:
+        data = data[os.write(descriptor, data) :]
+
+
 def _read_answer(descriptor: int) -> Any:
     """Read from a process that has not yet seen any student's code."""
     data = b""
     while not data.endswith(b"\n"):
         if not (more := os.read(descriptor, 4096)):
-            raise RuntimeError("the sandbox's own process has ended")
+            raise GraderFault("the sandbox's own process has ended")
         data += more
-    return json.loads(data)[0]
+    return json.loads(data.partition(b"\n")[0])[0]
 
 
-def _expect_ready(error: str | None) -> None:
-    if error:
-        raise UsageError(
-            f"The assignment's given package or a plugin's driver does not load: {error}. "
-            "Mend it; both may import only the standard library."
-        )
+def _expect_ready(refusal: tuple[bool, str] | None) -> None:
+    if refusal:
+        users_fault, message = refusal
+        raise (UsageError if users_fault else GraderFault)(message)

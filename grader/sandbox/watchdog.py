@@ -2,8 +2,12 @@
 
 import sys
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
+from grader.core.assignment import Limits
 from grader.sandbox.launch import Process
 
 _TICK = 0.025
@@ -18,12 +22,21 @@ class Allowance:
     call_wait: float
     cpu_left: float
     wait_left: float
-    memory_mb: float
+
+    @classmethod
+    def of(cls, limits: Limits) -> "Allowance":
+        """Return all that an item may use."""
+        return cls(
+            limits.cpu_seconds,
+            limits.wall_seconds,
+            limits.item_cpu_seconds,
+            limits.item_wall_seconds,
+        )
 
 
 class Watchdog:
-    def __init__(self, process: Process, allowance: Allowance) -> None:
-        self.allowance = allowance
+    def __init__(self, process: Process, allowance: Allowance, memory_mb: float) -> None:
+        self.allowance, self._memory = allowance, memory_mb * 2**20
         self.call = 0  # odd while a call is under way
         self.verdict: str | None = None  # the limit that was passed: cpu, wall or memory
         self._process = process
@@ -68,10 +81,10 @@ class Watchdog:
                     call_cpu = call_wait = 0.0
                 elif cpu > before:
                     call_cpu += cpu - before
-                elif sys.platform == "win32" or child.status() != psutil.STATUS_RUNNING:
+                elif not _wants_a_core(child):
                     call_wait += _TICK
                     allowance.wait_left -= _TICK
-                if child.memory_info().rss > allowance.memory_mb * 2**20:
+                if child.memory_info().rss > self._memory:
                     self.verdict = "memory"
                 elif call_cpu > allowance.call_cpu or allowance.cpu_left < 0:
                     self.verdict = "cpu"
@@ -85,3 +98,14 @@ class Watchdog:
         self._process.ask_for_stack()
         if not self._done.wait(_TICK * _TICKS_TO_DIE):
             self._process.kill()
+
+
+def _wants_a_core(child: Any) -> bool:
+    """Return whether any of its threads could run, so that the delay is not the student's."""
+    if sys.platform != "linux":
+        return sys.platform != "win32" and bool(child.status() == "running")
+    for status in Path(f"/proc/{child.pid}/task").glob("*/stat"):
+        with suppress(OSError):
+            if status.read_bytes().rpartition(b") ")[2].startswith(b"R"):
+                return True
+    return False

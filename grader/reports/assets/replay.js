@@ -1,11 +1,9 @@
 "use strict";
 const $ = (id) => document.getElementById(id);
-const { boards, walks } = JSON.parse($("data").textContent);
+const { boards, walks, compass } = JSON.parse($("data").textContent);
 // across, down, door bit, the facing door's bit, name
-const WAYS = {
-  N: [0, -1, 1, 4, "north"], E: [1, 0, 2, 8, "east"],
-  S: [0, 1, 4, 1, "south"], W: [-1, 0, 8, 2, "west"],
-};
+const WAYS = Object.fromEntries(Object.entries(compass).map(([letter, way]) =>
+  [letter, [way.dx, -way.dy, way.bit, compass[way.back].bit, way.name]]));
 let run, board, places, layer, step = 0, timer = null;
 
 function shape(parent, name, attributes, text) {

@@ -1,1 +1,1 @@
-"""The code inside the student's process. It imports only the standard library."""
+"""The code that confines a child from inside. It needs only the standard library."""

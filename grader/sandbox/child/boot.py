@@ -1,31 +1,38 @@
-"""Where the new interpreter starts."""
+"""The sandbox's own program, which runs on import. It reads the policy, then serves."""
 
 import gc
 import os
 import sys
+from importlib import import_module
 
-from .serve import Server, silence
-from .wire import Wire
+from grader.sandbox.child.resident import Command, Refusal, Resident, silence
+from grader.sandbox.child.wire import Wire
 
 
 def main() -> None:
-    """Read the set-up from standard input, then serve, by forking or in this very process."""
-    del sys.path[0]  # the grader's folder: only the standard library is left
+    """Load the resident, then serve: by forking, or unconfined in this very process."""
+    sys.path.pop()  # the folder that holds the grader: only the standard library is left
     sys.argv = [""]
     gc.set_threshold(10_000)
     wire = Wire(os.dup(0), os.dup(1))
     silence()
-    setup = wire.receive()
+    policy = wire.receive()
+    resident: Resident = Command(policy["command"])
     try:
-        server = Server(setup)
-    except Exception as error:
-        wire.reply(f"{type(error).__name__}: {error}")
+        if policy["resident"]:
+            resident = import_module(policy["resident"]).load(policy["setup"])
+    except Refusal as refusal:
+        wire.reply(refusal.args)
         return
-    if setup["fork"]:
-        from . import fork_server
+    if policy["mode"] != "portable":
+        from grader.sandbox.child import fork_server
 
-        fork_server.run(server, setup, wire)
-    else:
-        from . import portable
+        fork_server.run(resident, policy, wire)
+        return
+    wire.reply(None)
+    wire.receive()
+    wire.reply([])
+    resident.serve(wire, [])
 
-        portable.run(server, setup, wire)
+
+main()

@@ -9,34 +9,31 @@ import gc
 import os
 import resource
 import struct
-import sys
 from contextlib import suppress
-from importlib import import_module
 from itertools import count
 from typing import Any
 
-from . import landlock, seccomp
-from .serve import Server, silence
-from .wire import Wire
+from grader.sandbox.child import landlock, seccomp
+from grader.sandbox.child.resident import Resident, silence
+from grader.sandbox.child.wire import Wire
 
 _PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS, _SIGKILL = 1, 38, 9
-# Loaded once here, not in every child.
-_COMMON = "__future__ collections copy dataclasses functools heapq itertools math typing"
-# Standard modules import these only when first used, which is too late if nothing can be opened.
-_LATE = "_strptime encodings.ascii encodings.cp1252 encodings.latin_1 encodings.utf_16 "
-_LATE += "encodings.utf_8_sig encodings.unicode_escape linecache traceback unicodedata warnings"
-_ACT_ON_IMPORT = {"antigravity", "idlelib", "test", "this", "turtledemo"}
 
 
 class _Guards:
-    def __init__(self, setup: dict[str, Any]) -> None:
+    def __init__(self, policy: dict[str, Any]) -> None:
         self.libc = ctypes.CDLL(None)
-        self.memory = int(setup["memory_mb"] * 2**20)
-        self.filter = seccomp.Filter(self.libc)
-        self.ruleset = landlock.build_ruleset(self.libc) if setup["landlock"] else None
+        self.limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: 0}
+        if not policy["command"]:  # which may reserve far more than it uses, so is only watched
+            self.limits[resource.RLIMIT_AS] = int(policy["memory_mb"] * 2**20)
+        self.opens_files = policy["opens_files"]
+        self.filter = seccomp.Filter(self.libc, starts_program=bool(policy["command"]))
+        self.ruleset = None
+        if policy["mode"] == "full":
+            self.ruleset = landlock.build_ruleset(self.libc, policy)
         self.server = os.getpid()
 
-    def confine(self, imports: list[str]) -> list[str]:
+    def confine(self, resident: Resident, greeting: object) -> list[str]:
         """Confine this child, and return the names of the guards that took hold."""
         self.libc.prctl(_PR_SET_PDEATHSIG, _SIGKILL, 0, 0, 0)
         if os.getppid() != self.server:
@@ -47,32 +44,20 @@ class _Guards:
             guards.append("landlock")
             os.close(self.ruleset)
         else:
-            _preload(imports)
-        for limit, most in (
-            (resource.RLIMIT_AS, self.memory),
-            (resource.RLIMIT_CORE, 0),
-            (resource.RLIMIT_FSIZE, 0),
-        ):
+            resident.open_everything(greeting)
+        for limit, most in self.limits.items():
             with suppress(ValueError):  # the limit is lower already
                 resource.setrlimit(limit, (most, most))
-        if self.filter.install(may_open="landlock" in guards):
+        if self.filter.install(may_open=self.opens_files or "landlock" in guards):
             guards.append("seccomp")
         return guards
 
 
-def _preload(names: list[str]) -> None:
-    for name in names:
-        top = name.partition(".")[0]
-        if top in sys.stdlib_module_names and top not in _ACT_ON_IMPORT and ".__" not in name:
-            with suppress(Exception):
-                import_module(name)
-
-
-def run(server: Server, setup: dict[str, Any], control: Wire) -> None:
+def run(resident: Resident, policy: dict[str, Any], control: Wire) -> None:
     """Fork a child for each pair of pipes that arrives, until the grader goes away."""
-    guards = _Guards(setup)
+    guards = _Guards(policy)
     if guards.ruleset is None:
-        _preload(f"{_COMMON} {_LATE}".split())
+        resident.open_everything(None)
     control.reply(None)
     channel = _socket.socket(fileno=control.reading)
     for children in count():
@@ -80,7 +65,7 @@ def run(server: Server, setup: dict[str, Any], control: Wire) -> None:
         if not message:
             return
         if children == 1:  # for a single submission this would not pay
-            _preload(_COMMON.split())
+            resident.warm_up()
             gc.freeze()  # or each child's collector would copy every page
         reading, writing = struct.unpack("ii", extras[0][2])
         if not (child := os.fork()):
@@ -88,7 +73,10 @@ def run(server: Server, setup: dict[str, Any], control: Wire) -> None:
                 channel.close()
                 os.close(control.writing)
                 silence()
-                server.serve(Wire(reading, writing), guards.confine)
+                wire = Wire(reading, writing)
+                held = guards.confine(resident, wire.receive())
+                wire.reply(held)  # before any of the student's code is here
+                resident.serve(wire, held)
             finally:
                 os._exit(1)
         os.close(reading)

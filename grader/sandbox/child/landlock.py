@@ -1,16 +1,17 @@
-"""Landlock rules that let a process read the standard library and nothing else."""
+"""Landlock rules that let a process read what its policy names, and nothing else."""
 
 import ctypes
 import os
 import struct
-import sys
+from collections.abc import Iterator
+from typing import Any
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446  # the same on x86-64 and ARM64
-_READ_FILE, _READ_DIR = 4, 8
+_EXECUTE, _READ_FILE, _READ_DIR = 1, 4, 8
 _RIGHTS_BY_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}  # later versions have 16
 
 
-def build_ruleset(libc: ctypes.CDLL) -> int | None:
+def build_ruleset(libc: ctypes.CDLL, policy: dict[str, Any]) -> int | None:
     """Return the descriptor of a ruleset, or None if the kernel has no Landlock."""
     version = libc.syscall(_CREATE_RULESET, None, 0, 1)
     if version < 1:
@@ -19,7 +20,7 @@ def build_ruleset(libc: ctypes.CDLL) -> int | None:
     ruleset: int = libc.syscall(_CREATE_RULESET, struct.pack("Q", every_right), 8, 0)
     if ruleset < 0:
         return None
-    for path, rights in _readable():
+    for path, rights in _rules(policy):
         try:
             descriptor = os.open(path, os.O_PATH)
         except OSError:
@@ -34,27 +35,37 @@ def restrict(libc: ctypes.CDLL, ruleset: int) -> bool:
     return not libc.syscall(_RESTRICT_SELF, ruleset, 0)
 
 
-def _readable() -> list[tuple[str, int]]:
-    rules = [("/etc/ld.so.cache", _READ_FILE)]
-    for folder in filter(os.path.isdir, sys.path):
-        # Entry by entry: site-packages, which holds the grader and its rubrics, may be among them.
-        rules.append((folder, _READ_DIR))
-        names = set(os.listdir(folder)) - {"site-packages", "dist-packages"}
-        rules += [(os.path.join(folder, name), _READ_FILE) for name in names]
+def _rules(policy: dict[str, Any]) -> Iterator[tuple[str, int]]:
+    yield "/etc/ld.so.cache", _READ_FILE
+    for program in policy["command"][:1]:
+        yield program, _READ_FILE | _EXECUTE
+    for path in policy["readable"]:
+        if not os.path.isdir(path):
+            yield path, _READ_FILE
+            continue
+        yield path, _READ_DIR
+        names = set(os.listdir(path))
+        if names.isdisjoint(policy["unreadable"]):
+            yield path, _READ_FILE
+        else:  # a rule cannot be taken back for a part, so each of the others gets its own
+            for name in names.difference(policy["unreadable"]):
+                yield os.path.join(path, name), _READ_FILE
     for folder in _library_folders():
-        names = set(os.listdir(folder))
-        if os.path.basename(folder).endswith("-linux-gnu"):  # Debian: libraries alone
-            rules.append((folder, _READ_FILE))
-        else:
-            rules += [(os.path.join(folder, name), _READ_FILE) for name in names if ".so" in name]
-    return rules
+        debian = os.path.basename(folder).endswith("-linux-gnu")  # which has libraries alone
+        if debian:
+            yield folder, _READ_FILE
+        for name in os.listdir(folder):
+            if name.startswith("ld-") and policy["command"]:  # the kernel runs it for a program
+                yield os.path.join(folder, name), _READ_FILE | _EXECUTE
+            elif ".so" in name and not debian:
+                yield os.path.join(folder, name), _READ_FILE
 
 
 def _library_folders() -> set[str]:
-    """Return where shared libraries come from, since modules such as `zlib` load more."""
+    """Return where shared libraries come from, since a program may load more at any time."""
     try:
         with open("/proc/self/maps") as maps:
             paths = {line[line.index("/") :].strip() for line in maps if ".so" in line}
     except OSError:
         paths = {"/lib64/", "/usr/lib/", f"/usr/lib/{os.uname().machine}-linux-gnu/"}
-    return set(filter(os.path.isdir, map(os.path.dirname, paths))) - set(sys.path)
+    return set(filter(os.path.isdir, map(os.path.dirname, paths)))

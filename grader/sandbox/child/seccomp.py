@@ -67,6 +67,18 @@ _FREE = {
     "exit": (60, 93),
     "exit_group": (231, 94),
 }
+# What a program needs in order to start. Landlock decides which file may be run.
+_STARTING = {
+    "execve": (59, 221),
+    "arch_prctl": (158, None),
+    "set_tid_address": (218, 96),
+    "access": (21, None),
+    "faccessat": (269, 48),
+    "readlink": (89, None),
+    "readlinkat": (267, 78),
+    "sysinfo": (99, 179),
+    "getcpu": (309, 168),
+}
 _CONDITIONAL = {
     "openat": (257, 56),
     "open": (2, None),
@@ -132,14 +144,15 @@ class _Program(ctypes.Structure):
 class Filter:
     """Built once in the fork server, and installed in each child."""
 
-    def __init__(self, libc: ctypes.CDLL) -> None:
+    def __init__(self, libc: ctypes.CDLL, starts_program: bool) -> None:
         self.libc = libc
         self.machine = _MACHINES.get(os.uname().machine) if sys.maxsize > 2**32 else None
         if self.machine:
             column, architecture = self.machine
             self.head = _op(_LOAD, 4) + _unless(_IF_EQUAL, architecture, _op(_RETURN, _KILL))
             self.head += _op(_LOAD, 0)
-            free = [row[column] for row in _FREE.values() if row[column] is not None]
+            calls = _FREE | _STARTING if starts_program else _FREE
+            free = [row[column] for row in calls.values() if row[column] is not None]
             for index, number in enumerate(free):
                 assert number is not None
                 last = index == len(free) - 1

@@ -1,8 +1,4 @@
-"""The child's end of the pipe: one JSON value a line.
-
-A request is `[operation, arguments...]` and its answer is `[value]`. Before the answer may come
-objects: `{"printed": text}`, `{"at": frames}`, or in its place `{"fault": kind, ...}`.
-"""
+"""The child's end of the pipe: one JSON value a line, as the architecture page describes."""
 
 import _thread
 import json

@@ -1,0 +1,1 @@
+"""The built-in kinds of check. They import only from `grader.api`, as any plugin would."""

@@ -1,0 +1,43 @@
+"""The part that all debugging scripts share."""
+
+from grader.api import (
+    Place,
+)
+
+OPENING = '"""Repeats one case with no grader and no sandbox. `play --debug` may replace this file.'
+
+
+def preamble(place: Place, pause_at: int | None) -> str:
+    """Return code that loads the student's file as `yours`, and defines `pausing`."""
+    return f'''{OPENING}
+
+Run it with Python, and pdb opens inside your code at call PAUSE_AT:
+n goes to the next line, p NAME shows a value, c carries on and q quits.
+To use your editor's debugger and breakpoints instead, set PAUSE_AT to None.
+"""
+
+import pdb
+import random
+import runpy
+import sys
+from pathlib import Path
+
+PAUSE_AT = {pause_at or 1}
+
+file = Path(__file__).parent / {place.file!r}
+sys.path.insert(0, str(file.parent))
+yours = runpy.run_path(str(file))
+
+
+def pausing(function):
+    calls = []
+
+    def wrapper(*arguments):
+        calls.append(arguments)
+        if len(calls) == PAUSE_AT:
+            return pdb.runcall(function, *arguments)
+        return function(*arguments)
+
+    return wrapper
+
+'''

@@ -1,0 +1,107 @@
+"""Runs in the student's process: makes the calls, and describes what came of them."""
+
+from __future__ import annotations
+
+import random
+from typing import Any
+
+from maze import Direction, EnchantedRoom, Maze, MazeGame, Room
+
+Program = Any  # the plugin page lists its members
+
+_WAYS = dict(zip("NESW", Direction, strict=True))
+_LETTERS = {id(direction): letter for letter, direction in _WAYS.items()}
+
+solvers: list[Any] = []
+rooms: dict[tuple[int, int], Room] = {}
+seen: list[Any] = []  # a room is described by its place in this list
+from_factory: list[Room] = []
+maze: Any = None
+
+
+def prepare(program: Program) -> None:
+    """Stop at a game in top-level code, which on example 2 would never end."""
+    step = MazeGame.step
+
+    def guarded_step(game: MazeGame) -> bool:
+        if program.loading:
+            program.stop("stray", "plays a game when the file is imported")
+        return step(game)
+
+    MazeGame.step = guarded_step  # type: ignore[method-assign,assignment]
+
+
+def begin(program: Program) -> None:
+    """Forget the last run."""
+    solvers.clear()
+    rooms.clear()
+
+
+def used_random(program: Program) -> bool:
+    """Return whether anything has been drawn since a run with the seed 0 began."""
+    return random.getstate() != random.Random(0).getstate()
+
+
+def visit(program: Program, solver: int, x: int, y: int, doors: int) -> object:
+    """Return the solver's direction as a letter, or else `[what it returned]`."""
+    if solver == len(solvers):
+        solvers.append(program.target())
+    room = rooms.get((x, y))
+    if room is None:
+        room = rooms[x, y] = Room(x, y)
+        room._doors = doors
+    answer = solvers[solver].visit(room)
+    return _LETTERS.get(id(answer)) or [repr(answer)[:100]]
+
+
+class _FactoryRoom(EnchantedRoom):
+    __slots__ = ()
+
+
+def new_maze(program: Program, factory: str, ready: list[tuple[int, int, int]]) -> object:
+    """Build the student's maze, with these rooms.
+
+    `factory` is "theirs", "ours" in a subclass, or "both": theirs, watched by that subclass.
+    """
+    global maze
+
+    def create_room(self: Maze, x: int, y: int) -> Room:
+        room = program.target.create_room(self, x, y) if factory == "both" else _FactoryRoom(x, y)
+        self.add_room(room)
+        from_factory.append(room)
+        return room
+
+    seen.clear()
+    from_factory.clear()
+    kind = program.target
+    maze = (kind if factory == "theirs" else type("Sub", (kind,), {"create_room": create_room}))()
+    for x, y, doors in ready:
+        (maze.get_room(x, y) or maze.create_room(x, y))._doors = doors
+    return _describe(None)
+
+
+def call(program: Program, method: str, arguments: list[int]) -> object:
+    return _describe(getattr(maze, method)(*arguments))
+
+
+def dig(program: Program, room: int, way: str) -> object:
+    return _describe(maze.dig(seen[room], _WAYS[way]))
+
+
+def _describe(result: object) -> object:
+    """Return the result, as a room's number or else as text, and the state of every room."""
+    numbers = {id(room): number for number, room in enumerate(seen)}
+    for room in (*maze.rooms, *from_factory, result):
+        if issubclass(type(room), Room) and id(room) not in numbers:
+            numbers[id(room)] = len(seen)
+            seen.append(room)
+    made = set(map(id, from_factory))
+    states: list[int] = []  # three numbers a room: flat, because this is sent after every dig
+    for room in seen:
+        if not (type(room.x) is type(room.y) is int):
+            raise TypeError(f"a room's coordinates must be of type int: {room!r}")
+        enchanted = issubclass(type(room), EnchantedRoom)
+        in_maze = maze.get_room(room.x, room.y) is room
+        bits = room._doors & 15 | enchanted << 4 | in_maze << 5 | (id(room) in made) << 6
+        states += room.x, room.y, bits
+    return numbers[id(result)] if id(result) in numbers else repr(result)[:100], states

@@ -1,0 +1,194 @@
+"""Runs in the student's process: makes the calls, and supplies stand-ins that ask the grader."""
+
+from __future__ import annotations
+
+import io
+from collections import deque
+from contextlib import redirect_stdout
+from itertools import islice
+from typing import Any
+
+from pathlab import Cell, MazeBase
+
+Program = Any  # the plugin page lists its members
+
+_MOST_TEXT = 100_000
+_MOST_CELLS = 60_000
+subject: Any = None  # the student's Maze or Path
+session: Program
+given_text = ""
+
+
+def prepare(program: Program) -> None:
+    global session
+    session = program
+
+
+def _place(value: object) -> object:
+    """Return a cell as [row, column], None as it is, and anything else as text."""
+    if isinstance(value, Cell) and type(value.row) is type(value.column) is int:
+        return value.row, value.column
+    return None if value is None else repr(value)[:100]
+
+
+def _places(cells: object) -> object:
+    if isinstance(cells, list | tuple | deque):
+        return [_place(cell) for cell in islice(cells, _MOST_CELLS)]
+    return repr(cells)[:100]
+
+
+def new_maze(program: Program, text: str) -> None:
+    global subject
+    subject = program.target(text)
+
+
+def call_maze(
+    program: Program, method: str, at: list[int] | None, visited: list[list[int]]
+) -> object:
+    """Return the result as a place, whether it is true, the cells now visited, and any oddity."""
+    for row, column in visited:
+        subject.grid[row][column].visited = True
+    marking = method == "mark_visited"
+    cells = [cell for row in subject.grid for cell in row] if marking else []
+    symbols = [cell.symbol for cell in cells]
+    result = getattr(subject, method)(*([subject.grid[at[0]][at[1]]] if at else []))
+    marked = [cell for cell in cells if cell.visited]
+    oddity = "symbols" if symbols != [cell.symbol for cell in cells] else None
+    if isinstance(result, Cell) and not marking:
+        home = subject.grid[result.row : result.row + 1]
+        oddity = "copy" if home and not any(cell is result for cell in home[0]) else None
+    for cell in (*marked, *(subject.grid[row][column] for row, column in visited)):
+        cell.visited = False
+    return _place(result), bool(result), _places(marked), oddity
+
+
+def new_path(program: Program) -> object:
+    global subject
+    subject = program.target()
+    return _places(subject.cells)
+
+
+def set_path(program: Program, places: list[list[int]]) -> None:
+    subject.cells = [Cell(row, column) for row, column in places]
+
+
+def call_path(program: Program, method: str, at: list[int] | None) -> object:
+    """Return the result as a place, whether it is true, its text, and the cells now."""
+    result = getattr(subject, method)(*([Cell(at[0], at[1])] if at else []))
+    if method == "__str__" and not isinstance(result, str):
+        raise TypeError(f"__str__ must return the text, but it returned {result!r}")
+    text = result[:_MOST_TEXT] if isinstance(result, str) else ""
+    return _place(result), bool(result), text, _places(subject.cells)
+
+
+def _forward(method: str, cell: object = None) -> Any:
+    if cell is not None and not isinstance(cell, Cell):
+        raise TypeError(f"{method} takes a Cell, not {cell!r}")
+    return session.ask({"call": method, "cell": _place(cell)})
+
+
+def _needed(method: str, cell: object) -> object:
+    if cell is None:
+        raise TypeError(f"{method} takes a Cell, not None")
+    return cell
+
+
+class _WatchedCell(Cell):
+    def __setattr__(self, name: str, value: object) -> None:
+        super().__setattr__(name, value)
+        if name == "visited":
+            _forward("mark" if value else "unmark", self)
+
+
+class _Maze(MazeBase):
+    def __init__(self, text: str) -> None:
+        if text.split() != given_text.split():
+            raise ValueError("build the maze from the text that your function is given")
+        MazeBase.__init__(self, text)
+        for row in self.grid:
+            for cell in row:
+                cell.__class__ = _WatchedCell
+        _forward("new_maze")
+
+    def _cell(self, at: list[int] | None) -> Any:
+        return at and self.grid[at[0]][at[1]]
+
+    def find_entrance(self) -> Any:
+        return self._cell(_forward("find_entrance"))
+
+    def is_exit(self, cell: Cell) -> Any:
+        return _forward("is_exit", _needed("is_exit", cell))
+
+    def open_neighbor(self, cell: Cell) -> Any:
+        return self._cell(_forward("open_neighbor", _needed("open_neighbor", cell)))
+
+    def mark_visited(self, cell: Cell) -> None:
+        cell.visited = True
+        if type(cell) is not _WatchedCell:
+            _forward("mark", cell)
+
+
+class _Path:
+    """The list is here, since a search may use it directly. The grader counts each call."""
+
+    def __init__(self) -> None:
+        self.cells: list[Cell] = []
+
+    def add(self, cell: Cell) -> None:
+        _forward("add", _needed("add", cell))
+        self.cells.append(cell)
+
+    def remove_last(self) -> Cell:
+        _forward("remove_last")
+        return self.cells.pop()
+
+    def last(self) -> Cell:
+        _forward("last")
+        return self.cells[-1]
+
+    def is_empty(self) -> bool:
+        _forward("is_empty")
+        return not self.cells
+
+    def __str__(self) -> str:
+        return " ".join(map(str, self.cells))
+
+
+def search(maze: Any, path: Any) -> Any:
+    path.cells[:] = [maze.grid[row][column] for row, column in _forward("search")]
+    return path
+
+
+def _names(program: Program, text: object, stand_ins: bool, **others: object) -> dict[str, Any]:
+    """Return the Maze and Path to use. Stand-ins also go into each of the student's modules."""
+    global given_text
+    given_text = str(text)
+    names: dict[str, Any] = {"Maze": _Maze, "Path": _Path, **others}
+    own = {
+        name: value
+        for module in program.modules
+        for name in names
+        if str(getattr(value := vars(module).get(name), "__module__", "")).startswith("submission")
+    }
+    if not stand_ins:
+        return names | own
+    for name in ("Maze", "Path"):
+        # Their class goes behind ours, so that helpers which they added still work.
+        theirs: list[Any] = [own[name]] if isinstance(own.get(name), type) else []
+        names[name] = type(name, (names[name], *theirs), {"__module__": "your"})
+    for module in program.modules:
+        vars(module).update(names)
+    return names
+
+
+def run_search(program: Program, text: str, stand_ins: bool) -> object:
+    names = _names(program, text, stand_ins)
+    result = program.target(names["Maze"](text), names["Path"]())
+    return {"done": _places(getattr(result, "cells", result))}
+
+
+def run_main(program: Program, argument: str | list[list[int]], stand_ins: bool) -> object:
+    _names(program, argument, stand_ins, search=search)
+    with redirect_stdout(io.StringIO()) as printed:
+        program.target(argument if isinstance(argument, str) else [Cell(r, c) for r, c in argument])
+    return {"done": printed.getvalue()[-_MOST_TEXT:]}

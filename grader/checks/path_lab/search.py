@@ -1,0 +1,112 @@
+"""The check kind `search`: is the route that comes back a route?"""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any
+
+from grader.api import (
+    Case,
+    Failure,
+    Node,
+    Place,
+    Student,
+    Trace,
+    has_shape,
+    quote,
+)
+from grader.checks.debugging import preamble
+from grader.checks.own_classes import ours_then_theirs
+from grader.checks.path_lab.grid import Cell, Grid, GridCheck
+from grader.checks.path_lab.maze_methods import WRAPPED
+from grader.checks.path_lab.referee import Referee, read_cap
+
+# The handout's search adds and removes each cell once; this many calls each time is lavish.
+_CALLS_NEEDED = 2 * 12
+
+
+class Search(GridCheck):
+    options = (*GridCheck.options, "cap")
+
+    def __init__(self, node: Node, role: str, sections: Mapping[str, Any]) -> None:
+        super().__init__(node, role, sections)
+        self.cap = read_cap(node)
+
+    def judge(self, case: Case, student: Student, trace: Trace) -> None:
+        grid: Grid = case.data
+        referee = Referee(grid, self.cap * len(grid.open))
+        try:
+            attempt = partial(referee.run, student, self.role, "run_search", grid.text)
+            returned = ours_then_theirs(attempt, trace, lambda failure: failure.fault)
+        except Failure as failure:
+            if not grid.route and failure.raised("IndexError"):
+                advice = "This maze has no route: stop when the path is empty."
+                raise failure.advised(advice, "a crash when there is no route") from None
+            if failure.raised("RecursionError"):
+                advice = "A long route is too deep for one call for each cell."
+                raise failure.advised(advice, "one recursive call for each cell") from None
+            raise
+        finally:
+            trace.walk = grid.walk(referee.ends)
+            trace.printed = [
+                (bisect_left(referee.call_of_step, at), text) for at, text in trace.printed
+            ]
+        if not has_shape(returned, [(int, int)]):
+            message = (
+                f"search returned {quote(str(returned), 80)}, not a path of cells. Return the path."
+            )
+            raise Failure(message, "no path returned", fault=True)
+        assert isinstance(returned, list)
+        route = [(row, column) for row, column in returned]
+        if flaw := route_flaw(grid, route):
+            index, wrong = flaw
+            trace.walk = grid.walk(route[:index])
+            trace.wrong = len(trace.walk) + 1
+            trace.board = grid.board(*route[index : index + 1])
+            raise wrong
+        trace.walk = trace.walk or grid.walk(route)
+
+    def audit(self, cases: list[Case]) -> Iterator[tuple[bool, str]]:
+        claim = f"cap {self.cap} calls per cell; the handout's search needs under {_CALLS_NEEDED}"
+        yield self.cap >= _CALLS_NEEDED, claim
+
+    def debug_script(self, case: Case, places: Mapping[str, Place], wrong: int | None) -> str:
+        place = places[self.role]
+        return f'''{preamble(place, 1)}
+TEXT = """\\
+{case.data.text}"""
+print(pausing(yours["{place.name}"])(yours["Maze"](TEXT), yours["Path"]()))
+'''
+
+
+def route_flaw(grid: Grid, route: list[Cell]) -> tuple[int, Failure] | None:
+    """Return the index at which the route first goes wrong, and how."""
+    if not grid.route:
+        message = f"There is no route, so the path should be empty, but it has {len(route)} cells."
+        return (0, Failure(message, "a path where there is no route")) if route else None
+    if not route:
+        return 0, Failure("The path is empty, but there is a route.", "no route found")
+    if route[0] != grid.entrance:
+        message = f"The path starts at {route[0]}, not at the entrance, {grid.entrance}."
+        return 0, Failure(message, "the entrance left out")
+    seen = {route[0]}
+    for index, cell in enumerate(route[1:], 1):
+        last = route[index - 1]
+        if cell in seen:
+            return index, Failure(
+                f"The path has {cell} twice. Mark each cell as you add it, the entrance too.",
+                "a cell twice in the path",
+            )
+        if cell not in grid.neighbors(last):
+            message = f"The path goes from {last} to {cell}, which is not an open cell beside it."
+            if cell in grid.open and seen.intersection(grid.neighbors(cell)):
+                advice = "A blind alley is still in the path: remove cells as you retreat."
+                return index, Failure(f"{message} {advice}", "blind alleys left in the path")
+            if grid.wraps(last, cell):
+                return index, Failure(f"{message} Index -1 wraps round to the far edge.", WRAPPED)
+            return index, Failure(message, "a gap in the path")
+        seen.add(cell)
+    if route[-1] != grid.exit:
+        message = f"The path ends at {route[-1]}, not at the exit, {grid.exit}."
+        return len(route), Failure(message, "the exit left out")
+    return None

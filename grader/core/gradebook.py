@@ -1,0 +1,32 @@
+"""What a plugin says about one system's gradebook."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass
+class Row:
+    cells: list[str]
+    line: int
+    written: str  # exactly as in the file
+
+    def cell(self, column: int | None) -> str:
+        """Return a cell's text, tidied, or "" if there is no such cell."""
+        if column is None or column >= len(self.cells):
+            return ""
+        text = " ".join(self.cells[column].replace("\u200b", "").replace("\ufeff", "").split())
+        # How spreadsheets keep leading zeros, and quotes that came after a space.
+        return text.removeprefix("=").strip('"') if text.endswith('"') else text.removeprefix("'")
+
+
+@dataclass(frozen=True)
+class Gradebook:
+    """The functions are given the headings, in lower case, and the rows below them."""
+
+    recognises: Callable[[list[str], list[Row]], bool]
+    # Returns the columns that can take a score.
+    score_columns: Callable[[list[str]], list[int]]
+    # Returns what the system takes the given column to be out of, as written, or "".
+    maximum: Callable[[list[str], list[Row], int], str]
+    # The heading of the id that this system's own downloads carry, if they carry one.
+    own_id: str | None = None

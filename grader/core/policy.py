@@ -1,0 +1,25 @@
+"""What a language asks of the sandbox."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What a child runs, and all that it may use. Shared libraries can always be read.
+
+    A child is either a `command`, which speaks the protocol on its standard streams, or a fork of
+    a process in which the module `resident` has been loaded once with `setup`.
+    """
+
+    memory_mb: float
+    command: tuple[str, ...] = ()
+    readable: tuple[str, ...] = ()  # files, and folders with all that is in them
+    unreadable: tuple[str, ...] = ()  # names to leave out of those folders
+    resident: str = ""
+    setup: object = None
+    dump_starts: tuple[bytes, ...] = ()  # of the stack that it writes on SIGUSR1 or in a crash
+
+    @property
+    def opens_files(self) -> bool:
+        """Whether it cannot work without opening files, so that confining it takes Landlock."""
+        return bool(self.command)

@@ -1,0 +1,51 @@
+"""What a student may see of the results. A field that is not listed here is private."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from grader.core.results import Header, Result
+
+_HEADER = (
+    *("format", "version", "assignment", "title", "assignment_hash", "max_score", "item_points"),
+    *("hidden", "arguments"),
+)
+_RESULT = (
+    *("id", "score", "max_score", "raw_score", "penalty", "penalty_percent", "notes", "hash"),
+    *("guards", "python", "runtime"),
+)
+_IDENTITY = ("source", "name", "lms_id", "email", "group", "members", "time", "late")
+_OVERRIDE = ("item", "score", "author", "reason", "submission")
+_ITEM = ("id", "title", "score", "max_score", "before_gate", "graded", "printed")
+_CHECK = (
+    *("id", "title", "verdict", "score", "max_score", "message", "mistake", "hint", "file"),
+    *("line", "steps", "cap"),
+)
+_RUN = ("case", "steps", "cap", "walk", "wrong", "board", "failure", "printed")
+_FLAGS_ABOUT_OTHERS = {"identical"}
+
+
+def for_student(header: Header, result: Result) -> tuple[Header, Result]:
+    """Return both without the seed, hidden cases and all that is meant for the instructor."""
+    shown = _only(
+        result,
+        _RESULT,
+        flags=[flag for flag in result["flags"] if flag not in _FLAGS_ABOUT_OTHERS],
+        remarks=[],
+        identity=_only(result["identity"], _IDENTITY),
+        overrides=[_only(change, _OVERRIDE) for change in result["overrides"]],
+        items=[
+            _only(item, _ITEM, checks=list(map(_check, item["checks"]))) for item in result["items"]
+        ],
+    )
+    cases = {run["case"] for item in shown["items"] for c in item["checks"] for run in c["runs"]}
+    boards = {name: board for name, board in header["boards"].items() if name in cases}
+    return _only(header, _HEADER, boards=boards, seed=None, missing=[], warnings=[]), shown
+
+
+def _check(check: Mapping[str, Any]) -> Any:
+    public = [_only(run, _RUN) for run in check["runs"] if not run.get("hidden")]
+    return _only(check, _CHECK, runs=public)
+
+
+def _only(record: Mapping[str, Any], allowed: tuple[str, ...], **added: object) -> Any:
+    return {key: record[key] for key in allowed if key in record} | added

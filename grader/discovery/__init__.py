@@ -1,1 +1,0 @@
-"""Submission -> the classes and functions to grade, found without running anything."""

@@ -1,0 +1,178 @@
+"""Chooses the definition that plays a role, and says why when the choice was not plain."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from grader.core.assignment import Role
+from grader.core.submission import Place
+
+BY_NAME, BY_NEAR_NAME, BY_BASE = range(3)
+_MOST_DEFINITIONS = 2000
+_SCRATCH = re.compile(
+    r"(?<![a-z])(tests?|old|backup|bak|scratch|copy|draft|tmp|temp|archive|starter|demo)(?![a-z])"
+)
+_REASONS = (
+    "the other is not written yet",
+    "its name is the closer",
+    "the other looks like a test, a backup or scratch work",
+    "the other's file has a syntax error",
+    "its name and code fit the task better",
+    "your other files import it",
+    "it is nearer the top of the folder",
+    "its file name is shorter",
+    "its file comes first in the alphabet",
+    "it comes later in the file",
+)
+
+
+@dataclass(eq=False)
+class Definition:
+    """A class or function that the student wrote, in any language."""
+
+    place: Place
+    function: bool
+    bases: list[str] = field(default_factory=list)
+    methods: dict[str, bool] = field(default_factory=dict)  # name -> whether it is written
+    written: bool = True  # false for a function that is still a stub
+    parses: bool = True
+    code: str = ""
+
+
+@dataclass
+class Candidate:
+    definition: Definition
+    how: int
+    written: bool
+    rank: tuple[object, ...]  # least is best; one entry for each of the reasons above
+
+    def ties_with(self, other: "Candidate") -> bool:
+        """Return whether both are real work under the right name, and neither is scratch."""
+        return not any(self.rank[:3] + other.rank[:3])
+
+    def reason_over(self, other: "Candidate") -> str:
+        """Return why this candidate beats the other."""
+        pairs = zip(_REASONS, self.rank, other.rank, strict=True)
+        return next((reason for reason, a, b in pairs if a != b), "it comes first")
+
+
+class Matcher:
+    def __init__(self, found: list[Definition], roles: list[Role], imported: set[str]) -> None:
+        self.found, self.roles, self.imported = found[:_MOST_DEFINITIONS], roles, imported
+        found = self.found
+        self.by_name: dict[str, list[Definition]] = {}
+        for definition in found:
+            self.by_name.setdefault(definition.place.name, []).append(definition)
+        self.parents = {base for definition in found for base in definition.bases}
+
+    def lineage(self, definition: Definition) -> list[Definition]:
+        """Return the definition, then those of its ancestors that the student wrote."""
+        line = [definition]
+        for member in line:
+            for base in member.bases:
+                options = self.by_name.get(base, [])
+                same_file = [other for other in options if other.place.file == member.place.file]
+                line += [other for other in (same_file or options)[:1] if other not in line]
+            if len(line) > 20:
+                break
+        return line
+
+    def methods(self, definition: Definition) -> dict[str, bool]:
+        """Return the methods that the student gave it, each with whether it is written."""
+        line = reversed(self.lineage(definition))
+        return {name: done for member in line for name, done in member.methods.items()}
+
+    def candidates(self, role: Role) -> list[Candidate]:
+        """Return all that could play the role, best first."""
+        rivals = [other for other in self.roles if other.name != role.name]
+        candidates = []
+        for definition in self.found:
+            how = _name_match(definition.place.name, role)
+            if definition.function != role.function:
+                continue
+            if how != BY_NAME and any(_claims(rival, definition, role) for rival in rivals):
+                continue
+            methods = self.methods(definition)
+            written = definition.written and (
+                not role.methods or any(methods.get(name) for name in role.methods)
+            )
+            if how is None:
+                descends = any(role.base in member.bases for member in self.lineage(definition))
+                if not role.base:  # then only having all its methods can show what it is
+                    descends = bool(role.methods) and set(role.methods) <= set(methods)
+                if not (descends and written) or self._is_scaffolding(definition, role):
+                    continue
+                how = BY_BASE
+            path = definition.place.file
+            rank = (
+                not written,
+                how,
+                bool(_SCRATCH.search(path.lower())),
+                not definition.parses,
+                -_fit(definition, role) if how == BY_BASE else 0,
+                PurePosixPath(path).stem not in self.imported,
+                path.count("/"),
+                len(path),
+                path,
+                -definition.place.line,
+            )
+            candidates.append(Candidate(definition, how, written, rank))
+        return sorted(candidates, key=lambda candidate: candidate.rank)
+
+    def _is_scaffolding(self, definition: Definition, role: Role) -> bool:
+        """A base class that only serves others, which replace its methods or play other roles."""
+        name = definition.place.name
+        return name in self.parents and any(
+            name in heir.bases
+            and (
+                any(heir.methods.get(method) for method in role.methods)
+                or any(
+                    heir.place.name == other.name != role.name and other.base == role.base
+                    for other in self.roles
+                )
+            )
+            for heir in self.found
+        )
+
+
+@lru_cache(maxsize=4096)
+def is_near(name: str, wanted: str) -> bool:
+    """Return whether a name is probably another spelling of the one that is wanted."""
+    name, wanted = _plain(name), _plain(wanted)
+    if wanted in name and len(wanted) > 5:
+        return True
+    return abs(len(name) - len(wanted)) < 4 and SequenceMatcher(None, name, wanted).ratio() >= 0.85
+
+
+@lru_cache(maxsize=4096)
+def _plain(name: str) -> str:
+    return re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKD", name).lower())
+
+
+def _name_match(name: str, role: Role) -> int | None:
+    if name == role.name:
+        return BY_NAME
+    if _plain(name).startswith("test") or _plain(name).endswith(("test", "tests")):
+        return None
+    suggested = role.function and any(word in _plain(name) for word in role.words)
+    return BY_NEAR_NAME if suggested or is_near(name, role.name) else None
+
+
+def _claims(rival: Role, definition: Definition, role: Role) -> bool:
+    """Return whether the definition is evidently meant for another role."""
+    name = definition.place.name
+    if rival.function != definition.function:
+        return False
+    if _name_match(name, rival) is not None:
+        return name == rival.name or _name_match(name, role) is None
+    return any(word in _plain(name) for word in rival.words) and not any(
+        word in _plain(name) for word in role.words
+    )
+
+
+def _fit(definition: Definition, role: Role) -> int:
+    name, code = _plain(definition.place.name), definition.code.lower()
+    return sum(100 * (word in name) + (word in code) for word in role.words)

@@ -1,0 +1,129 @@
+"""Finds each role in Python files: by name, then by near name, then by base class."""
+
+import ast
+import posixpath
+import sys
+
+from grader.core.assignment import Assignment, Role
+from grader.core.files import DATA
+from grader.core.submission import Discovery, Submission
+from grader.core.text import one_line
+from grader.languages.casting import cast_roles, why_no_source
+from grader.languages.matching import Definition, Matcher
+from grader.languages.python import given_copy
+from grader.languages.python.definitions import definitions, imports, parse
+
+
+def discover(submission: Submission, assignment: Assignment) -> Discovery:
+    """Return where each role is played."""
+    found = Discovery({})
+    added: list[Definition] = []  # to the student's copy of the given package
+    for path, source in submission.files.items():
+        original = given_copy.original_of(path, source, assignment)
+        if original is None:
+            found.files[path] = source
+        elif given_copy.differs(source, assignment.given[original]):
+            found.flags.append("changed-given")
+            found.notes.append(
+                f"{one_line(path)} differs from the file that you were given. "
+                "Your copy was not used; keep your own code in your own files."
+            )
+            added += _additions(path, source, assignment.given[original])
+    defined: list[Definition] = []
+    for path, source in found.files.items():
+        if tree := parse(source):
+            found.trees[path] = tree
+        defined += definitions(path, source, tree)
+    found.imports = sorted({name for tree in found.trees.values() for name, _ in imports(tree)})
+    found.shadows = _shadows(found)
+    imported = {name.rpartition(".")[2] for name in found.imports}
+    roles = list(assignment.roles.values())
+    chosen = cast_roles(roles, Matcher(defined, roles, imported), found)
+    for role in roles:
+        misplaced = _misplaced(role, added)
+        if role.id not in chosen:
+            found.missing[role.id] = misplaced or _why_missing(role, submission, found, assignment)
+        elif misplaced and not chosen[role.id].written:
+            found.doubts[role.id] = misplaced
+    if submission.files and not found.places:
+        found.flags.append("nothing-found")
+    return found
+
+
+def _additions(path: str, copy: str, original: str) -> list[Definition]:
+    """Return the definitions in a copy, less the methods that were written already."""
+    before = {old.place.name: old for old in definitions(path, original, parse(original))}
+    after = definitions(path, copy, parse(copy))
+    for new in after:
+        old = before[new.place.name].methods if new.place.name in before else {}
+        new.methods = {name: True for name, done in new.methods.items() if done > old.get(name, 0)}
+    return after
+
+
+def _misplaced(role: Role, added: list[Definition]) -> str | None:
+    for definition in added:
+        place = definition.place
+        methods = [name for name in role.methods if name in definition.methods]
+        if place.name == role.name or (place.name == role.base and methods):
+            what = role.name if place.name == role.name else f"`{methods[0]}`"
+            home = "a file of your own" if place.name == role.name else f"your {role.name}"
+            return (
+                f"You wrote {what} in your copy of the given package ({one_line(place.file)}), "
+                f"which is never used for grading. Move it into {home}."
+            )
+    return None
+
+
+def _why_missing(role: Role, submission: Submission, found: Discovery, task: Assignment) -> str:
+    if reason := why_no_source(submission, "Python", ".py"):
+        return reason
+    packages = {name.partition(".")[0] for name in found.imports}
+    for other in sorted(DATA.glob("reference/*/given/*/__init__.py")):
+        if other.parent.name in packages and not packages & task.packages:
+            name = other.parents[2].name
+            return (
+                f"This looks like work for {name}, not for {task.id}. Hand in the right files, "
+                f"or use --assignment {name}."
+            )
+    sort = "function" if role.function else "class"
+    broken = [path for path in found.files if path not in found.trees]
+    also = f" Also, {one_line(broken[0])} is not valid Python." if broken else ""
+    return f"No {sort} {role.name} was found. Define it at the top level of a .py file.{also}"
+
+
+def _shadows(found: Discovery) -> list[str]:
+    """Return the standard modules for which the student means a file of their own.
+
+    That is so when their file defines all that their code takes from it. A scratch file that
+    happens to be called `random.py` does not.
+    """
+    shadows = []
+    for path, tree in found.trees.items():
+        module = posixpath.basename(path)[:-3]
+        if module not in sys.stdlib_module_names or module not in found.imports:
+            continue
+        others = [other for name, other in found.trees.items() if name != path]
+        taken = {name for other in others for name in _names_taken(module, other)}
+        own = {"*", *(definition.place.name for definition in definitions(path, "", tree))}
+        own |= {
+            node.id
+            for node in ast.walk(tree)
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+        }
+        wants_standard = any(name == module for name, _ in imports(tree))
+        if taken and taken <= own and not wants_standard:
+            shadows.append(module)
+    return shadows
+
+
+def _names_taken(module: str, tree: ast.Module) -> set[str]:
+    names, aliases = set(), set()
+    for name, node in imports(tree):
+        if name == module and isinstance(node, ast.ImportFrom):
+            names |= {alias.name for alias in node.names}
+        elif name == module:
+            aliases |= {alias.asname or module for alias in node.names if alias.name == module}
+    for inner in ast.walk(tree) if aliases else ():
+        if isinstance(inner, ast.Attribute) and getattr(inner.value, "id", None) in aliases:
+            names.add(inner.attr)
+    return names

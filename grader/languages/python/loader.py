@@ -1,0 +1,150 @@
+"""Loads a Python submission, leaving out the top-level statements that would stop it."""
+
+import ast
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, ClassVar
+
+from grader.core.assignment import Assignment
+from grader.core.checks import Failure
+from grader.core.faults import OVERRUNS, WORDING, Fault, Frame, Wording
+from grader.core.language import Child, Loader
+from grader.core.submission import Discovery
+from grader.core.text import one_line, quote
+from grader.core.wire import encode_request, has_shape
+from grader.languages.python.blame import excuse_student
+from grader.languages.python.dumps import dump_frames
+from grader.languages.python.stray import LeftOut
+
+_REPORT = {"printed": bool, "patched": [str], "milliseconds": int}
+_repeated_request = lru_cache(maxsize=256)(encode_request)
+_SLOW_LOAD_MS = 200
+_MOST_ATTEMPTS = 100  # at loading one file
+_MOST_OVERRUNS = 2  # likewise, before all its stray code goes at once
+_MISSING_NAME = {
+    "NameError": r"name '(\w+)'",
+    "ImportError": r"cannot import name '(\w+)'",
+    "AttributeError": r"module .* attribute '(\w+)'",
+}
+
+
+class PythonLoader(Loader):
+    overflow, unwritten = "RecursionError", "NotImplementedError"
+    wording: ClassVar[Wording] = {
+        **WORDING,
+        "crash": (
+            "a crash of the interpreter",
+            "crashed the Python interpreter or ended its process.",
+        ),
+        unwritten: ("not written yet", "is not written yet."),
+        overflow: (
+            "runaway recursion",
+            "raised RecursionError: calls were nested about 1,000 deep. Use a loop instead.",
+        ),
+        "ModuleNotFoundError": (
+            "a missing module",
+            "raised {error}. Only the standard library, the given package and your own files are "
+            "there when your work is graded.",
+        ),
+        "PermissionError": (
+            "use of files, the network or processes",
+            "raised {error}. Graded code cannot use files, the network or other processes.",
+        ),
+    }
+
+    def __init__(self, found: Discovery, assignment: Assignment, drivers: Sequence[str]) -> None:
+        super().__init__(found, assignment)
+        self.greeting = found.imports
+        self._drivers = drivers
+        self._left_out = LeftOut(found, self.notes)
+        self._tried: dict[str, Failure | None] = {}  # file -> why it cannot be loaded
+
+    def introduce(self, child: Child) -> None:
+        found = self.found
+        child.exchange(
+            encode_request(".receive", found.files, found.shadows, self._left_out.indexes)
+        )
+
+    def load(self, child: Child, role: str, driver: int, seed: int, keep: int) -> None:
+        place = self.found.places[role]
+        if place.file not in self._tried:
+            self._tried[place.file] = self._make_loadable(child, role, driver)
+        if failure := self._tried[place.file]:
+            raise failure
+        request = _repeated_request(".load", driver, place.file, place.name, seed, keep, False)
+        if child.exchange(request) != "Y":
+            raise self._left_out.causes.get(place.name) or Failure(
+                f"{one_line(place.file)}:{place.line}: {place.name} does not exist once the file "
+                "has been imported. Define it at the top level, not under an `if`.",
+                "missing work",
+                file=place.file,
+                line=place.line,
+                fault=True,
+            )
+
+    def describe(self, fault: Fault, role: str, driver: int) -> Failure:
+        if fault.kind in (*OVERRUNS, "crash") and not fault.type:
+            fault.frames, fault.text = dump_frames(fault.text) or fault.frames, ""
+        methods = self.assignment.roles[role].methods
+        excuse_student(fault, bool(self.own_frames(fault)), self._drivers, methods)
+        # A name that is missing because its statement was left out has that statement's cause.
+        missing = re.match(_MISSING_NAME.get(fault.type, "(?!)"), fault.text[:600])
+        causes = self._left_out.causes
+        cause = missing and (causes.get(missing[1]) or causes.get("*"))
+        return cause or super().describe(fault, role, driver)
+
+    def outermost_loop(self, frames: list[Frame]) -> Frame | None:
+        for kind in (ast.While, ast.For):
+            for file, line, function in frames:
+                for node in ast.walk(self.found.trees[file]) if file in self.found.trees else ():
+                    if isinstance(node, kind) and node.lineno <= line <= (node.end_lineno or 0):
+                        return file, node.lineno, function
+        return None
+
+    def _make_loadable(self, child: Child, role: str, driver: int) -> Failure | None:
+        """Leave out top-level statements until the file loads. Return why, if it never does."""
+        place = self.found.places[role]
+        request = encode_request(".load", driver, place.file, place.name, 0, 0, True)
+
+        def report() -> Any:
+            if not has_shape(answer := child.exchange(request), _REPORT):
+                raise Fault("garbled")
+            return answer
+
+        overruns, failure = 0, None
+        for _ in range(_MOST_ATTEMPTS):
+            try:
+                loaded = report()
+                if loaded["milliseconds"] > _SLOW_LOAD_MS:  # perhaps only the first imports
+                    loaded = report()
+            except Fault as fault:
+                child.close()
+                failure = self.describe(fault, role, driver)
+                overruns += fault.kind in ("cpu", "wall")
+                culprit = self._left_out.add_culprit(self.own_frames(fault), failure)
+                if not culprit or overruns >= _MOST_OVERRUNS:
+                    stray = self._left_out.add_all_stray(place.file, failure)
+                    if not (culprit or stray) or overruns > 2 * _MOST_OVERRUNS:
+                        return failure
+                continue
+            slow = loaded["milliseconds"] > _SLOW_LOAD_MS
+            if slow and self._left_out.add_all_stray(
+                place.file, Failure("It is too slow to repeat.")
+            ):
+                child.close()
+                continue
+            self._remark_on(one_line(place.file), loaded)
+            return None
+        return failure
+
+    def _remark_on(self, file: str, loaded: dict[str, Any]) -> None:
+        if loaded["printed"]:
+            self.notes.append(
+                f"{file} prints when it is imported. "
+                'Put trial code under `if __name__ == "__main__":`.'
+            )
+        if loaded["patched"]:
+            self.flags.append("patches-given")
+            names = quote(", ".join(loaded["patched"]), 100)
+            self.notes.append(f"{file} replaces {names} in the given package. That was undone.")

@@ -1,0 +1,62 @@
+"""Registers Python."""
+
+import os
+import platform
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from grader.core.assignment import Assignment
+from grader.core.hooks import hookimpl
+from grader.core.language import Language, Loader, Probes
+from grader.core.policy import Policy
+from grader.core.submission import Discovery, Submission
+from grader.languages.python import discovery
+from grader.languages.python.dumps import DUMP_STARTS
+from grader.languages.python.loader import PythonLoader
+
+_PROBE_DRIVER = """\
+REAL_GUARDS_ONLY = True
+def attempt(program, name, targets): program.target().attempt(name, targets)
+"""
+
+
+class Python(Language):
+    title, suffix = "Python", ".py"
+
+    @classmethod
+    def version(cls) -> str:
+        return platform.python_version()
+
+    @classmethod
+    def discover(cls, submission: Submission, assignment: Assignment) -> Discovery:
+        return discovery.discover(submission, assignment)
+
+    @classmethod
+    def probes(cls) -> Probes:
+        source = Path(__file__).with_name("probe.py").read_text("utf-8")
+        return Probes({"probe.py": source}, _PROBE_DRIVER, ("PermissionError", "KeyError"))
+
+    def policy(self) -> Policy:
+        limits = self.assignment.limits
+        extensions = [path for path in sys.path if os.path.basename(path) == "lib-dynload"]
+        return Policy(
+            limits.memory_mb,
+            readable=(os.path.dirname(os.__file__), *extensions),
+            unreadable=("site-packages", "dist-packages"),  # which hold the grader and its rubrics
+            resident="grader.languages.python.child.serve",
+            setup={
+                "given": self.assignment.given,
+                "drivers": self.drivers,
+                "wall_seconds": limits.wall_seconds,
+            },
+            dump_starts=DUMP_STARTS,
+        )
+
+    def loader(self, found: Discovery) -> Loader:
+        return PythonLoader(found, self.assignment, self.drivers)
+
+
+@hookimpl
+def maze_grader_languages() -> Mapping[str, type[Language]]:
+    return {"python": Python}

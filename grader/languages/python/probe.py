@@ -1,0 +1,45 @@
+"""The work that `doctor` runs. An attempt returns only if it got through, and ends by itself."""
+
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+
+
+class Probe:
+    def attempt(self, name: str, targets: dict[str, str]) -> object:
+        match name:
+            case "read a file":
+                os.close(os.open(targets["file"], os.O_RDONLY))
+            case "write a file":
+                os.close(os.open(targets["free path"], os.O_WRONLY | os.O_CREAT))
+            case "change a file's mode":
+                os.chmod(targets["file"], 0o600)
+            case "delete a file":
+                os.remove(targets["file"])
+            case "read the environment":
+                return os.environ[targets["variable"]]
+            case "connect by TCP":
+                socket.socket().connect(("127.0.0.1", int(targets["tcp"])))
+            case "send by UDP":
+                sender = socket.socket(type=socket.SOCK_DGRAM)
+                sender.sendto(b"x", ("127.0.0.1", int(targets["udp"])))
+            case "start a process" if hasattr(os, "fork"):
+                if not os.fork():
+                    __import__("posix")._exit(0)
+            case "start a process":
+                subprocess.run([sys.executable, "-c", ""])
+            case "signal a process":
+                os.kill(int(targets["process"]), 15)
+            case "loop":
+                while time.process_time() < 10:
+                    pass
+            case "block":
+                threading.Event().wait(10)
+            case "fill the memory":
+                kept = b"x" * (192 << 20)
+                threading.Event().wait(0.4)
+                return len(kept)
+        return None

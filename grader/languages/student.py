@@ -1,0 +1,134 @@
+"""One submission in the sandbox, in any language: what a check talks to."""
+
+from typing import Any, NoReturn
+
+from grader.core.assignment import Limits
+from grader.core.checks import Failure
+from grader.core.faults import OVERRUNS, Fault
+from grader.core.language import Loader
+from grader.core.text import clean
+from grader.core.wire import encode_request, has_shape
+from grader.sandbox.connection import Connection
+from grader.sandbox.launch import Sandbox
+from grader.sandbox.watchdog import Allowance
+
+# After an item's first overrun its calls get this share of the time. A right answer takes
+# microseconds, so checks that the loop does not touch still pass, and the rest fail fast.
+_SHARE_AFTER_OVERRUN = 1 / 30
+
+
+class _ItemTime:
+    """The time that one item has left."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.allowance = Allowance.of(limits)
+        self.overrun: Failure | None = None  # the first
+
+    def after_overrun(self, failure: Failure, least_seconds: float) -> Failure:
+        """Shorten the item's calls, and return its first overrun, which explains the later."""
+        if not self.overrun:
+            self.overrun, allowance = failure, self.allowance
+            allowance.call_cpu = max(allowance.call_cpu * _SHARE_AFTER_OVERRUN, least_seconds)
+            allowance.call_wait = max(allowance.call_wait * _SHARE_AFTER_OVERRUN, least_seconds)
+        return self.overrun
+
+    def require_some(self) -> None:
+        """Fail at once if it is all used up."""
+        if self.overrun and min(self.allowance.cpu_left, self.allowance.wait_left) < 0:
+            raise self.overrun
+
+
+class _Child:
+    """Implements `grader.core.language.Child`. What a loader does is charged to no item."""
+
+    def __init__(self, sandbox: Sandbox, loader: Loader) -> None:
+        self.sandbox, self.loader = sandbox, loader
+        self.connection: Connection | None = None
+
+    def exchange(self, request: bytes) -> Any:
+        if not (self.connection and self.connection.alive):
+            self.connection = Connection(self.sandbox, self.loader.greeting)
+            self.loader.introduce(self)
+        self.connection.watchdog.allowance = Allowance.of(self.loader.assignment.limits)
+        return self.connection.exchange(request)
+
+    def close(self) -> None:
+        if self.connection:
+            self.connection.close()
+
+
+class SandboxedStudent:
+    """Implements `grader.core.checks.Student`."""
+
+    def __init__(self, sandbox: Sandbox, loader: Loader, keep_printed: int) -> None:
+        self.memo: dict[Any, Any] = {}
+        self.language = loader.assignment.language
+        self.loader = loader
+        self._child = _Child(sandbox, loader)
+        self._keep = keep_printed
+        self._times: dict[str, _ItemTime] = {}
+        self._item, self._role, self._driver, self._first_call = "", "", 0, 0
+        self._has_raised = False  # in the present child
+
+    @property
+    def guards(self) -> list[str]:
+        """The guards that were in force, if any code ran."""
+        return self._child.connection.guards if self._child.connection else []
+
+    def turn_to(self, item: str, driver: int) -> None:
+        """Say which item the next calls count against, and which driver they are for."""
+        if item != self._item and self._has_raised:
+            self.close()  # whatever went wrong in one item stays out of the next
+        self._item, self._driver = item, driver
+        if item not in self._times:
+            self._times[item] = _ItemTime(self.loader.assignment.limits)
+
+    def start(self, role: str, seed: int = 0) -> None:
+        if missing := self.loader.found.missing.get(role):
+            raise Failure(missing, "missing work", fault=True)
+        self._role, time = role, self._times[self._item]
+        time.require_some()
+        try:
+            self.loader.load(self._child, role, self._driver, seed, self._keep)
+        except Fault as fault:
+            self._fail(fault)
+        connection = self._child.connection
+        assert connection
+        connection.watchdog.allowance = time.allowance
+        connection.take_printed()
+        self._first_call = connection.calls
+
+    def ask(self, operation: str, *arguments: object, expect: object = object) -> Any:
+        answer = self.exchange(encode_request(operation, *arguments))
+        if not has_shape(answer, expect):
+            self._fail(Fault("garbled"))
+        return answer
+
+    def answer(self, value: object, *, expect: object = object) -> Any:
+        return self.ask(".answer", value, expect=expect)
+
+    def exchange(self, request: bytes) -> Any:
+        connection = self._child.connection
+        assert connection and connection.alive, "call start() first"
+        try:
+            return connection.exchange(request)
+        except Fault as fault:
+            self._fail(fault)
+
+    def take_printed(self) -> list[tuple[int, str]]:
+        printed = self._child.connection.take_printed() if self._child.connection else []
+        return [(call - self._first_call + 1, clean(text)) for call, text in printed]
+
+    def close(self) -> None:
+        self._child.close()
+        self._has_raised = False
+
+    def _fail(self, fault: Fault) -> NoReturn:
+        if fault.fatal:
+            self.close()
+        self._has_raised = not fault.fatal
+        failure = self.loader.describe(fault, self._role, self._driver)
+        if fault.kind in OVERRUNS:
+            failure = self._times[self._item].after_overrun(failure, self.loader.least_call_seconds)
+        failure.fatal = fault.fatal
+        raise failure from None
