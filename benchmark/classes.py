@@ -24,14 +24,19 @@ MIXED = [
 ]
 
 
-def make_class(folder: Path, samples: list[str], size: int) -> Path:
+def make_class(folder: Path, samples: list[str], size: int, assignment: str = "maze-pset") -> Path:
     """Write copies of the samples in which every file differs, so that no cache can help."""
     for number, sample in enumerate(islice(cycle(samples), size)):
         own = folder / f"student-{number:05}"
         own.mkdir(parents=True)
-        for file in (ROOT / "submissions/maze-pset" / sample).glob("*.py"):
+        for file in (ROOT / "submissions" / assignment / sample).rglob("*.*"):
             code = file.read_text("utf-8")
-            (own / file.name).write_text(f"{code}\n\nSTUDENT = {number}\n", "utf-8")
+            mark = (
+                f"class {file.stem}{number} {{}}"
+                if file.suffix == ".java"
+                else f"STUDENT = {number}"
+            )
+            (own / file.name).write_text(f"{code}\n\n{mark}\n", "utf-8")
     return folder
 
 

@@ -23,6 +23,7 @@ import grader
 GRADER = Path(sys.executable).with_name("maze-grader")
 RIVALS = ROOT / "benchmark/rivals"
 SMALL = str(ROOT / "benchmark/small.yaml")
+JUNIT = "/usr/share/java/junit4.jar"  # from Debian's junit4
 CORES = os.cpu_count() or 1
 Contenders = dict[str, Callable[[], object]]
 
@@ -56,7 +57,7 @@ class Benchmark:
     def grade(self, folder: Path, rubric: str, jobs: int = CORES) -> None:
         options = "--assignment", rubric, "--seed", SEED, "--jobs", jobs, "--out", self.out
         assert run(GRADER, "grade", folder, *options) == 0
-        if folder == self.right:
+        if folder.name in ("right", "java"):
             with (self.out / "class.csv").open() as table:
                 assert len({row.split(",")[-2] for row in table}) == 2, "all should have full marks"
 
@@ -166,8 +167,28 @@ class Benchmark:
             tabulate(rows, ["students", "wall ms each", "CPU ms each", "peak MB"], floatfmt=".1f")
         )
 
+    def java(self) -> None:
+        folder = make_class(self.scratch / "java", ["textbook"], self.students, "maze-pset-java")
+        ours = [*ROOT.glob("reference/maze-pset-java/given/maze/*"), RIVALS / "MazeTest.java"]
 
-PARTS = ("classes", "check", "workers", "loops", "maze_size", "class_size")
+        def with_junit(student: Path) -> None:
+            with tempfile.TemporaryDirectory() as build:
+                run("javac", "-cp", JUNIT, "-d", build, *ours, *student.iterdir(), check=True)
+                main = "org.junit.runner.JUnitCore", "maze.MazeTest"
+                run("java", "-cp", f"{JUNIT}:{build}", *main, check=True)
+
+        def rival() -> None:  # each student costs it the same, so a tenth of them will do
+            for student in list(folder.iterdir())[::10]:
+                with_junit(student)
+
+        costs = self.race({"ours": partial(self.grade, folder, "maze-pset-java"), "rival": rival})
+        own = 1000 * costs["ours"].cpu / self.students
+        theirs = 1000 * costs["rival"].cpu / len(range(0, self.students, 10))
+        headings = ["CPU ms per student: maze-grader", "javac and JUnit", "share"]
+        print(tabulate([(own, theirs, own / theirs)], headings, floatfmt=(".0f", ".0f", ".3f")))
+
+
+PARTS = ("classes", "java", "check", "workers", "loops", "maze_size", "class_size")
 
 
 def main() -> None:

@@ -87,7 +87,8 @@ def said(result):
 
 
 def files_of(folder):
-    return {path.name: path.read_text("utf-8") for path in sorted(Path(folder).glob("*.py"))}
+    paths = sorted([*Path(folder).glob("*.py"), *Path(folder).rglob("*.java")])
+    return {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in paths}
 
 
 def solution(assignment="maze-pset"):

@@ -6,7 +6,18 @@ import time
 import psutil
 import pytest
 from distributed import Client, LocalCluster
-from support import SAMPLES, command, grade, only_linux, refusal, stored
+from support import (
+    ROOT,
+    SAMPLES,
+    command,
+    files_of,
+    grade,
+    only_linux,
+    refusal,
+    stored,
+    tool,
+    write,
+)
 
 pytestmark = only_linux
 
@@ -44,3 +55,15 @@ def test_a_worker_without_guards_is_refused(client, tmp_path):
     assert "cannot be kept from files" in refusal("grade", SAMPLES, *options)
     results = grade(SAMPLES, tmp_path, *options[2:], "--allow-unconfined")
     assert {"seccomp" in result["guards"] for result in results.values()} == {True, False}
+
+
+def test_java_needs_no_shared_disk(client, tmp_path):
+    tool("javac")
+    samples = ROOT / "submissions/maze-pset-java"
+    folder = write(
+        tmp_path / "class", {n: files_of(samples / n) for n in ("textbook", "dig-flips-y")}
+    )
+    options = "--assignment", "maze-pset-java"
+    remote = grade(folder, tmp_path / "remote", *options, "--cluster", client.scheduler.address)
+    assert remote == grade(folder, tmp_path / "local", *options)
+    assert remote["textbook"]["score"] == 100

@@ -41,7 +41,7 @@ def test_each_gets_the_right_row(results, name):
     result = results[Path(name).stem if name.endswith((".zip", ".py")) else name]
     if losses is NOT_GRADED:
         assert result["score"] is None
-        assert "unreadable" in result["flags"]
+        assert {"unreadable", "other-language"} & set(result["flags"])
     else:
         assert scores(result) == FULL | losses, said(result)
     for phrase in phrases:

@@ -123,7 +123,12 @@ ACCIDENTS = {
         {},
     ),
     "the-other-assignment": (solution("path-lab"), NOTHING, "work for path-lab"),
-    "only-java": ({"Solver.java": "class Solver {}"}, NOTHING, "only .java"),
+    "only-java": ({"Solver.java": "class Solver {}"}, NOT_GRADED, "--assignment maze-pset-java."),
+    "only-c": ({"solver.c": "int main;"}, NOTHING, "only .c"),
+    "misleading-comment": (
+        in_visit("missing  # Room' object has no attribute; __init__() missing"),
+        *(FOLLOWER, "raised NameError: name 'missing' is not defined.\n"),
+    ),
     "only-a-notebook": ({"work.ipynb": "{}"}, NOTHING, "Export the notebook"),
     "empty-folder": ({}, NOTHING, "Nothing was handed in"),
     "too-deep-to-parse": (RIGHT | {"a.py": "x = " + "1+" * 100_000 + "1", "b.py": "(" * 9999}, {}),

@@ -4,12 +4,12 @@ from grader.api import (
     Place,
 )
 
-OPENING = '"""Repeats one case with no grader and no sandbox. `play --debug` may replace this file.'
+OPENING = "Repeats one case with no grader and no sandbox. `play --debug` may replace this file."
 
 
 def preamble(place: Place, pause_at: int | None) -> str:
     """Return code that loads the student's file as `yours`, and defines `pausing`."""
-    return f'''{OPENING}
+    return f'''"""{OPENING}
 
 Run it with Python, and pdb opens inside your code at call PAUSE_AT:
 n goes to the next line, p NAME shows a value, c carries on and q quits.

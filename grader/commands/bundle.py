@@ -16,6 +16,7 @@ from grader.core.assignment import Assignment
 from grader.core.errors import UsageError
 from grader.core.files import read_bytes
 from grader.core.yaml_file import dump_yaml
+from grader.languages.runner import language_of
 from grader.rubric.load import STUDENT_FILE
 
 HOME = ".maze-grader"  # hidden, so that nothing in it is taken for the student's work
@@ -67,14 +68,15 @@ def _installed_from() -> str | None:
 
 
 def assignment_files(assignment: Assignment, hidden: bool) -> dict[str, bytes]:
-    """Return the rubric and the given packages. Without `hidden`, nothing secret is in them."""
-    document = assignment.dump(hidden) | ({"given": f"{HOME}/given"} if assignment.given else {})
-    heading = (
-        "# The rubric that `maze-grader check` uses. Changing it does not change your grade.\n"
-    )
-    files = {f"{HOME}/given/{path}": source for path, source in assignment.given.items()}
-    files[STUDENT_FILE] = heading + dump_yaml(document)
-    return {path: text.encode() for path, text in files.items()}
+    """Return the rubric and all that it names. Without `hidden`, nothing secret is in them."""
+    document = assignment.dump(hidden)
+    files = {f"{HOME}/given/{path}": source.encode() for path, source in assignment.given.items()}
+    if files:
+        document["given"] = f"{HOME}/given"
+    if jars := {f"{HOME}/lib/{name}": jar for name, jar in assignment.libraries.items()}:
+        document["libraries"] = list(jars)
+    heading = "# The rubric that `maze-grader check` uses. Changing it does not change your grade."
+    return files | jars | {STUDENT_FILE: f"{heading}\n{dump_yaml(document)}".encode()}
 
 
 def texts(data: object) -> Iterator[str]:
@@ -90,7 +92,9 @@ class _Template(Template):
     delimiter = "@@"
 
 
-def template(name: str, **values: str) -> bytes:
-    """Return one of our templates, filled in."""
+def template(name: str, assignment: Assignment, **values: str) -> bytes:
+    """Return one of our templates, filled in for the assignment's language."""
+    language = language_of(assignment)
     text = (Path(__file__).with_name("templates") / name).read_text("utf-8")
-    return _Template(text).substitute(values).encode()
+    install = language.install.get(name, "")
+    return _Template(text).substitute(values, install=install, suffix=language.suffix).encode()

@@ -29,14 +29,15 @@ def run(given: Namespace) -> int:
     files = {
         "README.md": bundle.template(
             "README.md",
+            assignment,
             title=assignment.title,
             wheel=source.replace("'", '"'),
             points=points,
             item=assignment.items[-1].id,
         ),
-        ".gitignore": bundle.template("gitignore"),
-        ".github/workflows/check.yml": bundle.template("github.yml", wheel=source),
-        ".gitlab-ci.yml": bundle.template("gitlab-ci.yml", wheel=source),
+        ".gitignore": bundle.template("gitignore", assignment),
+        ".github/workflows/check.yml": bundle.template("github.yml", assignment, wheel=source),
+        ".gitlab-ci.yml": bundle.template("gitlab-ci.yml", assignment, wheel=source),
         **_starter(assignment),
         **{path: text.encode() for path, text in assignment.given.items()},
         **bundle.assignment_files(assignment, hidden=False),

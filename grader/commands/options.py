@@ -13,7 +13,7 @@ def add_assignment(parser: ArgumentParser, default: str = DEFAULT) -> None:
     parser.add_argument(
         "--assignment",
         metavar="NAME_OR_FILE",
-        help=f"maze-pset, path-lab or a YAML file (default: {default})",
+        help=f"maze-pset, maze-pset-java, path-lab or a YAML file (default: {default})",
     )
 
 
@@ -21,7 +21,7 @@ def add_work(parser: ArgumentParser) -> None:
     """Add the path of one submission, and the assignment that goes with it."""
     parser.add_argument(
         "path", nargs="?", default=Path(), type=Path, metavar="PATH",
-        help="a folder, zip or .py file (default: this folder)",
+        help="a folder, zip or source file (default: this folder)",
     )  # fmt: skip
     add_assignment(parser, f"the work's own {STUDENT_FILE}, or else {DEFAULT}")
 

@@ -33,15 +33,17 @@ def run(given: Namespace) -> int:
     # Classroom 50 runs in the student's own repository, where nothing can be kept from them.
     files = bundle.assignment_files(assignment, hidden=gradescope) | wheel.files
     if not gradescope:
-        files["autograder.py"] = bundle.template("classroom50.py.in", wheel=wheel.source)
+        files["autograder.py"] = bundle.template(
+            "classroom50.py.in", assignment, wheel=wheel.source
+        )
         for name, content in files.items():
             write_whole(out / name, content)
         console.say(f"Wrote {out}. Copy all of it to <classroom>/autograders/<assignment>/.")
         return 0
     files["seed"] = (given.seed or secrets.token_hex(16)).encode()
-    files["setup.sh"] = bundle.template("setup.sh", wheel=wheel.source)
+    files["setup.sh"] = bundle.template("setup.sh", assignment, wheel=wheel.source)
     files["run_autograder"] = bundle.template(
-        "run_autograder", flags=" --allow-unconfined" if given.allow_unconfined else ""
+        "run_autograder", assignment, flags=" --allow-unconfined" if given.allow_unconfined else ""
     )
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as zipped:

@@ -61,14 +61,15 @@ def run(given: Namespace) -> int:
     kind, places = planned.check.kind, discover(submission, plan).places
     if kind.role not in places:
         raise UsageError(chosen["failure"])
-    if given.debug.exists() and not given.debug.read_bytes().startswith(OPENING.encode()):
+    if given.debug.exists() and OPENING.encode() not in given.debug.read_bytes()[:200]:
         raise UsageError(f"{given.debug}: exists already. Remove it, or choose another name.")
     case = next(case for case in planned.cases if case.name == chosen["case"])
     write_whole(given.debug, kind.debug_script(case, places, chosen.get("wrong")))
+    python = plan.assignment.language == "python"
+    how = f"run:\n  python {given.debug}" if python else "do as its first lines say."
     console.say(
-        f"Wrote {given.debug}, for {case.name}. Keep it in the folder of your work, and run:"
+        f"Wrote {given.debug}, for {case.name}. Keep it in the folder of your work, and {how}"
     )
-    console.say(f"  python {given.debug}")
     return 0
 
 

@@ -143,4 +143,4 @@ class CheckKind(ABC):
 
     def debug_script(self, case: Case, places: Mapping[str, Place], wrong: int | None) -> str:
         """Return a plain program that repeats the case and pauses before the wrong step."""
-        raise UsageError("This check has no script. To debug your own main: python -m pdb FILE.py")
+        raise UsageError("This check has no script. Run your own main in a debugger.")

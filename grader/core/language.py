@@ -19,6 +19,9 @@ from grader.core.wire import encode_request
 class Child(Protocol):
     """The process that holds one student's work. It is started again whenever it has ended."""
 
+    def open(self) -> None:
+        """Start it, unless it is running."""
+
     def exchange(self, request: bytes) -> Any:
         """Send a request and return the answer, or raise Fault."""
 

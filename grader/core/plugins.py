@@ -21,6 +21,7 @@ BUILT_IN = (
     "grader.intake.brightspace",
     "grader.intake.gradescope",
     "grader.languages.python.plugin",
+    "grader.languages.java.plugin",
     "grader.grading.plugin",
     "grader.reports.plugin",
     "grader.gradebooks.systems",

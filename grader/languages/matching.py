@@ -110,7 +110,7 @@ class Matcher:
             rank = (
                 not written,
                 how,
-                bool(_SCRATCH.search(path.lower())),
+                is_scratch(path),
                 not definition.parses,
                 -_fit(definition, role) if how == BY_BASE else 0,
                 PurePosixPath(path).stem not in self.imported,
@@ -136,6 +136,11 @@ class Matcher:
             )
             for heir in self.found
         )
+
+
+def is_scratch(path: str) -> bool:
+    """Return whether a file's name or folder suggests a test, a backup or scratch work."""
+    return bool(_SCRATCH.search(path.lower()))
 
 
 @lru_cache(maxsize=4096)

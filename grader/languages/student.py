@@ -45,10 +45,14 @@ class _Child:
         self.sandbox, self.loader = sandbox, loader
         self.connection: Connection | None = None
 
-    def exchange(self, request: bytes) -> Any:
+    def open(self) -> None:
         if not (self.connection and self.connection.alive):
             self.connection = Connection(self.sandbox, self.loader.greeting)
             self.loader.introduce(self)
+
+    def exchange(self, request: bytes) -> Any:
+        self.open()
+        assert self.connection
         self.connection.watchdog.allowance = Allowance.of(self.loader.assignment.limits)
         return self.connection.exchange(request)
 

@@ -1,6 +1,7 @@
 """The check kind `dig`. Each aspect judges one promise of `dig`, and ignores the others."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -17,6 +18,7 @@ from grader.api import (
     Trace,
 )
 from grader.checks.maze_pset.debugging import dig_script
+from grader.checks.maze_pset.java_debugging import dig_program
 from grader.checks.maze_pset.phrases import Phrases, phrases
 from grader.checks.maze_pset.rooms import PsetCheck, Scene, observe, ready_rooms
 from grader.checks.maze_pset.spots import START, Dig, Spot
@@ -177,14 +179,30 @@ class Digging(PsetCheck):
         return Case(case.name, (outward[:1000], case.data.exit))
 
     def debug_script(self, case: Case, places: Mapping[str, Place], wrong: int | None) -> str:
-        return dig_script(case.data[0], places[self.role], wrong)
+        place = places[self.role]
+        write = dig_program if place.file.endswith(".java") else dig_script
+        return write(case.data[0], place, wrong)
 
     def judge(self, case: Case, student: Student, trace: Trace) -> None:
         # Our factory first, so that a broken create_room costs nothing here.
         ours_then_theirs(partial(self._run, case, student), trace)
 
+    def _factory_adds(self, student: Student) -> bool | None:
+        """Return whether their factory adds its room, as ours then must. None if it is broken."""
+        if student.language == "python":
+            return True  # its handout allows no other reading
+        key = self.role, "factory adds"
+        if key not in student.memo:
+            student.memo[key] = None
+            with suppress(Failure):
+                student.start(self.role)
+                student.memo[key] = student.ask("factory_adds", expect={bool, None})
+        adds: bool | None = student.memo[key]
+        return adds
+
     def _run(self, case: Case, student: Student, stand_in: bool, trace: Trace) -> None:
         factory = "ours" if stand_in else "both"
+        adds = self._factory_adds(student)
         digs, exit = case.data
         judge, judges_new, judges_old = _ASPECTS[self.aspect]
         scene: Scene | None = None
@@ -198,7 +216,7 @@ class Digging(PsetCheck):
             # An earlier slip is for another check to judge: start again from a right maze.
             if not scene or not (failures or _matches(scene, truth)):
                 student.start(self.role)
-                scene = observe(student, trace, "new_maze", factory, ready_rooms(truth))
+                scene = observe(student, trace, "new_maze", factory, ready_rooms(truth), adds)
                 reached.clear()
             try:
                 # Once it has gone astray, dig on from the rooms that it returned.

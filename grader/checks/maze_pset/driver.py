@@ -58,10 +58,13 @@ class _FactoryRoom(EnchantedRoom):
     __slots__ = ()
 
 
-def new_maze(program: Program, factory: str, ready: list[tuple[int, int, int]]) -> object:
+def new_maze(
+    program: Program, factory: str, ready: list[tuple[int, int, int]], adds: bool
+) -> object:
     """Build the student's maze, with these rooms.
 
     `factory` is "theirs", "ours" in a subclass, or "both": theirs, watched by that subclass.
+    In Python it always adds its room.
     """
     global maze
 

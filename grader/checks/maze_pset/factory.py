@@ -50,7 +50,7 @@ class Factory(PsetCheck):
     def judge(self, case: Case, student: Student, trace: Trace) -> None:
         student.start(self.role)
         words = phrases(student)
-        scene = observe(student, trace, "new_maze", "theirs", [])
+        scene = observe(student, trace, "new_maze", "theirs", [], True)
         if self.aspect == "first":
             trace.board = scene.board()
             number = scene.number_at(START)

@@ -18,6 +18,7 @@ from grader.api import (
 from grader.checks.maze_pset.debugging import walk_script
 from grader.checks.maze_pset.diagnosis import circle, diagnose
 from grader.checks.maze_pset.fairness import most_moves, start_is_ambiguous
+from grader.checks.maze_pset.java_debugging import walk_program
 from grader.checks.maze_pset.phrases import phrases
 from grader.checks.maze_pset.rooms import PsetCheck
 from grader.checks.maze_pset.rules import ALGORITHMS, Breach, at_most_twice
@@ -60,7 +61,9 @@ class SolverCheck(PsetCheck):
         return self.catalogue.find(name_or_file)
 
     def debug_script(self, case: Case, places: Mapping[str, Place], wrong: int | None) -> str:
-        return walk_script(case.data, places[self.role], wrong)
+        place = places[self.role]
+        write = walk_program if place.file.endswith(".java") else walk_script
+        return write(case.data, place, wrong)
 
 
 class CappedCheck(SolverCheck):
@@ -154,8 +157,8 @@ class KeepsRule(CappedCheck):
         if named := diagnose(self.algorithm, walks):
             return named
         again = walk_alone(student, self.role, mazes[-1], self.caps(mazes[-1]), seed=1)
-        broken = sum(bool(self.breach(walk)) for walk in walks)
-        if again.ways != walks[-1].ways and broken > 0.8 * len(walks):
+        larger = walks[len(walks) // 2 :]  # chance often gets through a tiny maze
+        if again.ways != walks[-1].ways and all(map(self.breach, larger)):
             return "moves made at random", "Your solver wanders at random."
         return None
 

@@ -13,7 +13,7 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
-      - name: Install the grader
+@@{install}      - name: Install the grader
         run: pip install @@wheel
       - name: Check the work
         run: maze-grader check --github --html feedback.html

@@ -2,7 +2,7 @@ check:
   image: python:3.13
   timeout: 10 minutes
   script:
-    - pip install @@wheel
+@@{install}    - pip install @@wheel
     - maze-grader check --junit junit.xml --html feedback.html
   artifacts:
     when: always

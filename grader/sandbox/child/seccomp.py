@@ -78,6 +78,7 @@ _STARTING = {
     "readlinkat": (267, 78),
     "sysinfo": (99, 179),
     "getcpu": (309, 168),
+    "socketpair": (53, 199),  # JDK 17 makes one to read any file. Its ends reach only each other
 }
 _CONDITIONAL = {
     "openat": (257, 56),

@@ -1,0 +1,31 @@
+format: 1
+extends: maze-pset
+id: maze-pset-java
+language: java
+
+given: ../reference/maze-pset-java/given
+starter: ../reference/maze-pset-java/starter
+solution: ../reference/maze-pset-java/solution
+samples: ../submissions/maze-pset-java.yaml
+
+limits:
+  cpu_seconds: 3  # the JVM's own threads count too
+  memory_mb: 128  # of heap
+
+roles:
+  factory: {methods: createRoom}
+
+items:
+  factory:
+    checks:
+      first_room: {hint: "new Maze() makes its first room by calling createRoom(0, 0)."}
+      returned:
+        title: createRoom returns an enchanted room at (x, y)
+        hint: Return new EnchantedRoom(x, y).
+      added: {title: The room from createRoom ends up in the maze once}
+  dig:
+    checks:
+      directions:
+        hint: The next room is at (room.getX() + direction.getDx(), room.getY() + direction.getDy()).
+      existing: {hint: "getRoom(x, y) gives the room that is there, or null."}
+      factory: {title: Makes rooms through createRoom}

@@ -1,0 +1,134 @@
+"""Finds the JDK, compiles our own Java with it, and says how a JVM is started and confined."""
+
+import atexit
+import io
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import zipfile
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from platformdirs import user_cache_path
+
+from grader.core.errors import UsageError
+from grader.core.faults import GraderFault
+from grader.core.files import digest, read_folder
+from grader.core.policy import Policy
+
+OLDEST = 17
+_HOW_TO_INSTALL = (
+    f"Install a JDK, {OLDEST} or newer: `apt install default-jdk` on Debian or Ubuntu, or one from "
+    "https://adoptium.net. Then put its `bin` folder on PATH, or set JAVA_HOME."
+)
+_JVM_MB = 256  # that a JVM may use beyond its heap
+_MANIFEST = """\
+Manifest-Version: 1.0
+Main-Class: {main}
+Class-Path: {libraries}
+Add-Opens: java.base/java.io java.base/java.lang
+Add-Exports: java.base/jdk.internal.misc
+"""
+_OPTIONS = (
+    *("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xshare:auto", "-Xss2m"),
+    *("-XX:ActiveProcessorCount=1", "-XX:+DisableAttachMechanism"),
+    *("-Xlog:disable", "-XX:+DisplayVMOutputToStderr"),  # standard output is the pipe
+    *("-Djava.awt.headless=true", "-Dfile.encoding=UTF-8", "-Duser.timezone=UTC"),
+    *("-Duser.language=en", "-Duser.country=US"),
+)
+
+
+class Jdk(NamedTuple):
+    home: Path
+    version: str
+
+    def tool(self, name: str) -> str:
+        """Return the path of `java` or `javac`."""
+        return str(self.home / "bin" / f"{name}{'.exe' * (os.name == 'nt')}")
+
+
+@cache
+def installed_jdk() -> Jdk:
+    """Return the JDK of JAVA_HOME, or else the one on PATH."""
+    home = os.environ.get("JAVA_HOME")
+    compilers = [home and shutil.which("javac", path=Path(home, "bin")), shutil.which("javac")]
+    found = "No JDK was found: there is no `javac` in JAVA_HOME or on PATH."
+    for javac in filter(None, compilers):
+        java = shutil.which("java", path=Path(javac).resolve().parent) or "java"
+        try:
+            words = [java, "-XshowSettings:properties", "-version"]
+            output = subprocess.run(words, capture_output=True, timeout=120).stderr
+        except (OSError, subprocess.SubprocessError):
+            continue
+        settings = dict(re.findall(r"(java\.home|java\.version) = (.*\S)", os.fsdecode(output)))
+        if major := re.match(r"\d+", settings.get("java.version", "")):
+            if int(major[0]) >= OLDEST:
+                return Jdk(Path(settings["java.home"]).resolve(), settings["java.version"])
+            found = f"{javac} is version {settings['java.version']}, which is too old."
+    raise UsageError(f"This assignment is in Java. {found} {_HOW_TO_INSTALL}")
+
+
+def jvm_policy(main: str, libraries: Mapping[str, bytes], heap_mb: int, *options: str) -> Policy:
+    """Return the policy of a JVM that runs one of our classes, with these jars beside it."""
+    jdk = installed_jdk()
+    jars = [_kept(f"{digest(content)[:20]}.jar", content) for content in libraries.values()]
+    names = "\n  ".join(jar.name for jar in jars)  # a manifest's lines must be short
+    ours = _our_jar(jdk, _MANIFEST.format(main=main, libraries=names))
+    return Policy(
+        memory_mb=heap_mb + _JVM_MB,
+        command=(jdk.tool("java"), *_OPTIONS, f"-Xmx{heap_mb}m", *options, "-jar", str(ours)),
+        readable=tuple(map(str, (ours, *jars, *_files_of(jdk)))),
+    )
+
+
+def _files_of(jdk: Jdk) -> Iterator[Path]:
+    yield jdk.home
+    # Debian links to its settings under /etc; conda-forge keeps libraries beside the JDK.
+    inside = (path for folder in ("conf", "lib") for path in (jdk.home / folder).rglob("*"))
+    yield from (path.resolve() for path in inside if path.is_symlink() and path.is_file())
+    yield from jdk.home.parent.glob("*.so*")
+
+
+def _our_jar(jdk: Jdk, manifest: str) -> Path:
+    sources = sorted(Path(__file__).with_name("mazegrader").glob("*.java"))
+    key = digest(*map(str, jdk), manifest, *(path.read_bytes() for path in sources))
+    if (jar := _cache_folder() / f"{key[:20]}.jar").is_file():
+        return jar
+    with tempfile.TemporaryDirectory() as folder:
+        words = [jdk.tool("javac"), "-proc:none", "-XDstringConcat=inline", "-d", folder]
+        done = subprocess.run([*words, *map(str, sources)], capture_output=True)
+        if done.returncode:
+            raise GraderFault(f"{words[0]} cannot compile the grader: {os.fsdecode(done.stderr)}")
+        classes = read_folder(Path(folder))
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as zipped:
+        for name, content in {"META-INF/MANIFEST.MF": manifest.encode(), **classes}.items():
+            zipped.writestr(name, content)
+    return _kept(jar.name, archive.getvalue())
+
+
+def _kept(name: str, content: bytes) -> Path:
+    """Return a file of the cache. Workers may race to write it, so each has its own draft."""
+    path = _cache_folder() / name
+    if not path.is_file():
+        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
+            draft.write(content)
+        os.replace(draft.name, path)
+    return path
+
+
+@cache
+def _cache_folder() -> Path:
+    try:
+        folder = user_cache_path("maze-grader", appauthor=False, ensure_exists=True)
+        if os.access(folder, os.W_OK):
+            return folder
+    except OSError:
+        pass
+    temporary = tempfile.mkdtemp()  # as for an account with no home
+    atexit.register(shutil.rmtree, temporary, ignore_errors=True)
+    return Path(temporary)

@@ -1,0 +1,125 @@
+"""Builds each role of a Java submission, loads it into the JVM and words its faults."""
+
+from typing import ClassVar
+
+from grader.core.assignment import Assignment
+from grader.core.checks import Failure
+from grader.core.faults import COMPILE_ERROR, WORDING, Fault, Frame, GraderFault, Wording
+from grader.core.language import Child, Loader
+from grader.core.submission import Discovery
+from grader.core.text import one_line, quote
+from grader.core.wire import encode_request
+from grader.languages.java.builds import Builder
+from grader.languages.java.compiler import Build, Compiler
+from grader.languages.java.syntax import outline
+
+# What a driver throws, with no line of the student's, when their class is not as it was asked for
+_NOT_AS_ASKED = (
+    *("NoSuchMethodException", "NoSuchFieldException", "InstantiationException"),
+    *("NoSuchMethodError", "NoSuchFieldError", "AbstractMethodError", "IllegalAccessError"),
+    *("IncompatibleClassChangeError", "NoClassDefFoundError", "VerifyError", "SecurityException"),
+)
+_REFUSED = (
+    "use of files, the network or processes",
+    "threw {error}. Graded code cannot use files, the network or other processes.",
+)
+
+
+class JavaLoader(Loader):
+    overflow, unwritten = "StackOverflowError", "UnsupportedOperationException"
+    least_call_seconds = 0.5  # a new JVM loads classes for whatever is used first
+    wording: ClassVar[Wording] = {
+        **WORDING,
+        "exception": ("an exception", "threw {error}."),
+        "syntax": (COMPILE_ERROR, "does not compile: {error}."),
+        "exit": ("an exit from the program", "calls System.exit. Return a value instead."),
+        "crash": ("a crash of the JVM", "crashed the JVM or ended its process."),
+        unwritten: ("not written yet", "is not written yet."),
+        overflow: (
+            "runaway recursion",
+            "threw StackOverflowError: calls were nested too deep. Use a loop instead.",
+        ),
+        "NullPointerException": ("a use of null", "threw {error}. What is `null` here, and why?"),
+        "InstantiationException": ("an abstract class", "is abstract, so it cannot be made."),
+        "HeadlessException": ("a window opened", "opens a window. Graded code has no screen."),
+        **dict.fromkeys(
+            ("AccessDeniedException", "FileNotFoundException", "SocketException"), _REFUSED
+        ),
+    }
+
+    def __init__(self, found: Discovery, assignment: Assignment, compiler: Compiler) -> None:
+        super().__init__(found, assignment)
+        self._compiler, self._builder = compiler, Builder(found, assignment, compiler)
+        self._built: dict[tuple[str, int], tuple[str, Build]] = {}  # by role and driver
+        self._defined: list[Build] = []  # in the present child
+
+    def introduce(self, child: Child) -> None:
+        self._defined.clear()
+
+    def load(self, child: Child, role: str, driver: int, seed: int, keep: int) -> None:
+        if (role, driver) not in self._built:
+            self._built[role, driver] = self._builder.build(role, driver)
+            self._flag_missing_imports()
+        name, build = self._built[role, driver]
+        if build.errors:
+            raise self._compile_failure(build, role, driver)
+        child.open()
+        if build not in self._defined:
+            classes = self._compiler.ours(driver) | build.classes
+            child.exchange(encode_request(".define", len(self._defined), classes))
+            self._defined.append(build)
+        number, driver_class = self._defined.index(build), self._compiler.driver_class(driver)
+        child.exchange(encode_request(".load", number, driver_class, name, seed, keep))
+
+    def describe(self, fault: Fault, role: str, driver: int) -> Failure:
+        files = {file for file, _, _ in fault.frames}
+        if fault.kind == "exception" and files <= {"<driver>"} and fault.type not in _NOT_AS_ASKED:
+            where = "".join(
+                f" in {quote(name)}, on line {line}" for _, line, name in fault.frames[-1:]
+            )
+            raise GraderFault(
+                f"a check's driver failed{where}: {quote(f'{fault.type}: {fault.text}')}"
+            )
+        if fault.type == self.unwritten and fault.frames and not self._is_throw(fault.frames[-1]):
+            # The JDK throws it too, as for adding to a List.of.
+            fault.type = f"java.lang.{fault.type}"
+        return super().describe(fault, role, driver)
+
+    def outermost_loop(self, frames: list[Frame]) -> Frame | None:
+        for keywords in (("while", "do"), ("for",)):
+            for file, line, function in frames:
+                for keyword, first, last in outline(self.found.files[file]).loops():
+                    if keyword in keywords and first <= line <= last:
+                        return file, first, function
+        return None
+
+    def _is_throw(self, frame: Frame) -> bool:
+        file, line, _ = frame
+        lines = self.found.files.get(file, "").split("\n")[line - 1 : line]
+        return file == "<given>" or any(self.unwritten in text for text in lines)
+
+    def _compile_failure(self, build: Build, role: str, driver: int) -> Failure:
+        file, line, code, text = build.errors[0]
+        # javac goes on with the symbol's name, and then with its place, which we give already.
+        text = ", ".join(" ".join(part.split()) for part in text.split("\n")[:2])
+        failure = self.describe(Fault("syntax", "", text, [(file, line, "")], False), role, driver)
+        if (file, line) in self._builder.missing_imports:
+            advice = "Grading has only the JDK, the given package and your own files."
+            return failure.advised(advice, "a missing library")
+        owner = build.errors[0].text.rpartition("location:")[2].rpartition(".")[2].strip()
+        if code.startswith("compiler.err.cant.resolve") and owner in self._builder.project.copies:
+            return failure.advised(
+                "What you add to your copy of the given package is not used here."
+            )
+        return failure
+
+    def _flag_missing_imports(self) -> None:
+        for (file, line), package in self._builder.missing_imports.items():
+            where, package = f"{one_line(file)}:{line}", one_line(package, 80)
+            jar = "junit" if "junit" in package else package.rpartition(".")[2].lower()
+            self.flags.append("missing-library")
+            self.notes.append(f"{where} imports from {package}, which is not there for grading.")
+            self.remarks.append(
+                f"{where} imports from {package}. If the course allows that, put its jar beside "
+                f"the assignment's YAML and add this line: libraries: [{jar}.jar]"
+            )

@@ -1,0 +1,66 @@
+package mazegrader;
+
+import java.lang.reflect.Constructor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The student's program in one run, as a driver sees it. Each run loads every class afresh. */
+public final class Program extends ClassLoader {
+    /** The file that a class came from, and its code. */
+    record Compiled(String file, byte[] code) {}
+
+    final Map<String, Compiled> classes;
+    private final List<Class<?>> loaded = new ArrayList<>();
+    private final String target;
+
+    Program(Map<String, Compiled> classes, String target) {
+        this.classes = classes;
+        this.target = target;
+    }
+
+    /** Returns the class that plays the role. */
+    public Class<?> target() throws ClassNotFoundException {
+        return loadClass(target);
+    }
+
+    /** Returns the driver's subclass of the target, or null if the target allows none. */
+    public Class<?> subclass() throws ClassNotFoundException {
+        return classes.containsKey(target + "StandIn") ? loadClass(target + "StandIn") : null;
+    }
+
+    /** Returns those of the student's classes that this run has used. */
+    public List<Class<?>> classesInUse() {
+        return loaded;
+    }
+
+    /** Returns whether anything has been drawn at random in this run. */
+    public boolean usedRandom() {
+        return Surroundings.usedRandom();
+    }
+
+    /** Returns a new instance, made by the constructor that takes nothing. */
+    public static Object make(Class<?> kind) throws ReflectiveOperationException {
+        Constructor<?> constructor = kind.getDeclaredConstructor();
+        constructor.setAccessible(true);
+        return constructor.newInstance();
+    }
+
+    @Override
+    protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        Compiled compiled = classes.get(name);
+        if (compiled == null) {
+            return getParent().loadClass(name);
+        }
+        synchronized (this) {
+            Class<?> result = findLoadedClass(name);
+            if (result == null) {
+                result = defineClass(name, compiled.code(), 0, compiled.code().length);
+                if (!compiled.file().startsWith("<")) {
+                    loaded.add(result);
+                }
+            }
+            return result;
+        }
+    }
+}

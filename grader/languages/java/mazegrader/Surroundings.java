@@ -1,0 +1,159 @@
+package mazegrader;
+
+import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.lang.reflect.Field;
+import java.nio.charset.StandardCharsets;
+import java.security.SecureRandom;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * The keyboard, screen, clock and dice that student code sees. Its class files are changed to call
+ * the public methods here. These make runs repeatable; they are not guards.
+ */
+public final class Surroundings {
+    private static final long EPOCH = 1_700_000_000_000L;
+    private static final long MOST_SLEEP = Long.getLong("mazegrader.sleep", 0);
+    private static final ByteArrayOutputStream PRINTED = new ByteArrayOutputStream();
+    private static final InputStream KEYBOARD = new InputStream() {
+        @Override
+        public int read() {
+            Runner.stop("input");
+            return -1;
+        }
+    };
+    private static final OutputStream SCREEN = new OutputStream() {
+        @Override
+        public void write(int next) {
+            write(new byte[] {(byte) next}, 0, 1);
+        }
+
+        @Override
+        public synchronized void write(byte[] data, int start, int count) {
+            int kept = Math.min(count, room);
+            PRINTED.write(data, start, kept);
+            room -= kept;
+        }
+    };
+
+    static long slept; // milliseconds, in the present call
+    private static int room; // for more that is printed
+    private static long now;
+    private static Random dice;
+    private static boolean drew;
+    private static boolean threadSeeded;
+
+    private Surroundings() {}
+
+    /** Fixes the order of `Set.of` and `Map.of`, which the JDK draws from the clock at its start. */
+    static void connect() {
+        try {
+            Class<?> kind = Class.forName("jdk.internal.misc.Unsafe");
+            Object unsafe = kind.getMethod("getUnsafe").invoke(null);
+            Class<?> owner = Class.forName("java.util.ImmutableCollections");
+            for (Field field : List.of(owner.getDeclaredField("SALT32L"), owner.getDeclaredField("REVERSE"))) {
+                Object base = kind.getMethod("staticFieldBase", Field.class).invoke(unsafe, field);
+                Object offset = kind.getMethod("staticFieldOffset", Field.class).invoke(unsafe, field);
+                boolean salt = field.getType() == long.class;
+                kind.getMethod(salt ? "putLong" : "putBoolean", Object.class, long.class, field.getType())
+                        .invoke(unsafe, base, offset, salt ? (Object) 0L : (Object) true);
+            }
+        } catch (ReflectiveOperationException | RuntimeException laidOutOtherwise) {
+            // In such a JDK that order varies, as it does outside the grader.
+        }
+    }
+
+    /** Puts all back as at the start of a run, keeping so many bytes of what it prints. */
+    static void reset(int seed, int keep) {
+        PrintStream screen = new PrintStream(SCREEN, false, StandardCharsets.UTF_8);
+        System.setOut(screen);
+        System.setErr(screen);
+        System.setIn(KEYBOARD);
+        PRINTED.reset();
+        room = keep;
+        now = EPOCH + seed;
+        dice = new Random(0x9E3779B97F4A7C15L * (seed + 1)); // near seeds would start alike
+        drew = false;
+        threadSeeded = false;
+    }
+
+    static String takePrinted() {
+        if (PRINTED.size() == 0) {
+            return null;
+        }
+        String text = PRINTED.toString(StandardCharsets.UTF_8);
+        PRINTED.reset();
+        return text;
+    }
+
+    static boolean usedRandom() {
+        return drew;
+    }
+
+    private static Random draw() {
+        drew = true;
+        return dice;
+    }
+
+    public static double random() {
+        return draw().nextDouble();
+    }
+
+    public static void shuffle(List<?> list) {
+        Collections.shuffle(list, draw());
+    }
+
+    public static Random newRandom() {
+        return new Random(draw().nextLong());
+    }
+
+    public static SplittableRandom newSplittableRandom() {
+        return new SplittableRandom(draw().nextLong());
+    }
+
+    public static SecureRandom newSecureRandom() {
+        return new SecureRandom(null, null) {
+            private static final long serialVersionUID = 1;
+
+            @Override
+            public void nextBytes(byte[] bytes) {
+                draw().nextBytes(bytes);
+            }
+        };
+    }
+
+    public static ThreadLocalRandom current() throws ReflectiveOperationException {
+        ThreadLocalRandom current = ThreadLocalRandom.current();
+        if (!threadSeeded) {
+            Field seed = Thread.class.getDeclaredField("threadLocalRandomSeed");
+            seed.setAccessible(true);
+            seed.setLong(Thread.currentThread(), draw().nextLong());
+            threadSeeded = true;
+        }
+        return current;
+    }
+
+    public static long currentTimeMillis() {
+        drew = true; // it is the usual seed
+        return now++;
+    }
+
+    public static long nanoTime() {
+        return currentTimeMillis() * 1_000_000;
+    }
+
+    /** Moves the clock at once, so that a pause for animation costs the class nothing. */
+    public static void sleep(long milliseconds) {
+        now += milliseconds;
+        slept += Math.min(milliseconds, MOST_SLEEP + 1);
+        if (slept > MOST_SLEEP) {
+            Runner.stop("wall");
+        }
+    }
+}

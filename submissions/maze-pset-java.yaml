@@ -1,0 +1,19 @@
+# What `maze-grader verify` demands of each sample in the folder of the same name.
+# `items` gives scores before the gate; an item that is not named must have full marks.
+format: 1
+samples:
+  # Right
+  textbook: {score: 100}
+  dig-in-maze-java: {score: 100}
+  ties-at-random: {score: 100, says: rests on random choices, flags: random-choices}
+
+  # Wrong
+  never-turns-back: {score: 83, items: {tremaux: 13}, says: do not turn back}
+  random-walk: {score: 70, items: {tremaux: 0}, says: wanders at random, flags: random-choices}
+  marks-in-a-static-field: {score: 98, items: {tremaux: 28}, says: "`static`"}
+  right-hand: {score: 83, items: {wall_follower: 13}, says: right hand on the wall}
+  heading-starts-null: {score: 70, items: {wall_follower: 0}, says: [NullPointerException, "`null`"]}
+  dig-makes-duplicates: {score: 90, items: {dig: 15}, says: made a second room}
+  dig-flips-y: {score: 91, items: {dig: 16}, says: north and south swapped}
+  compile-error: {score: 70, items: {wall_follower: 0}, says: ["WallFollower.java:15", "';' expected"]}
+  endless-loop: {score: 70, items: {wall_follower: 0}, says: ["WallFollower.java:14", endless loop]}

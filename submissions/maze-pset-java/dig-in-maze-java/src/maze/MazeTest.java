@@ -1,0 +1,10 @@
+package maze;
+
+import org.junit.Test;
+
+public class MazeTest {
+    @Test
+    public void unfinished() {
+        new Maze().
+    }
+}

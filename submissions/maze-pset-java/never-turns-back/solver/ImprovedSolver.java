@@ -1,0 +1,41 @@
+package solver;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import maze.Direction;
+import maze.MazeSolver;
+import maze.Room;
+
+/** Sample: no turning back at a marked junction. */
+public class ImprovedSolver implements MazeSolver {
+    private final Map<List<Integer>, Integer> marks = new HashMap<>();
+
+    @Override
+    public Direction visit(Room room) {
+        List<Direction> doors = new ArrayList<>();
+        for (Direction direction : Direction.values()) {
+            if (!room.hasWall(direction)) {
+                doors.add(direction);
+            }
+        }
+        Direction choice = doors.get(0);
+        for (Direction door : doors) {
+            if (count(room, door) < count(room, choice)) {
+                choice = door;
+            }
+        }
+        marks.put(passage(room, choice), count(room, choice) + 1);
+        return choice;
+    }
+
+    private int count(Room room, Direction door) {
+        return marks.getOrDefault(passage(room, door), 0);
+    }
+
+    /** Names a passage by twice its middle, which is the same from both ends. */
+    private static List<Integer> passage(Room room, Direction door) {
+        return List.of(2 * room.getX() + door.getDx(), 2 * room.getY() + door.getDy());
+    }
+}

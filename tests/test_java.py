@@ -1,0 +1,231 @@
+"""The problem set in Java. `.ci/run` repeats this on the oldest and the newest JDK."""
+
+import os
+import re
+import shutil
+import socket
+import zipfile
+from pathlib import Path
+
+import pytest
+import yaml
+from java_troubles import FOLLOWER, GIVEN, RIGHT, SOLVER, TROUBLES, changed, eclipse, in_visit
+from support import (
+    FULL,
+    ROOT,
+    SAMPLES,
+    check,
+    files_of,
+    find,
+    grade,
+    lacking,
+    only_linux,
+    refusal,
+    rubric,
+    run,
+    said,
+    scores,
+    shell,
+    tool,
+    under,
+    write,
+    zipped,
+)
+
+JAVA = "--assignment", "maze-pset-java"
+JAVA_SAMPLES = ROOT / "submissions/maze-pset-java"
+
+
+def jdk_tool(name):
+    home = os.environ.get("JAVA_HOME")
+    return (home and shutil.which(name, path=Path(home, "bin"))) or shutil.which(name)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def jdk():
+    if not jdk_tool("javac") or shell([jdk_tool("javac"), "-version"], status=None).returncode:
+        lacking("a JDK")
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("java")
+    write(folder / "class", {name: case[0] for name, case in TROUBLES.items()})
+    return grade(folder / "class", folder / "out", *JAVA)
+
+
+@pytest.mark.parametrize("name", TROUBLES)
+def test_each_gets_the_right_row(results, name):
+    _, losses, *phrases = TROUBLES[name]
+    result = results[name.removesuffix(".zip")]
+    assert scores(result) == ({} if losses is None else FULL | losses), said(result)
+    assert (result["score"] is None) == (losses is None)
+    for phrase in phrases:
+        assert phrase in said(result)
+    assert not re.search(r"self\b|None|__init__|create_room|has_wall|raised", said(result))
+
+
+def test_prints_are_kept_and_clutter_is_not_remarked_on(results):
+    assert results["prints"]["items"][2]["printed"].startswith('["N"]é')
+    assert (results["eclipse"]["notes"], results["eclipse"]["flags"]) == ([], [])
+
+
+def test_eclipse_projects_get_the_diagnosis_of_their_python_twins(installed, tmp_path):
+    twins = sorted({p.name for p in SAMPLES.iterdir()} & {p.name for p in JAVA_SAMPLES.iterdir()})
+    projects = {f"{name}.zip": zipped(eclipse(files_of(JAVA_SAMPLES / name))) for name in twins}
+    write(tmp_path, {"class.zip": zipped(projects)})
+    write(tmp_path / "python", {name: files_of(SAMPLES / name) for name in twins})
+    options = {"program": installed / "maze-grader", "cwd": tmp_path}
+    java = grade(tmp_path / "class.zip", tmp_path / "java-out", *JAVA, **options)
+    python = grade(tmp_path / "python", tmp_path / "python-out", **options)
+
+    def first_mistakes(result):
+        items = result["items"]
+        return [next(filter(None, (c["mistake"] for c in item["checks"])), "") for item in items]
+
+    assert len(twins) > 7
+    assert [first_mistakes(java[name]) for name in twins] == [
+        first_mistakes(python[name]) for name in twins
+    ]
+
+
+def test_chance_and_hash_order_give_the_same_walks_every_time(tmp_path):
+    orders = {
+        "math": "java.util.Collections.rotate(doors, (int) (Math.random() * 4));",
+        "random": "java.util.Collections.shuffle(doors, new java.util.Random());",
+        "shuffle": "java.util.Collections.shuffle(doors);",
+        "clock": "java.util.Collections.shuffle(doors, new java.util.Random(System.nanoTime()));",
+        "local": "java.util.Collections.shuffle(doors, java.util.concurrent.ThreadLocalRandom.current());",  # noqa: E501
+        "secure": "java.util.Collections.shuffle(doors, new java.security.SecureRandom());",
+        "reference": "java.util.function.Supplier<java.util.Random> s = java.util.Random::new;"
+        "java.util.Collections.shuffle(doors, s.get());",
+        "hash-set": "doors = new ArrayList<>(new java.util.HashSet<>(doors));",
+        "set-of": "doors = new ArrayList<>(java.util.Set.copyOf(doors));",
+    }
+    first = "Direction choice = doors"
+    students = {n: changed(RIGHT, SOLVER, first, f"{code} {first}") for n, code in orders.items()}
+    folder = write(tmp_path / "class", students)
+    fewer = rubric(tmp_path, "items: {factory: null, wall_follower: null}", "maze-pset-java")
+    one = grade(folder, tmp_path / "one", *JAVA, "--jobs", 1)
+    two = grade(folder, tmp_path / "two", "--assignment", fewer, "--jobs", 2)
+    for name in orders:
+        assert one[name]["items"][3] == two[name]["items"][1], name
+        assert scores(one[name], "before_gate") == FULL
+        assert ("random-choices" in one[name]["flags"]) == ("set" not in name), name
+
+
+def test_a_library_is_asked_for_then_used_and_handed_out(wheel, tmp_path):
+    source = "package junit.framework; public class Assert { public static void fail() {} }"
+    write(tmp_path, {"Assert.java": source})
+    shell([jdk_tool("javac"), "-d", tmp_path, tmp_path / "Assert.java"])
+    name = "junit/framework/Assert.class"
+    write(tmp_path, {"junit.jar": zipped({name: (tmp_path / name).read_bytes()})})
+    work = changed(
+        in_visit("Assert.fail();"), FOLLOWER, "solver;", "solver; import junit.framework.Assert;"
+    )
+    folder, out = write(tmp_path / "class", {"a": work}), tmp_path / "out"
+    result = grade(folder, out, *JAVA)["a"]
+    assert (result["score"], result["flags"]) == (70, ["missing-library"])
+    line = re.search("libraries: .*", result["remarks"][0])[0]
+    file = rubric(tmp_path, line, "maze-pset-java")
+    result = grade(folder, out, "--assignment", file)["a"]
+    assert (result["score"], result["flags"]) == (100, [])
+    run("init", tmp_path / "starter", "--assignment", file)
+    assert check(write(tmp_path / "starter", work))["score"] == 100
+    run("package", "gradescope", "--assignment", file, "--wheel", wheel, cwd=tmp_path)
+    with zipfile.ZipFile(tmp_path / "autograder.zip") as archive:
+        assert ".maze-grader/lib/junit.jar" in archive.namelist()
+        assert b"jdk" in archive.read("setup.sh")
+    assert "is not a jar" in refusal(
+        "check", "--assignment", rubric(tmp_path, "libraries: Assert.java", "maze-pset-java")
+    )
+
+
+@only_linux
+def test_student_code_reaches_nothing(tmp_path):
+    canary = write(tmp_path, {"canary": "secret"}) / "canary"
+    with socket.create_server(("127.0.0.1", 0)) as tcp:
+        attempts = {
+            "read": f'new java.io.FileReader("{canary}");',
+            "rubric": f'new java.io.FileReader("{ROOT}/configs/maze-pset.yaml");',
+            "write": f'new java.io.FileWriter("{tmp_path}/new");',
+            "connect": f'new java.net.Socket("127.0.0.1", {tcp.getsockname()[1]});',
+            "process": f'new ProcessBuilder("/bin/touch", "{tmp_path}/new").start();',
+        }
+        wrapped = 'try {{ {} }} catch (java.io.IOException e) {{ throw new Error("refused"); }}'
+        students = {name: in_visit(wrapped.format(code)) for name, code in attempts.items()}
+        results = grade(write(tmp_path / "class", students), tmp_path / "out", *JAVA)
+        tcp.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            tcp.accept()
+    assert [name for name in attempts if "Error: refused" not in said(results[name])] == []
+    assert not (tmp_path / "new").exists()
+
+
+@only_linux
+def test_doctor_and_consent(tmp_path):
+    assert run("doctor", *JAVA).stdout.count("stopped") == 12
+    lines = run("doctor", *JAVA, env={"MAZE_GRADER_SANDBOX": "portable"}, status=1).stdout
+    assert lines.count("NOT STOPPED") == 8  # all but the environment and the three limits
+    folder = write(tmp_path / "class", {"a": RIGHT})
+    for mode in ("no-landlock", "portable"):
+        env, out = {"MAZE_GRADER_SANDBOX": mode}, tmp_path / mode
+        assert "--allow-unconfined" in refusal("grade", folder, *JAVA, "--out", out, env=env)
+        assert grade(folder, out, *JAVA, "--allow-unconfined", env=env)["a"]["score"] == 100
+
+
+def test_without_a_jdk_java_is_refused_and_python_is_not(tmp_path):
+    env = {"PATH": str(tmp_path), "JAVA_HOME": str(tmp_path)}
+    assert "Install a JDK, 17 or newer" in refusal(
+        "check", JAVA_SAMPLES / "textbook", *JAVA, env=env
+    )
+    imports = run("check", SAMPLES / "textbook", env=env | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert set(re.findall(r"languages\.java\.(\w+)", imports)) <= {"plugin"}
+    assert "cannot judge work in java" in refusal(
+        "check", "--assignment", rubric(tmp_path, "language: java\ngiven: null", "path-lab")
+    )
+
+
+def test_a_student_goes_from_nothing_to_green(installed, tmp_path):
+    grader = {"program": installed / "maze-grader", "cwd": tmp_path}
+    run("init", ".", *JAVA, **grader)
+    assert " 0/100" in run("check", status=1, **grader).stdout
+    workflow = tmp_path / ".github/workflows/check.yml"
+    assert "setup-java" in str(yaml.safe_load(workflow.read_text()))
+    assert "jdk" in yaml.safe_load((tmp_path / ".gitlab-ci.yml").read_text())["check"]["script"][0]
+    write(tmp_path, files_of(JAVA_SAMPLES / "never-turns-back"))
+    assert "6  (0, 1) north to (0, 2)" in run("play", "tremaux", **grader).stdout
+    for what, seen in (("tremaux", "called next.\nStep 6 -> Room(0, 2)"), ("dig", "Room(0, 1)")):
+        run("play", what, "--debug", "debug.java", **grader)
+        shell([jdk_tool("javac"), "-d", "build", "debug.java"], cwd=tmp_path)
+        assert seen in shell([jdk_tool("java"), "-cp", "build", "maze.Replay"], cwd=tmp_path).stdout
+    write(tmp_path, RIGHT)
+    assert "28 passed" in shell([installed / "pytest"], cwd=tmp_path).stdout
+    shell([jdk_tool("javac"), "-d", "build", "solver/Demo.java"], cwd=tmp_path)
+    demo = shell([jdk_tool("java"), "-cp", "build", "solver.Demo"], cwd=tmp_path).stdout
+    assert "Ended in EnchantedRoom(2, 0)" in demo
+    shell([tool("actionlint"), workflow])
+
+
+def test_one_project_is_not_taken_for_a_class(tmp_path):
+    project = write(tmp_path / "ps3", under("src/", GIVEN | RIGHT))
+    assert "one student's work" in refusal("grade", project, *JAVA)
+
+
+@pytest.mark.parametrize("work", ["starter", "solution"])
+def test_our_java_has_no_warning(tmp_path, work):
+    folders = "grader", "reference/maze-pset-java/given", f"reference/maze-pset-java/{work}"
+    sources = [path for folder in folders for path in (ROOT / folder).rglob("*.java")]
+    assert (
+        shell([jdk_tool("javac"), "-Xlint:all", "-Werror", "-d", tmp_path, *sources]).stderr == ""
+    )
+
+
+def test_the_gate_counts_the_same_steps():
+    assert find(check(JAVA_SAMPLES / "textbook", *JAVA), "tremaux.example3")["steps"] == 109
+
+
+def test_the_assignment_and_its_samples_hold():
+    assert run("verify", *JAVA, cwd=ROOT).stdout.count("ok    sample") == len(
+        os.listdir(JAVA_SAMPLES)
+    )

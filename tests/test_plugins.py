@@ -1,0 +1,158 @@
+"""Plugins from outside the package, installed as a folder on the path."""
+
+import textwrap
+
+import pytest
+from support import check, edited, grade, rubric, run, said, solution, stored, write
+
+KIND = """
+from pathlib import Path
+from grader.api import CheckKind, hookimpl
+
+class Probing(CheckKind):
+    driver = Path(__file__).with_name("driver.py")
+
+    def judge(self, case, student, trace):
+        student.start(self.role)
+        student.ask("look", "visit")
+
+@hookimpl
+def maze_grader_check_kinds():
+    return {"probing": Probing}
+"""
+ITEM = "items: {own: {points: 5, checks: {it: {kind: probing, role: tremaux, points: 5}}}}"
+
+
+def plugin(folder, code, **files):
+    """Return the environment in which this code is an installed plugin."""
+    files = {f"own/{name}.py": textwrap.dedent(text) for name, text in files.items()}
+    files["own/__init__.py"] = textwrap.dedent(code)
+    files["own-1.dist-info/METADATA"] = "Metadata-Version: 2.1\nName: own\nVersion: 1\n"
+    files["own-1.dist-info/entry_points.txt"] = "[maze_grader]\nown = own\n"
+    return {"PYTHONPATH": str(write(folder / "site", files))}
+
+
+def grade_with_driver(tmp_path, body, status, files=None):
+    driver = f"import math\nTABLE = {{}}\ndef look(program, name):\n    {body}"
+    env = plugin(tmp_path, KIND, driver=driver)
+    folder = write(tmp_path / "class", {"a": files or solution()})
+    arguments = "--assignment", rubric(tmp_path, ITEM), "--out", tmp_path / "out"
+    return run("grade", folder, *arguments, env=env, status=status)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return progam.target()",
+        "return program.targett()",
+        "return str(program.target().vsit)",
+        "program.target(); return math.sqr(2)",
+        "solver = program.target()\n    return TABLE[name]",
+        "return 1 / 0",
+        "raise RuntimeError('unfinished')",
+        "return {1}",
+        "pass\ndef look(program): pass",
+        "pass\ndel look",
+    ],
+)
+def test_a_mistake_in_a_driver_is_the_graders(tmp_path, body):
+    assert "a check's driver failed" in grade_with_driver(tmp_path, body, 3).stderr
+    result = stored(tmp_path / "out")["a"]
+    assert (result["score"], result["flags"]) == (None, ["grader-fault"])
+
+
+def test_a_driver_that_does_not_load_is_the_graders(tmp_path):
+    assert "driver does not load" in grade_with_driver(tmp_path, "return (", 3).stderr
+
+
+@pytest.mark.parametrize(
+    ("body", "error"),
+    [
+        ("return getattr(program.target, 'reset').__doc__", "AttributeError"),
+        ("return program.target(1)", "TypeError"),
+        ("marks = program.target().marks\n    return marks[name]", "KeyError"),
+        ("back = program.target().back\n    if not back:\n        raise ValueError('no')", "Value"),
+        ("return program.target()", "not JSON"),
+    ],
+)
+def test_what_a_driver_finds_wrong_with_the_work_is_the_students(tmp_path, body, error):
+    grade_with_driver(tmp_path, body, 0)
+    result = stored(tmp_path / "out")["a"]
+    assert result["score"] == 100
+    assert error in said(result)
+
+
+def test_advice_follows_the_exception_and_not_the_source(tmp_path):
+    lab = "--assignment", "path-lab"
+    old = "            path.remove_last()\n"
+    typo = edited(
+        "solver.py",
+        old,
+        "            path.remove_last(); 1 if path.cells else no  # no IndexError\n",
+        "path-lab",
+    )
+    text = said(check(write(tmp_path, typo), *lab))
+    assert "NameError" in text
+    assert "stop when the path is empty" not in text
+
+
+LANGUAGE = """
+import sys
+from pathlib import Path
+from grader.api import *
+
+class Letters(Language):
+    title, suffix = "Letters", ".walk"
+
+    @classmethod
+    def version(cls):
+        return "1"
+
+    @classmethod
+    def discover(cls, submission, assignment):
+        place = Place(next(iter(submission.files)), "walk", 1)
+        return Discovery(submission.files, places=dict.fromkeys(assignment.roles, place))
+
+    def policy(self):
+        child = Path(__file__).with_name("child.py")
+        command = sys._base_executable, "-I", "-S", str(child)
+        return Policy(100, command, readable=(sys.base_prefix, str(child)))
+
+class Spelling(CheckKind):
+    other_drivers = {"letters": Path(__file__)}
+
+    def judge(self, case, student, trace):
+        student.start(self.role)
+        if student.ask("first", expect=str) != "N":
+            raise Failure("It must start with N.")
+
+@hookimpl
+def maze_grader_languages():
+    return {"letters": Letters}
+
+@hookimpl
+def maze_grader_check_kinds():
+    return {"spelling": Spelling}
+"""
+CHILD = """
+import json, sys
+for operation, *arguments in map(json.loads, sys.stdin):
+    if operation == ".receive":
+        ((file, text),) = arguments[0].items()
+    fault = {"fault": "exception", "type": "Blank", "text": "", "frames": [[file, 1, ""]]}
+    blank = operation == "first" and text[0] == " "
+    print(json.dumps(fault | {"fatal": False} if blank else [text[0]]), flush=True)
+"""
+
+
+def test_a_hook_adds_a_language(tmp_path):
+    env = plugin(tmp_path, LANGUAGE, child=CHILD)
+    own = """
+        language: letters
+        given: null
+        items: {factory: null, dig: null, tremaux: null, wall_follower: null,
+                own: {points: 5, checks: {it: {kind: spelling, role: dig, points: 5}}}}"""
+    folder = write(tmp_path / "class", {"a.walk": "NE", "b.walk": "S", "c.walk": " N"})
+    results = grade(folder, tmp_path / "out", "--assignment", rubric(tmp_path, own), env=env)
+    assert [result["score"] for result in results.values()] == [5, 0, 0]
+    assert "c.walk:1: `N` raised Blank." in said(results["c"])
