@@ -35,7 +35,8 @@ public final class GradingDriver {
     public static boolean ownFactory;
     private static Boolean factoryAdds; // null if that is not known: then either reading will do
     private static boolean watched;
-    private static Object maze;
+    private static Maze maze;
+    private static Method dig;
 
     static {
         METHODS.put("make_example1", "makeExample");
@@ -44,6 +45,16 @@ public final class GradingDriver {
     }
 
     private GradingDriver() {}
+
+    /** Forgets the last run. */
+    public static void begin(Program program) {
+        SOLVERS.clear();
+        ROOMS.clear();
+        SEEN.clear();
+        FROM_FACTORY.clear();
+        maze = null;
+        dig = null;
+    }
 
     public static boolean usedRandom(Program program) {
         return program.usedRandom();
@@ -74,7 +85,7 @@ public final class GradingDriver {
         if (program.target() == Maze.class) {
             return null; // the subclass that has their factory is missing or broken
         }
-        maze = Program.make(program.target());
+        maze = build(program.target());
         createRoom(1, 0);
         return roomAt(1, 0) != null;
     }
@@ -85,7 +96,7 @@ public final class GradingDriver {
         ownFactory = !factory.equals("ours");
         watched = !factory.equals("theirs") && program.subclass() != null;
         factoryAdds = adds;
-        maze = Program.make(watched ? program.subclass() : program.target());
+        maze = build(watched ? program.subclass() : program.target());
         for (Room first : FROM_FACTORY) {
             addIfAbsent(first); // which the constructor may have left to the factory
         }
@@ -104,7 +115,7 @@ public final class GradingDriver {
     }
 
     public static Object dig(Program program, int room, String way) throws ReflectiveOperationException {
-        Method dig = method(maze, "dig", Room.class, Direction.class);
+        dig = dig != null ? dig : method(maze, "dig", Room.class, Direction.class);
         Object result = dig.invoke(maze, SEEN.get(room), WAYS[LETTERS.indexOf(way)]);
         return describe(factoryAdds == null && result instanceof Room made ? addIfAbsent(made) : result);
     }
@@ -118,13 +129,13 @@ public final class GradingDriver {
         return (EnchantedRoom) room;
     }
 
-    private static Object describe(Object result) throws ReflectiveOperationException {
+    private static Object describe(Object result) {
         List<Room> listed = new ArrayList<>(rooms());
         List<Object> candidates = new ArrayList<>(listed);
         candidates.addAll(FROM_FACTORY);
         candidates.add(result);
         for (Object candidate : candidates) {
-            if (candidate instanceof Room room && indexOf(room, SEEN) < 0) {
+            if (candidate instanceof Room room && !SEEN.contains(room)) {
                 SEEN.add(room);
             }
         }
@@ -134,23 +145,20 @@ public final class GradingDriver {
             for (Direction way : WAYS) {
                 bits |= room.hasWall(way) ? 0 : 1 << way.ordinal();
             }
-            int first = indexOf(room, listed);
             bits |= room instanceof EnchantedRoom ? 16 : 0;
             bits |= roomAt(room.getX(), room.getY()) == room ? 32 : 0;
-            bits |= (watched ? indexOf(room, FROM_FACTORY) >= 0 : room instanceof EnchantedRoom) ? 64 : 0;
-            bits |= first >= 0 && indexOf(room, listed.subList(first + 1, listed.size())) >= 0 ? 128 : 0;
+            bits |= (watched ? FROM_FACTORY.contains(room) : room instanceof EnchantedRoom) ? 64 : 0;
+            bits |= listed.indexOf(room) != listed.lastIndexOf(room) ? 128 : 0;
             states.addAll(List.of(room.getX(), room.getY(), bits));
         }
-        return List.of(result instanceof Room room ? indexOf(room, SEEN) : String.valueOf(result), states);
+        return List.of(result instanceof Room room ? SEEN.indexOf(room) : String.valueOf(result), states);
     }
 
-    private static int indexOf(Room room, List<Room> rooms) {
-        for (int at = 0; at < rooms.size(); at++) {
-            if (rooms.get(at) == room) {
-                return at;
-            }
+    private static Maze build(Class<?> kind) throws ReflectiveOperationException {
+        if (!Maze.class.isAssignableFrom(kind)) {
+            throw new IncompatibleClassChangeError(kind.getSimpleName() + " must extend Maze");
         }
-        return -1;
+        return (Maze) Program.make(kind);
     }
 
     private static Room withDoors(Room room, int doors) {
@@ -166,11 +174,11 @@ public final class GradingDriver {
         return (Room) method(maze, "createRoom", int.class, int.class).invoke(maze, x, y);
     }
 
-    private static Room roomAt(int x, int y) throws ReflectiveOperationException {
-        return (Room) method(maze, "getRoom", int.class, int.class).invoke(maze, x, y);
+    private static Room roomAt(int x, int y) {
+        return maze.getRoom(x, y);
     }
 
-    private static Room addIfAbsent(Room room) throws ReflectiveOperationException {
+    private static Room addIfAbsent(Room room) {
         if (room != null && roomAt(room.getX(), room.getY()) == null) {
             rooms().add(room);
         }
@@ -183,7 +191,7 @@ public final class GradingDriver {
         try {
             Field field = Maze.class.getDeclaredField("rooms");
             field.setAccessible(true);
-            if (maze instanceof Maze && field.get(maze) instanceof Collection<?> rooms) {
+            if (field.get(maze) instanceof Collection<?> rooms) {
                 return (Collection<Room>) rooms;
             }
         } catch (ReflectiveOperationException keptOtherwise) {

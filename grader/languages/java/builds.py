@@ -1,5 +1,6 @@
 """Decides what to compile for a role: only what it needs, with our given files if they do."""
 
+import base64
 import re
 from typing import NamedTuple
 
@@ -35,18 +36,27 @@ class Builder:
     def build(self, role: str, driver: int) -> tuple[str, Build]:
         """Return the name of the role's class with its build: the one with the fewest errors."""
         recipes = self._recipes(self._roles[role])
-        # Most work compiles as a whole, and one build costs less than three.
+        # Most work compiles, and roles that are built alike cost less to build together.
         firsts = (self._recipes(self._roles[other])[0] for other in self._found.places)
-        alike = tuple(dict.fromkeys(first for first in firsts if first.copies == recipes[0].copies))
+        alike = tuple(dict.fromkeys(r for r in firsts if r.copies == recipes[0].copies))
         whole = self._build(alike, driver)
         if not whole.errors:
-            return self._name(recipes[0].place), whole
+            return self._used_by(recipes[0].place, whole)
         failed = []
         for recipe in recipes:
             failed.append(build := self._build((recipe,), driver))
             if not build.errors:
-                return self._name(recipe.place), build
+                return self._used_by(recipe.place, build)
         return "", min(failed, key=lambda build: len(build.errors))
+
+    def _used_by(self, place: Place, build: Build) -> tuple[str, Build]:
+        """Return a class's name, and only those classes of the build that it can come to use."""
+        name, classes = self._name(place), build.classes
+        used = [own for own in (name, f"{name}StandIn") if own in classes]
+        for user in used:
+            code = base64.b64decode(classes[user][1])
+            used += [c for c in classes if c not in used and c.replace(".", "/").encode() in code]
+        return name, Build({own: classes[own] for own in used}, [])
 
     def _name(self, place: Place) -> str:
         return full_name(self.project.packages[place.file], place.name)
@@ -108,10 +118,7 @@ class Builder:
     def _absent_imports(self, errors: list[CompileError]) -> dict[tuple[str, int], str]:
         """Return the imports of packages that are neither here nor misspellings of one that is."""
         absent = {}
-        known = {
-            *self.project.packages.values(),
-            *(n.rpartition(".")[0] for n in self._compiler.given),
-        }
+        known = {*self.project.packages.values(), *self.project.given_packages}
         for file, line, code, _ in errors:
             if code == _NO_PACKAGE and file in self._found.files and line > 0:
                 found = _IMPORT.search(outline(self._found.files[file]).code.split("\n")[line - 1])

@@ -1,14 +1,13 @@
 """Finds the JDK, compiles our own Java with it, and says how a JVM is started and confined."""
 
 import atexit
-import io
 import os
 import re
 import shutil
 import subprocess
 import tempfile
-import zipfile
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +16,7 @@ from platformdirs import user_cache_path
 
 from grader.core.errors import UsageError
 from grader.core.faults import GraderFault
-from grader.core.files import digest, read_folder
+from grader.core.files import digest
 from grader.core.policy import Policy
 
 OLDEST = 17
@@ -26,13 +25,6 @@ _HOW_TO_INSTALL = (
     "https://adoptium.net. Then put its `bin` folder on PATH, or set JAVA_HOME."
 )
 _JVM_MB = 256  # that a JVM may use beyond its heap
-_MANIFEST = """\
-Manifest-Version: 1.0
-Main-Class: {main}
-Class-Path: {libraries}
-Add-Opens: java.base/java.io java.base/java.lang
-Add-Exports: java.base/jdk.internal.misc
-"""
 _OPTIONS = (
     *("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xshare:auto", "-Xss2m"),
     *("-XX:ActiveProcessorCount=1", "-XX:+DisableAttachMechanism"),
@@ -76,12 +68,12 @@ def jvm_policy(main: str, libraries: Mapping[str, bytes], heap_mb: int, *options
     """Return the policy of a JVM that runs one of our classes, with these jars beside it."""
     jdk = installed_jdk()
     jars = [_kept(f"{digest(content)[:20]}.jar", content) for content in libraries.values()]
-    names = "\n  ".join(jar.name for jar in jars)  # a manifest's lines must be short
-    ours = _our_jar(jdk, _MANIFEST.format(main=main, libraries=names))
+    paths = list(map(str, (_our_classes(jdk), *jars)))
+    arguments = *_OPTIONS, f"-Xmx{heap_mb}m", *options, "-cp", os.pathsep.join(paths), main
     return Policy(
         memory_mb=heap_mb + _JVM_MB,
-        command=(jdk.tool("java"), *_OPTIONS, f"-Xmx{heap_mb}m", *options, "-jar", str(ours)),
-        readable=tuple(map(str, (ours, *jars, *_files_of(jdk)))),
+        command=(jdk.tool("java"), *arguments),
+        readable=(*paths, *map(str, _files_of(jdk))),
     )
 
 
@@ -93,22 +85,21 @@ def _files_of(jdk: Jdk) -> Iterator[Path]:
     yield from jdk.home.parent.glob("*.so*")
 
 
-def _our_jar(jdk: Jdk, manifest: str) -> Path:
+def _our_classes(jdk: Jdk) -> Path:
     sources = sorted(Path(__file__).with_name("mazegrader").glob("*.java"))
-    key = digest(*map(str, jdk), manifest, *(path.read_bytes() for path in sources))
-    if (jar := _cache_folder() / f"{key[:20]}.jar").is_file():
-        return jar
-    with tempfile.TemporaryDirectory() as folder:
-        words = [jdk.tool("javac"), "-proc:none", "-XDstringConcat=inline", "-d", folder]
-        done = subprocess.run([*words, *map(str, sources)], capture_output=True)
-        if done.returncode:
-            raise GraderFault(f"{words[0]} cannot compile the grader: {os.fsdecode(done.stderr)}")
-        classes = read_folder(Path(folder))
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w") as zipped:
-        for name, content in {"META-INF/MANIFEST.MF": manifest.encode(), **classes}.items():
-            zipped.writestr(name, content)
-    return _kept(jar.name, archive.getvalue())
+    classes = _cache_folder() / digest(*map(str, jdk), *map(Path.read_bytes, sources))[:20]
+    if not classes.is_dir():
+        with tempfile.TemporaryDirectory(dir=classes.parent) as scratch:
+            draft = os.path.join(scratch, "classes")
+            words = [jdk.tool("javac"), "-proc:none", "-XDstringConcat=inline", "-d", draft]
+            done = subprocess.run([*words, *map(str, sources)], capture_output=True)
+            if done.returncode:
+                raise GraderFault(
+                    f"{words[0]} cannot compile the grader: {os.fsdecode(done.stderr)}"
+                )
+            with suppress(OSError):  # another worker was first
+                os.rename(draft, classes)
+    return classes
 
 
 def _kept(name: str, content: bytes) -> Path:

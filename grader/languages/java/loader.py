@@ -1,5 +1,6 @@
 """Builds each role of a Java submission, loads it into the JVM and words its faults."""
 
+import re
 from typing import ClassVar
 
 from grader.core.assignment import Assignment
@@ -10,7 +11,7 @@ from grader.core.submission import Discovery
 from grader.core.text import one_line, quote
 from grader.core.wire import encode_request
 from grader.languages.java.builds import Builder
-from grader.languages.java.compiler import Build, Compiler
+from grader.languages.java.compiler import Build, Classes, Compiler
 from grader.languages.java.syntax import outline
 
 # What a driver throws, with no line of the student's, when their class is not as it was asked for
@@ -19,6 +20,8 @@ _NOT_AS_ASKED = (
     *("NoSuchMethodError", "NoSuchFieldError", "AbstractMethodError", "IllegalAccessError"),
     *("IncompatibleClassChangeError", "NoClassDefFoundError", "VerifyError", "SecurityException"),
 )
+# Their order is drawn anew in each JVM. Fixing it slows the start, so it is done only if needed.
+_UNORDERED = re.compile(r"\b(?:Set|Map)\s*(?:\.|::)\s*(?:of|copyOf|[<*])|toUnmodifiable")
 _REFUSED = (
     "use of files, the network or processes",
     "threw {error}. Graded code cannot use files, the network or other processes.",
@@ -51,25 +54,43 @@ class JavaLoader(Loader):
         super().__init__(found, assignment)
         self._compiler, self._builder = compiler, Builder(found, assignment, compiler)
         self._built: dict[tuple[str, int], tuple[str, Build]] = {}  # by role and driver
-        self._defined: list[Build] = []  # in the present child
+        self._defined: list[Classes] = []  # in the present child
 
     def introduce(self, child: Child) -> None:
         self._defined.clear()
+        sources = self.found.files.values()
+        try:
+            child.exchange(encode_request(".hello", any(map(_UNORDERED.search, sources))))
+        except Fault as fault:
+            raise GraderFault(f"the JVM does not start ({fault.kind})") from None
 
     def load(self, child: Child, role: str, driver: int, seed: int, keep: int) -> None:
         if (role, driver) not in self._built:
             self._built[role, driver] = self._builder.build(role, driver)
             self._flag_missing_imports()
-        name, build = self._built[role, driver]
+        target, build = self._built[role, driver]
         if build.errors:
             raise self._compile_failure(build, role, driver)
         child.open()
-        if build not in self._defined:
-            classes = self._compiler.ours(driver) | build.classes
+        # A class can use the protected members of its package only within one class loader.
+        # Elsewhere ours are shared between runs, so that they need not be loaded again.
+        ours, theirs, shared = self._compiler.ours(driver), build.classes, None
+        if self._builder.project.given_packages.isdisjoint(
+            name.rpartition(".")[0] for name in theirs
+        ):
+            shared = self._define(child, ours)
+        else:
+            theirs = ours | theirs
+        driver_class = self._compiler.driver_class(driver)
+        own = self._define(child, theirs)
+        child.exchange(encode_request(".load", shared, own, driver_class, target, seed, keep))
+
+    def _define(self, child: Child, classes: Classes) -> int:
+        """Return the number by which the child knows these classes."""
+        if classes not in self._defined:
             child.exchange(encode_request(".define", len(self._defined), classes))
-            self._defined.append(build)
-        number, driver_class = self._defined.index(build), self._compiler.driver_class(driver)
-        child.exchange(encode_request(".load", number, driver_class, name, seed, keep))
+            self._defined.append(classes)
+        return self._defined.index(classes)
 
     def describe(self, fault: Fault, role: str, driver: int) -> Failure:
         files = {file for file, _, _ in fault.frames}

@@ -87,11 +87,12 @@ class Java(Language):
             self.assignment.libraries,
             int(limits.memory_mb),
             f"-Dmazegrader.sleep={int(limits.wall_seconds * 1000)}",
+            "-Xmn4m",  # garbage reuses the same few pages
             "-ea",  # as in Python, and under JUnit
             # Every identity hash is 1, so that no order in a HashSet rests on what came before.
             "-XX:+UnlockExperimentalVMOptions",
             "-XX:hashCode=2",
-            # Compiled early, these would keep the order that Surroundings.connect replaces.
+            # Compiled early, these would keep the order that Surroundings.fixOrders replaces.
             "-XX:CompileCommand=quiet",
             *(
                 f"-XX:CompileCommand=exclude,java.util.ImmutableCollections${iterator}::*"

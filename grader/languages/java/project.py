@@ -17,6 +17,7 @@ class Project:
         self.files = files
         self.given = {type.name: type for text in given.values() for type in outline(text).types}
         homes = {t.name: outline(s).package for s in given.values() for t in outline(s).types}
+        self.given_packages = set(homes.values())
         self.packages = {path: outline(source).package for path, source in files.items()}
         # Some take every `package` line out, from the given files too. Those all go in one.
         bare = (

@@ -42,8 +42,9 @@ final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
         super(disk);
     }
 
-    public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
+    public static void main(String[] arguments) throws IOException {
         Wire wire = new Wire();
+        System.setOut(System.err);
         JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
         JavaFileManager disk = javac.getStandardFileManager(null, Locale.ROOT, null);
         while (true) {

@@ -5,18 +5,27 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** The student's program in one run, as a driver sees it. Each run loads every class afresh. */
+/** The student's program in one run, as a driver sees it. Each run loads their classes afresh. */
 public final class Program extends ClassLoader {
     /** The file that a class came from, and its code. */
     record Compiled(String file, byte[] code) {}
 
-    final Map<String, Compiled> classes;
+    private final Map<String, Compiled> classes;
     private final List<Class<?>> loaded = new ArrayList<>();
     private final String target;
 
-    Program(Map<String, Compiled> classes, String target) {
+    Program(Map<String, Compiled> classes, String target, ClassLoader parent) {
+        super(parent);
         this.classes = classes;
         this.target = target;
+    }
+
+    /** Returns the file that a class came from, or null if it is the JDK's or the runner's. */
+    String fileOf(String name) {
+        if (classes.containsKey(name)) {
+            return classes.get(name).file();
+        }
+        return getParent() instanceof Program outer ? outer.fileOf(name) : null;
     }
 
     /** Returns the class that plays the role. */

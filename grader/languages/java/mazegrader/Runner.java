@@ -15,18 +15,19 @@ final class Runner {
     private static final int MOST_FRAMES = 60;
     private static final Thread MAIN = Thread.currentThread();
     private static final Map<Object, Map<String, Program.Compiled>> BUILDS = new HashMap<>();
-    private static final Map<String, Method> OPERATIONS = new HashMap<>();
+    private static final Map<Object, Program> SHARED = new HashMap<>();
 
     private static Wire wire;
-    private static volatile Program program = new Program(Map.of(), "");
+    private static Class<?> driver;
+    private static final Map<String, Method> operations = new HashMap<>();
+    private static volatile Program program = new Program(Map.of(), "", null);
     private static volatile int call; // odd while a call is under way
     private static byte[] reserve = new byte[1 << 20]; // room to report that memory has run out
 
     private Runner() {}
 
-    public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
+    public static void main(String[] arguments) throws IOException {
         wire = new Wire();
-        Surroundings.connect();
         new Lookout().start();
         Runtime.getRuntime().addShutdownHook(new Thread() {
             @Override
@@ -51,22 +52,21 @@ final class Runner {
 
     private static Object answer(List<?> request) throws ReflectiveOperationException {
         String name = (String) request.get(0);
+        if (name.equals(".hello")) { // with whether the work may use Set.of or Map.of
+            if ((Boolean) request.get(1)) {
+                Surroundings.fixOrders();
+            }
+            return null;
+        }
         if (name.equals(".define")) {
             define(request.get(1), (Map<?, ?>) request.get(2));
             return null;
         }
-        if (name.equals(".load")) { // a build, the driver's class, the role's, a seed, bytes to keep
-            program = new Program(BUILDS.get(request.get(1)), (String) request.get(3));
-            OPERATIONS.clear();
-            for (Method method : program.loadClass((String) request.get(2)).getDeclaredMethods()) {
-                if (Modifier.isPublic(method.getModifiers())) {
-                    OPERATIONS.put(plain(method.getName()), method);
-                }
-            }
-            Surroundings.reset((Integer) request.get(4), (Integer) request.get(5));
+        if (name.equals(".load")) {
+            load(request);
             return "Y";
         }
-        Method operation = OPERATIONS.get(plain(name));
+        Method operation = operations.get(name);
         if (operation == null) {
             throw new IllegalArgumentException("the driver has no method for " + name);
         }
@@ -76,9 +76,40 @@ final class Runner {
         return operation.invoke(null, values);
     }
 
+    /** Takes the build that runs share, or null; their own; the driver; the role; a seed; bytes to keep. */
+    private static void load(List<?> request) throws ReflectiveOperationException {
+        ClassLoader parent = Runner.class.getClassLoader();
+        Object shared = request.get(1);
+        if (shared != null) {
+            if (!SHARED.containsKey(shared)) {
+                SHARED.put(shared, new Program(BUILDS.get(shared), "", parent));
+            }
+            parent = SHARED.get(shared);
+        }
+        program = new Program(BUILDS.get(request.get(2)), (String) request.get(4), parent);
+        Class<?> wanted = program.loadClass((String) request.get(3));
+        if (wanted != driver) {
+            driver = wanted;
+            operations.clear();
+            for (Method method : driver.getDeclaredMethods()) {
+                if (Modifier.isPublic(method.getModifiers())) {
+                    operations.put(withUnderscores(method.getName()), method);
+                }
+            }
+        }
+        Surroundings.reset((Integer) request.get(5), (Integer) request.get(6));
+        if (operations.containsKey("begin")) {
+            operations.get("begin").invoke(null, program);
+        }
+    }
+
     /** Checks write `new_maze` where a driver has `newMaze`. */
-    private static String plain(String name) {
-        return name.replace("_", "").toLowerCase();
+    private static String withUnderscores(String name) {
+        StringBuilder result = new StringBuilder();
+        for (char letter : name.toCharArray()) {
+            result.append(Character.isUpperCase(letter) ? "_" : "").append(Character.toLowerCase(letter));
+        }
+        return result.toString();
     }
 
     private static void define(Object build, Map<?, ?> classes) {
@@ -135,9 +166,9 @@ final class Runner {
     private static List<Object> frames(StackTraceElement[] stack) {
         List<Object> frames = new ArrayList<>();
         for (StackTraceElement frame : stack) {
-            Program.Compiled compiled = program.classes.get(frame.getClassName());
-            if (compiled != null && frames.size() < MOST_FRAMES) {
-                frames.add(0, List.of(compiled.file(), frame.getLineNumber(), frame.getMethodName()));
+            String file = program.fileOf(frame.getClassName());
+            if (file != null && frames.size() < MOST_FRAMES) {
+                frames.add(0, List.of(file, frame.getLineNumber(), frame.getMethodName()));
             }
         }
         return frames;

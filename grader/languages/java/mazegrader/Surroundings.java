@@ -43,6 +43,7 @@ public final class Surroundings {
     };
 
     static long slept; // milliseconds, in the present call
+    private static PrintStream screen;
     private static int room; // for more that is printed
     private static long now;
     private static Random dice;
@@ -52,26 +53,38 @@ public final class Surroundings {
     private Surroundings() {}
 
     /** Fixes the order of `Set.of` and `Map.of`, which the JDK draws from the clock at its start. */
-    static void connect() {
+    static void fixOrders() throws ClassNotFoundException {
+        Class<?> owner = Class.forName("java.util.ImmutableCollections");
+        overwrite(owner, "SALT32L", null, 0L);
+        overwrite(owner, "REVERSE", null, true);
+    }
+
+    /** Sets a field of the JDK's, static if there is no object. Nothing else can set a final one. */
+    private static void overwrite(Class<?> owner, String name, Object object, Object value) {
+        PrintStream errors = System.err;
         try {
-            Class<?> kind = Class.forName("jdk.internal.misc.Unsafe");
-            Object unsafe = kind.getMethod("getUnsafe").invoke(null);
-            Class<?> owner = Class.forName("java.util.ImmutableCollections");
-            for (Field field : List.of(owner.getDeclaredField("SALT32L"), owner.getDeclaredField("REVERSE"))) {
-                Object base = kind.getMethod("staticFieldBase", Field.class).invoke(unsafe, field);
-                Object offset = kind.getMethod("staticFieldOffset", Field.class).invoke(unsafe, field);
-                boolean salt = field.getType() == long.class;
-                kind.getMethod(salt ? "putLong" : "putBoolean", Object.class, long.class, field.getType())
-                        .invoke(unsafe, base, offset, salt ? (Object) 0L : (Object) true);
-            }
+            System.setErr(new PrintStream(OutputStream.nullOutputStream())); // for the JDK's warning
+            Class<?> kind = Class.forName("sun.misc.Unsafe");
+            Field instance = kind.getDeclaredField("theUnsafe");
+            instance.setAccessible(true);
+            Object unsafe = instance.get(null);
+            Field field = owner.getDeclaredField(name);
+            String sort = object == null ? "static" : "object";
+            Object offset = kind.getMethod(sort + "FieldOffset", Field.class).invoke(unsafe, field);
+            Object base = object != null ? object : kind.getMethod("staticFieldBase", Field.class).invoke(unsafe, field);
+            kind.getMethod(value instanceof Long ? "putLong" : "putBoolean", Object.class, long.class, field.getType())
+                    .invoke(unsafe, base, offset, value);
         } catch (ReflectiveOperationException | RuntimeException laidOutOtherwise) {
-            // In such a JDK that order varies, as it does outside the grader.
+            // In such a JDK this varies from run to run, as it does outside the grader.
         }
+        System.setErr(errors);
     }
 
     /** Puts all back as at the start of a run, keeping so many bytes of what it prints. */
     static void reset(int seed, int keep) {
-        PrintStream screen = new PrintStream(SCREEN, false, StandardCharsets.UTF_8);
+        if (screen == null || screen.append("").checkError()) { // as when a run has closed it
+            screen = new PrintStream(SCREEN, false, StandardCharsets.UTF_8);
+        }
         System.setOut(screen);
         System.setErr(screen);
         System.setIn(KEYBOARD);
@@ -128,12 +141,10 @@ public final class Surroundings {
         };
     }
 
-    public static ThreadLocalRandom current() throws ReflectiveOperationException {
+    public static ThreadLocalRandom current() {
         ThreadLocalRandom current = ThreadLocalRandom.current();
         if (!threadSeeded) {
-            Field seed = Thread.class.getDeclaredField("threadLocalRandomSeed");
-            seed.setAccessible(true);
-            seed.setLong(Thread.currentThread(), draw().nextLong());
+            overwrite(Thread.class, "threadLocalRandomSeed", Thread.currentThread(), draw().nextLong());
             threadSeeded = true;
         }
         return current;
