@@ -18,14 +18,21 @@ roles:
 items:
   factory:
     checks:
-      first_room: {hint: "new Maze() makes its first room by calling createRoom(0, 0)."}
+      first_room:
+        hint:
+          rooms that are not enchanted: new Maze() makes its first room by calling createRoom(0, 0).
       returned:
         title: createRoom returns an enchanted room at (x, y)
-        hint: Return new EnchantedRoom(x, y).
+        hint:
+          rooms that are not enchanted: &build Return new EnchantedRoom(x, y).
+          no room returned: *build
       added: {title: The room from createRoom ends up in the maze once}
   dig:
     checks:
       directions:
-        hint: The next room is at (room.getX() + direction.getDx(), room.getY() + direction.getDy()).
-      existing: {hint: "getRoom(x, y) gives the room that is there, or null."}
+        hint:
+          wrong coordinates: The next room is at (room.getX() + direction.getDx(), room.getY() + direction.getDy()).
+      existing:
+        hint:
+          a new room where one exists: getRoom(x, y) gives the room that is there, or null.
       factory: {title: Makes rooms through createRoom}

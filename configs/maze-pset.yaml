@@ -2,6 +2,7 @@ format: 1
 id: maze-pset
 title: Mazes
 points: 100
+slip_costs: 25%  # of an item, at most, if one small edit mends it
 
 given: ../reference/maze-pset/given
 starter: ../reference/maze-pset/starter
@@ -52,6 +53,12 @@ mazes:
     - {name: two-loops, dig: N N E S W W N E, solvable: false}
     - {name: courtyard, dig: E N E E S (W (N) (S) W) S W W N, solvable: false}
     - {generate: loops, size: 4x4, exit: none}
+    # So large that keys such as 10 * x + y, or two numbers run together, collide.
+    - name: great-hall
+      solvable: false
+      dig: >
+        N (E*12) N (E*12) N (E*12) N (E*12) N (E*12) N (E*12) N (E*12) N (E*12) N (E*12) N (E*12)
+        N (E*12) N (E*12) N E (S*12) E (S*12) E*8 (S*12) E (S*12) E S*12
     - {generate: loops, size: 4x4, exit: none, count: 2, hidden: true}
 
   short-corridors:
@@ -60,6 +67,9 @@ mazes:
   long-corridor: {name: long-corridor, generate: corridor, size: 34x30}
   trees:
     - {generate: tree, size: 4x4, count: 2, start: [corridor, junction]}
+    # Each pair of side doors is a trap for a guess, and a hand on the wall passes them all.
+    - {name: long-comb, dig: E (N) (S) E (N) (S) E (N) (S) E (N) (S) E (N) (S) E (N) (S) E exit}
+    - {name: long-comb-south, dig: S (E) (W) S (E) (W) S (E) (W) S (E) (W) S (E) (W) S (E) (W) S exit}
     - {generate: tree, size: 5x4, count: 4, hidden: true,
        start: [dead-end, corridor, junction, crossing]}
   combs:
@@ -75,6 +85,8 @@ mazes:
   # Loops in which a hand on the wall finds the exit, whatever the first heading.
   wall-loops:
     - {generate: loops, size: 4x4, exit: wall}
+    - {name: ring-of-doors, dig: N (W) N (W) N (W) (N) E (N) E (N) E (N) (E) S (E) S (E) (W*3) S exit}
+    - {name: ring-of-doors-west, dig: W (S) W (S) W (S) (W) N (W) N (W) N (W) (N) E (N) E (N) (S*3) E exit}
     - {generate: loops, size: 5x4, count: 3, exit: wall, hidden: true,
        start: [dead-end, corridor, junction]}
   # Loops in which it never does.
@@ -96,12 +108,15 @@ items:
         title: The first room is enchanted
         points: 4
         aspect: first
-        hint: Maze() makes its first room by calling create_room(0, 0).
+        hint:
+          rooms that are not enchanted: Maze() makes its first room by calling create_room(0, 0).
       returned:
         title: create_room returns an enchanted room at (x, y)
         points: 4
         aspect: returned
-        hint: Build EnchantedRoom(x, y), add it, and return it.
+        hint:
+          rooms that are not enchanted: &build Build EnchantedRoom(x, y), add it, and return it.
+          no room returned: *build
       added:
         title: create_room adds the room to the maze
         points: 3
@@ -122,7 +137,8 @@ items:
         points: 4
         aspect: position
         digs: N N E E S W
-        hint: The next room is at (room.x + direction.dx, room.y + direction.dy).
+        hint:
+          wrong coordinates: The next room is at (room.x + direction.dx, room.y + direction.dy).
       negative:
         title: Digs to negative coordinates
         points: 2
@@ -133,24 +149,27 @@ items:
         title: Opens both sides of the wall, and no other
         points: 5
         aspect: walls
-        digs: N N E (S) E S W W
-        hint: The far side of the wall is direction.inverse() of the other room.
+        digs: N N E (S) E S W W (S) (E) N
+        hint:
+          a wall left standing: &far The far side of the wall is direction.inverse() of the other room.
+          another wall changed: *far
       existing:
         title: Returns an existing room itself
         points: 4
         aspect: existing
-        digs: N E S W N
-        hint: get_room(x, y) gives the room that is there, or None.
+        digs: N E S W N (S) (E) S E (N)
+        hint:
+          a new room where one exists: get_room(x, y) gives the room that is there, or None.
       duplicates:
         title: Never makes two rooms at one place
         points: 3
         aspect: duplicates
-        digs: E N W S E
+        digs: E N W S E (W) (N) W N (E)
       factory:
         title: Makes rooms through create_room
         points: 4
         aspect: factory
-        digs: N E
+        digs: N E E S S W
       example1:
         title: Digs example 1
         points: 3
@@ -167,7 +186,12 @@ items:
         points: 12
         kind: keeps-rule
         mazes: [turns, example1, trees, wall-loops]
-        hint: Try left of your heading, then ahead, right and back. The way you go is your new heading.
+        hint:
+          the left-hand rule broken: &order Try left of your heading, then ahead, right and back.
+          the right hand on the wall: *order
+          ahead tried before left: *order
+          moves made at random: *order
+          the heading not updated: The way that you go is your new heading.
       example2:
         title: Keeps the rule where the exit is on an island
         points: 5
@@ -201,7 +225,10 @@ items:
         points: 8
         kind: keeps-rule
         mazes: [turns, closed, trees, loops, islands, halls]
-        hint: A passage has the same marks from both ends, and gets one each time that you walk it.
+        hint:
+          a passage taken that has more marks than another: &marks
+            A passage has the same marks from both ends, and gets one each time that you walk it.
+          marks on rooms instead of passages: *marks
       twice:
         title: Walks no passage more than twice
         points: 5

@@ -2,6 +2,7 @@ format: 1
 id: path-lab
 title: Finding a path
 points: 100
+slip_costs: 25%  # of an item, at most, if one small edit mends it
 
 given: ../reference/path-lab/given
 starter: ../reference/path-lab/starter
@@ -59,6 +60,8 @@ mazes:
         #...#E#
         #######
     - {generate: loops, size: 4x4}
+    # So large that keys such as 10 * row + column collide.
+    - {name: many-loops, generate: loops, size: 8x8, start: junction}
     - {generate: loops, size: 5x4, count: 2, start: [junction, crossing], hidden: true}
   # No outer wall, and an open cell wherever index -1 leads.
   edges:
@@ -78,6 +81,16 @@ mazes:
         S..#E
         .###.
         .....
+    # With those above, the entrance and the exit are each in every corner and on every side.
+    - {name: from-bottom-right, drawing: "E..\n#.#\n...\n#.S"}
+    - {name: from-bottom-left, drawing: "..E.\n.#..\nS.#."}
+    - {name: from-bottom, drawing: "...#\n.#.E\n#.S#"}
+    - {name: from-top, drawing: "#S.\n.#.\n...\nE#."}
+    - {name: from-left, drawing: "..#.\nS...\n#.E#"}
+    - {name: from-right, drawing: "#..\nE#S\n..."}
+    - {name: one-row, drawing: ".ES."}
+    - {name: one-column, drawing: "S\n.\nE"}
+    - {name: open-hall, generate: hall, size: 3x3, start: corridor}
     - {generate: hall, size: 3x3, start: corridor, hidden: true}
   no-route:
     - name: walled-off
@@ -95,6 +108,7 @@ mazes:
         #....###
         #....###
         ########
+    - {name: sealed-loops, generate: loops, size: 4x4, exit: none}
     - {generate: loops, size: 4x4, exit: none, hidden: true}
   long:
     - {name: long-corridor, generate: corridor, size: 24x22}
@@ -112,7 +126,8 @@ items:
         title: Finds an open neighbor
         points: 10
         method: open_neighbor
-        hint: Try all four sides. Check the row and column before you index the grid.
+        hint:
+          a neighbor missed: Try all four sides, and give up only after the last.
       visited: {title: Marks a cell visited, points: 5, method: mark_visited}
       main:
         title: maze_main prints the entrance and a neighbor
@@ -149,7 +164,10 @@ items:
         title: Finds the route past blind alleys
         points: 10
         mazes: trees
-        hint: The path holds the entrance, the exit and only the cells between them.
+        hint:
+          the entrance left out: &ends The path holds the entrance, the exit and only the cells between them.
+          the exit left out: *ends
+          blind alleys left in the path: *ends
       loops: {title: Finds a route where there are loops, points: 10, mazes: loops}
       edges: {title: Stays inside a maze with no outer wall, points: 5, mazes: edges}
       no_route:

@@ -22,8 +22,8 @@ def ours_then_theirs(
     try:
         return attempt(True, trace)
     except Failure as failure:
-        if worth_retrying(failure) and not failure.fatal:
-            second = Trace()
+        if worth_retrying(failure) and not failure.fatal and trace.purpose != "record":
+            second = Trace(purpose=trace.purpose)
             with suppress(Failure):
                 result = attempt(False, second)
                 vars(trace).update(vars(second))

@@ -44,7 +44,7 @@ class CheckTest(pytest.Item):
             if check_name(item, check) != self.name:
                 continue
             if check["verdict"] != "passed":
-                finding = finding_of(item, check)
+                finding = finding_of(result, item, check)
                 printed = finding.run.get("printed", []) if finding.run else []
                 self.add_report_section("call", "stdout", for_log("".join(t for _, t in printed)))
                 # A check that waits for another fails too: it earns nothing, so it is not green.

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from grader.commands import console, options
@@ -58,6 +59,7 @@ def run(given: Namespace) -> int:
         earlier = _earlier(store, assignment.id)
         before = _scores(earlier or [])
         plan = make_plan(assignment, store.seed(earlier, given.seed), unconfined)
+        plan = replace(plan, final=True)
         header = plan.header()
         overrides = read_overrides(store.overrides_file, header)
         header["missing"] = missing

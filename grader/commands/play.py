@@ -49,7 +49,9 @@ def run(given: Namespace) -> int:
         _show(results.header, _choose(results.header, results.of(given.student), given)[1], given)
         return 0
     plan = make_plan(options.assignment_for_work(given), given.seed, unconfined=True)
-    plan = narrowed(replace(plan, keep_printed=_KEEP_PRINTED), given.what, with_needs=False)
+    plan = narrowed(
+        replace(plan, keep_printed=_KEEP_PRINTED, explains=False), given.what, with_needs=False
+    )
     if given.maze:
         plan = replace(plan, checks=(_one_case(plan, given.maze),))
     submission, header = read_submission(given.path, plan.assignment), plan.header()

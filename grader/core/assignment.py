@@ -37,9 +37,13 @@ class Check:
     title: str
     points: float
     kind: CheckKind
-    hint: str
+    hints: dict[str, str]  # by the mistake that each fits; "" fits any
     needs: tuple[str, ...]  # earlier checks of the item that must pass first
     gate: float  # the percentage of the item that failing this check takes away
+
+    def hint_for(self, mistake: str) -> str:
+        """Return the hint that fits the mistake, or ""."""
+        return self.hints.get(mistake, self.hints.get("", ""))
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,8 @@ class Assignment:
     rubric: dict[str, Any]  # the YAML that decides scores, less sections and paths
     language: str = "python"
     libraries: dict[str, bytes] = field(default_factory=dict)  # that the work may use, by name
+    slip_costs: float | None = None  # the percentage of an item that one small edit costs at most
+    reveal: dict[str, str] = field(default_factory=dict)  # "check", "final" -> nothing, line, edit
 
     @property
     def packages(self) -> set[str]:

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Literal, Protocol
 
 from grader.core.errors import UsageError
 from grader.core.faults import Fault
@@ -38,8 +38,15 @@ class Failure(Exception):
         self.message, self.mistake = message, mistake
         self.file, self.line, self.fault = file, line, fault
         self.cause = cause
+        self.blameless = False  # the code is right, and only a limit fails it: no line is sought
+        self.root = ""  # failures of one item with the same root are shown as one mistake
         self.where = ""  # how the message names the line: its file, number and code
         self.fatal = False  # whether the process is gone, so that `start` must come next
+
+    @property
+    def cause_key(self) -> str:
+        """What it shares with other failures of the same cause. A fault is known by its message."""
+        return self.root or (self.message if self.fault else self.mistake)
 
     def advised(self, advice: str, mistake: str | None = None) -> Failure:
         """Return the same failure with advice added."""
@@ -62,6 +69,7 @@ class Case:
     hidden: bool = False
     sort: str = "case"  # all that a student is told of it if it is hidden
     board: Board | None = None
+    generated: bool = False  # it comes from the seed, so one from a public seed is no secret
 
 
 @dataclass
@@ -76,6 +84,11 @@ class Trace:
     printed: list[tuple[int, str]] = field(default_factory=list)  # (step, text)
     notes: list[str] = field(default_factory=list)  # for the student
     flags: list[str] = field(default_factory=list)  # for the instructor
+    flaw: str = ""  # what is wrong with that step, if the check's own failure does not say
+    expected: str = ""  # the letters of the ways that would have been right there
+    wrong_call: int | None = None  # since `start`, from 1, if the first wrong one is not the last
+    # "verdict": only passing or failing matters. "record": the lines of one attempt are wanted.
+    purpose: Literal["grade", "verdict", "record"] = "grade"
 
 
 class Student(Protocol):
@@ -132,6 +145,14 @@ class CheckKind(ABC):
     @abstractmethod
     def judge(self, case: Case, student: Student, trace: Trace) -> None:
         """Run one case. Return if it is right; raise Failure if not."""
+
+    def share(self, student: Student, seed: str | None, failure: Failure | None) -> float:
+        """Return the part of its points, from 0 to 1, that the check earns without passing.
+
+        It is measured on public cases, or with a seed on hidden ones. With no failure, the check
+        was skipped for want of another.
+        """
+        return 0
 
     def audit(self, cases: list[Case]) -> Iterator[tuple[bool, str]]:
         """Yield, for `verify`, whether each claim about this check's fairness holds."""

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 Frame = tuple[str, int, str]  # file, line, function
-OVERRUNS = ("cpu", "wall", "memory")
+OVERRUNS = ("cpu", "steps", "wall", "memory")
 
 
 @dataclass
 class Fault(Exception):
     """A child did not answer.
 
-    `kind` is exception, syntax, exit, input, breakpoint, stray, cpu, wall, memory, crash or
-    garbled. `type` and `text` are the exception's own, and hold nothing of the student's source.
+    `kind` is exception, syntax, exit, input, breakpoint, stray, cpu, steps, wall, memory, crash
+    or garbled. `type` and `text` are the exception's own, and hold nothing of the student's source.
     """
 
     kind: str
@@ -42,6 +42,7 @@ WORDING: Wording = {
         "did not finish in time ({limits.cpu_seconds} s of CPU for one call, "
         "{limits.item_cpu_seconds} s for an item). Is this an endless loop?",
     ),
+    "steps": ("an endless loop", "runs millions of lines without end. Is this an endless loop?"),
     "wall": (
         "sleeping or blocking",
         "sleeps or waits too long ({limits.wall_seconds} s is allowed for one call).",

@@ -85,6 +85,7 @@ class Loader:
     wording: ClassVar[Wording] = WORDING
     overflow: ClassVar[str] = ""  # the type of exception that runaway recursion ends in
     unwritten: ClassVar[str] = ""  # and the one that a stub raises
+    load_patience: ClassVar[float] = 1  # how many times the CPU of a call that a load may take
     least_call_seconds: ClassVar[float] = 0  # of CPU, that even a trivial call may take
 
     def __init__(self, found: Discovery, assignment: Assignment) -> None:

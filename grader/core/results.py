@@ -13,7 +13,13 @@ FORMAT = 1
 Verdict = Literal["passed", "failed", "error", "skipped"]  # error: their code could not run
 
 
-class Board(TypedDict):
+class _AddedToBoard(TypedDict, total=False):
+    """Here and below: keys that are left out if empty, or that an earlier release lacks."""
+
+    expected: list[list[int]]  # places where a right answer is
+
+
+class Board(_AddedToBoard):
     """A grid on which a walk is shown. Places are [column, row], from the top left."""
 
     style: str  # "walls" or "tiles"
@@ -36,9 +42,39 @@ class Run(TypedDict, total=False):
     board: Board  # if it is not the one in the header under the case's name
     failure: str  # in full, even for a hidden case
     printed: list[tuple[int, str]]
+    flaw: str  # of the step `wrong`, if `failure` is about something else
+    expected: str  # the letters of the ways that would have been right at that step
+    extra: bool  # a case from a public seed, which stands in for the hidden one that failed
 
 
-class CheckResult(TypedDict):
+class Suspect(TypedDict):
+    file: str
+    line: int
+
+
+class Repair(Suspect):
+    before: str  # whole lines, from that one on
+    after: str
+
+
+class _AddedToFocus(TypedDict, total=False):
+    last: int  # if a whole method is meant
+
+
+class Focus(Suspect, _AddedToFocus):
+    """The line to show beside a failure."""
+
+    ran: list[int]  # the lines of its file that ran in the wrong call
+    values: dict[str, str]  # of the variables in that call, just before the line `values_at`
+    values_at: Suspect | None
+
+
+class _AddedToCheck(TypedDict, total=False):
+    cause: str  # the same for all checks that one mistake fails
+    focus: Focus
+
+
+class CheckResult(_AddedToCheck):
     id: str
     title: str
     verdict: Verdict
@@ -54,7 +90,13 @@ class CheckResult(TypedDict):
     runs: list[Run]
 
 
-class ItemResult(TypedDict):
+class _AddedToItem(TypedDict, total=False):
+    suspects: list[Suspect]  # at most three, the likeliest first
+    repair: Repair | None  # one edit with which the whole item passes
+    slip: bool  # whether there is such an edit, even where it is not shown
+
+
+class ItemResult(_AddedToItem):
     id: str
     title: str
     score: float  # after the gate and any override
@@ -87,9 +129,8 @@ class Adjustment(TypedDict):
 
 
 class _AddedToResult(TypedDict, total=False):
-    """Keys that results from an earlier release lack."""
-
     runtime: str  # the language and version that ran the work
+    code: dict[str, str]  # the source of each file that has a suspect
 
 
 class Result(_AddedToResult):
@@ -110,7 +151,11 @@ class Result(_AddedToResult):
     items: list[ItemResult]
 
 
-class Header(TypedDict):
+class _AddedToHeader(TypedDict, total=False):
+    reveal: str  # how much of a mistake a student is shown: nothing, line or edit
+
+
+class Header(_AddedToHeader):
     format: int
     version: str
     assignment: str

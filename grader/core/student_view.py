@@ -7,7 +7,7 @@ from grader.core.results import Header, Result
 
 _HEADER = (
     *("format", "version", "assignment", "title", "assignment_hash", "max_score", "item_points"),
-    *("hidden", "arguments"),
+    *("hidden", "arguments", "reveal"),
 )
 _RESULT = (
     *("id", "score", "max_score", "raw_score", "penalty", "penalty_percent", "notes", "hash"),
@@ -15,36 +15,47 @@ _RESULT = (
 )
 _IDENTITY = ("source", "name", "lms_id", "email", "group", "members", "time", "late")
 _OVERRIDE = ("item", "score", "author", "reason", "submission")
-_ITEM = ("id", "title", "score", "max_score", "before_gate", "graded", "printed")
+_ITEM = ("id", "title", "score", "max_score", "before_gate", "graded", "printed", "slip")
 _CHECK = (
     *("id", "title", "verdict", "score", "max_score", "message", "mistake", "hint", "file"),
-    *("line", "steps", "cap"),
+    *("line", "steps", "cap", "cause"),
 )
-_RUN = ("case", "steps", "cap", "walk", "wrong", "board", "failure", "printed")
+_RUN = (
+    *("case", "steps", "cap", "walk", "wrong", "board", "failure", "printed", "flaw", "expected"),
+    "extra",
+)
+# What each setting of `reveal` adds to a result, an item and a check
+_REVEALED = {
+    "nothing": (),
+    "line": ("code", "suspects", "focus"),
+    "edit": ("code", "suspects", "focus", "repair"),
+}
 _FLAGS_ABOUT_OTHERS = {"identical"}
 
 
 def for_student(header: Header, result: Result) -> tuple[Header, Result]:
     """Return both without the seed, hidden cases and all that is meant for the instructor."""
+    more = _REVEALED[header.get("reveal", "nothing")]
     shown = _only(
         result,
-        _RESULT,
+        _RESULT + more,
         flags=[flag for flag in result["flags"] if flag not in _FLAGS_ABOUT_OTHERS],
         remarks=[],
         identity=_only(result["identity"], _IDENTITY),
         overrides=[_only(change, _OVERRIDE) for change in result["overrides"]],
-        items=[
-            _only(item, _ITEM, checks=list(map(_check, item["checks"]))) for item in result["items"]
-        ],
+        items=[_item(item, more) for item in result["items"]],
     )
     cases = {run["case"] for item in shown["items"] for c in item["checks"] for run in c["runs"]}
     boards = {name: board for name, board in header["boards"].items() if name in cases}
     return _only(header, _HEADER, boards=boards, seed=None, missing=[], warnings=[]), shown
 
 
-def _check(check: Mapping[str, Any]) -> Any:
-    public = [_only(run, _RUN) for run in check["runs"] if not run.get("hidden")]
-    return _only(check, _CHECK, runs=public)
+def _item(item: Mapping[str, Any], more: tuple[str, ...]) -> Any:
+    checks = []
+    for check in item["checks"]:
+        public = [_only(run, _RUN) for run in check["runs"] if not run.get("hidden")]
+        checks.append(_only(check, _CHECK + more, runs=public))
+    return {"suspects": [], "repair": None} | _only(item, _ITEM + more, checks=checks)
 
 
 def _only(record: Mapping[str, Any], allowed: tuple[str, ...], **added: object) -> Any:

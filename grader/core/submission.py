@@ -32,6 +32,7 @@ class Place:
     name: str
     line: int
     package: str = ""  # in a language where that is declared
+    last_line: int = 0  # if it is known
 
 
 @dataclass
@@ -41,6 +42,7 @@ class Discovery:
     files: dict[str, str]  # what may be run: not the student's copy of the given package
     trees: dict[str, ast.Module] = field(default_factory=dict)  # of the files that parse
     places: dict[str, Place] = field(default_factory=dict)
+    methods: dict[str, Place] = field(default_factory=dict)  # role -> its method, if known
     missing: dict[str, str] = field(default_factory=dict)  # role -> why, for the student
     doubts: dict[str, str] = field(default_factory=dict)  # role -> why it will probably fail
     imports: list[str] = field(default_factory=list)  # every absolute module name imported

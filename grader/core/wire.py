@@ -30,6 +30,6 @@ def has_shape(value: object, shape: object) -> bool:
         return type(value) is dict and all(
             key in value and has_shape(value[key], part) for key, part in shape.items()
         )
-    if isinstance(shape, set):
+    if isinstance(shape, set | frozenset):
         return any(has_shape(value, option) for option in shape)
     return value == shape

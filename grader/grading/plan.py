@@ -16,6 +16,7 @@ from grader.core.errors import UsageError, suggest
 from grader.core.files import PACKAGE, digest
 from grader.core.points import total
 from grader.core.results import FORMAT, Board, Header
+from grader.explain.edit import Edit
 
 KEEP_PRINTED = 1000  # characters, from each run and then of each item
 Key = tuple[str, str]  # the ids of an item and a check
@@ -40,6 +41,17 @@ class Plan:
     drivers: tuple[str, ...]  # sources
     unconfined: bool = False  # whether it may run where files and network cannot be confined
     keep_printed: int = KEEP_PRINTED
+    final: bool = False  # whether its feedback comes after the deadline, and so may give more away
+    explains: bool = True  # whether failed items are traced and repaired
+    edits: tuple[Edit, ...] | None = None  # to try in place of the search, as `verify` does
+
+    @property
+    def item_ids(self) -> list[str]:
+        return list(dict.fromkeys(planned.item.id for planned in self.checks))
+
+    def checks_of(self, item: str) -> list[PlannedCheck]:
+        """Return those of one item."""
+        return [planned for planned in self.checks if planned.item.id == item]
 
     @property
     def max_score(self) -> float:
@@ -70,6 +82,7 @@ class Plan:
             "seed": self.seed,
             "boards": dict(self.boards),
             "arguments": arguments,
+            "reveal": assignment.reveal["final" if self.final else "check"],
             "missing": [],
             "warnings": [],
         }

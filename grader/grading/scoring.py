@@ -2,14 +2,17 @@
 
 import platform
 
-from grader.core.assignment import Check, Item
-from grader.core.checks import Case, Trace
+from grader.core.assignment import Check
+from grader.core.checks import Case, Failure, Trace
 from grader.core.points import percent_of, total
 from grader.core.results import CheckResult, ItemResult, Result, Run
 from grader.core.submission import Discovery, Submission
 from grader.core.text import clean
-from grader.grading.plan import Plan
+from grader.grading.explaining import Explanation
+from grader.grading.plan import Plan, PlannedCheck
 from grader.grading.running import Outcome, Outcomes
+
+_MOST_SHARE = 0.75  # of its points, for a check that does not pass
 
 
 def new_result(submission: Submission, plan: Plan) -> Result:
@@ -33,42 +36,48 @@ def new_result(submission: Submission, plan: Plan) -> Result:
     }
 
 
-def score_items(plan: Plan, outcomes: Outcomes, found: Discovery) -> list[ItemResult]:
-    """Return each item's result, for those of its checks that were run."""
-    ran: dict[str, list[tuple[Check, Outcome]]] = {}
-    for planned in plan.checks:
-        ran.setdefault(planned.item.id, []).append((planned.check, outcomes[planned.key]))
-    items = (item for item in plan.assignment.items if item.id in ran)
-    return [_score_item(item, ran[item.id], found, plan) for item in items]
-
-
-def _score_item(
-    item: Item, ran: list[tuple[Check, Outcome]], found: Discovery, plan: Plan
+def score_item(
+    planned: list[PlannedCheck], outcomes: Outcomes, why: Explanation, found: Discovery, plan: Plan
 ) -> ItemResult:
+    """Return an item's result: what its checks earn, at least what a slip leaves, less any gate."""
+    item, slip_costs = planned[0].item, plan.assignment.slip_costs
+    ran = [(one.check, outcomes[one.key]) for one in planned]
     checks = [_score_check(check, outcome, found, plan) for check, outcome in ran]
-    earned = total(check["score"] for check in checks)
+    most, earned = total(check.points for check, _ in ran), total(c["score"] for c in checks)
+    if why.repair and slip_costs is not None:
+        earned = max(earned, total([most, -percent_of(most, slip_costs)]))
     gates = [percent_of(item.points, check.gate) for check, outcome in ran if not outcome.passed]
     score = max(0, total([earned, -total(gates)]))
+
+    for check in checks:
+        if check["id"] in why.focus and "cause" in check:
+            check["focus"] = why.focus[check["id"]]
+        if why.repair and "cause" in check and check["max_score"]:
+            check["cause"] = f"{item.id}: one slip"
     public = [run for check in checks for run in check["runs"] if "printed" in run]
     public.sort(key=lambda run: "failure" not in run)
     return {
         "id": item.id,
         "title": item.title,
         "score": score,
-        "max_score": total(check.points for check, _ in ran),
+        "max_score": most,
         "before_gate": earned,
         "graded": score,
         "printed": "".join(text for _, text in public[0]["printed"]) if public else "",
         "checks": checks,
+        "suspects": [{"file": file, "line": line} for file, line in why.suspects],
+        "repair": why.repair.as_repair() if why.repair else None,
+        "slip": bool(why.repair),
     }
 
 
 def _score_check(check: Check, outcome: Outcome, found: Discovery, plan: Plan) -> CheckResult:
+    share = 1 if outcome.passed else min(max(outcome.share, 0), _MOST_SHARE)
     result: CheckResult = {
         "id": check.id,
         "title": check.title,
         "verdict": "passed",
-        "score": check.points if outcome.passed else 0,
+        "score": percent_of(check.points, int(100 * share)),
         "max_score": check.points,
         "message": "",
         "mistake": "",
@@ -80,29 +89,40 @@ def _score_check(check: Check, outcome: Outcome, found: Discovery, plan: Plan) -
         "runs": [_record(case, trace, plan) for case, trace in outcome.runs],
     }
     counted = [trace for case, trace in outcome.runs if trace.cap and not case.hidden]
-    shown = max(counted, key=lambda trace: (trace.steps or 0) / (trace.cap or 1), default=None)
-    if failure := outcome.failure:
-        case, trace = outcome.runs[-1]
-        result["runs"][-1]["failure"] = clean(failure.message)
-        result["verdict"] = "error" if failure.fault else "failed"
-        result["mistake"] = failure.mistake
-        result["hint"] = "" if failure.fault else check.hint
+    nearest = max(counted, key=lambda trace: (trace.steps or 0) / (trace.cap or 1), default=None)
+    if outcome.failure and outcome.shown:
+        result["runs"][-1]["failure"] = clean(outcome.failure.message)
         if place := found.places.get(check.kind.role):
             result["file"], result["line"] = place.file, place.line
-        if case.hidden:
-            result["message"] = f"On a hidden {case.sort}: {failure.mistake}."
-        else:
-            result["message"], shown = clean(failure.message), trace
-            if failure.fault and not trace.walk:  # it never set off
-                shown = None
-            if failure.file:
-                result["file"], result["line"] = failure.file, failure.line
+        case, trace, failure = outcome.shown
+        if outcome.look_alike:
+            result["runs"].append(_record(case, trace, plan))
+            result["runs"][-1].update({"failure": clean(failure.message), "extra": True})
+        _word(result, check, outcome, failure)
+        if not case.hidden:
+            nearest = None if failure.fault and not trace.walk else trace  # None: it never set off
     elif outcome.unmet:
         result["verdict"] = "skipped"
-        result["message"] = f"Not counted until `{outcome.unmet}` passes."
-    if shown:
-        result["steps"], result["cap"] = shown.steps, shown.cap
+        result["message"] = f"Not {'run' if share else 'counted'} until `{outcome.unmet}` passes."
+    if nearest:
+        result["steps"], result["cap"] = nearest.steps, nearest.cap
     return result
+
+
+def _word(result: CheckResult, check: Check, outcome: Outcome, failure: Failure) -> None:
+    """Say why the check failed. Of a hidden case, only its sort and the mistake are told."""
+    failed = outcome.runs[-1][0]
+    result["verdict"] = "error" if failure.fault else "failed"
+    result["mistake"] = failure.mistake
+    result["hint"] = "" if failure.fault else check.hint_for(failure.mistake)
+    if failed.hidden and not outcome.look_alike:
+        result["message"] = f"On a hidden {failed.sort}: {failure.mistake}."
+        result["cause"] = failure.root or failure.mistake
+        return
+    lead = f"A hidden {failed.sort} failed, and so does this one of the same kind. " * failed.hidden
+    result["message"], result["cause"] = lead + clean(failure.message), clean(failure.cause_key)
+    if failure.file:
+        result["file"], result["line"] = failure.file, failure.line
 
 
 def _record(case: Case, trace: Trace, plan: Plan) -> Run:
@@ -119,6 +139,10 @@ def _record(case: Case, trace: Trace, plan: Plan) -> Run:
         run["walk"] = trace.walk
     if trace.wrong is not None:
         run["wrong"] = trace.wrong
+    if trace.flaw:
+        run["flaw"] = trace.flaw
+    if trace.expected:
+        run["expected"] = trace.expected
     board = trace.board or case.board
     if board and board != plan.boards.get(case.name):
         run["board"] = board

@@ -8,13 +8,14 @@ from grader.core.faults import OVERRUNS, Fault
 from grader.core.language import Loader
 from grader.core.text import clean
 from grader.core.wire import encode_request, has_shape
-from grader.sandbox.connection import Connection
+from grader.sandbox.connection import Connection, Recorded
 from grader.sandbox.launch import Sandbox
 from grader.sandbox.watchdog import Allowance
 
 # After an item's first overrun its calls get this share of the time. A right answer takes
 # microseconds, so checks that the loop does not touch still pass, and the rest fail fast.
 _SHARE_AFTER_OVERRUN = 1 / 30
+_WORK_OF_A_CALL, _WORK_OF_A_START = 50, 10_000
 
 
 class _ItemTime:
@@ -44,16 +45,24 @@ class _Child:
     def __init__(self, sandbox: Sandbox, loader: Loader) -> None:
         self.sandbox, self.loader = sandbox, loader
         self.connection: Connection | None = None
+        self._earlier_work = 0
+
+    @property
+    def work(self) -> int:
+        now = self.connection
+        return self._earlier_work + (now.calls * _WORK_OF_A_CALL + now.steps // 4 if now else 0)
 
     def open(self) -> None:
         if not (self.connection and self.connection.alive):
+            self._earlier_work = self.work + _WORK_OF_A_START
             self.connection = Connection(self.sandbox, self.loader.greeting)
             self.loader.introduce(self)
 
     def exchange(self, request: bytes) -> Any:
         self.open()
         assert self.connection
-        self.connection.watchdog.allowance = Allowance.of(self.loader.assignment.limits)
+        allowance = self.connection.watchdog.allowance = Allowance.of(self.loader.assignment.limits)
+        allowance.call_cpu *= self.loader.load_patience
         return self.connection.exchange(request)
 
     def close(self) -> None:
@@ -79,6 +88,35 @@ class SandboxedStudent:
         """The guards that were in force, if any code ran."""
         return self._child.connection.guards if self._child.connection else []
 
+    @property
+    def work(self) -> int:
+        """A count of the calls, steps and new children so far, each at about its microseconds."""
+        return self._child.work
+
+    def restart(self, loader: Loader) -> None:
+        """Begin again with another version of the work, in the same child if it is running."""
+        self.loader = self._child.loader = loader
+        self.memo, self._times, self._has_raised = {}, {}, False
+        if self._child.connection and self._child.connection.alive:
+            try:
+                loader.introduce(self._child)
+            except Fault:
+                self.close()
+
+    def take_recorded(self) -> list[Recorded]:
+        """Return the student's lines in each call since `start`, which is call 0."""
+        files = self.loader.found.files
+        lengths = {file: source.count("\n") + 1 for file, source in files.items()}
+        return [
+            call._replace(
+                number=call.number - self._first_call + 1,
+                lines=[
+                    (file, line) for file, line in call.lines if 0 < line <= lengths.get(file, 0)
+                ],
+            )
+            for call in (self._child.connection.recorded if self._child.connection else ())
+        ]
+
     def turn_to(self, item: str, driver: int) -> None:
         """Say which item the next calls count against, and which driver they are for."""
         if item != self._item and self._has_raised:
@@ -92,6 +130,8 @@ class SandboxedStudent:
             raise Failure(missing, "missing work", fault=True)
         self._role, time = role, self._times[self._item]
         time.require_some()
+        if self._child.connection:
+            self._child.connection.recorded.clear()
         try:
             self.loader.load(self._child, role, self._driver, seed, self._keep)
         except Fault as fault:

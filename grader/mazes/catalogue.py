@@ -74,7 +74,9 @@ class Mazes:
                     if key not in self._cases:
                         maze = entry.written or _generated(entry.node, index, f"{key[1]}/{title}")
                         sort = f"maze of the set '{name}'"
-                        self._cases[key] = Case(title, maze, entry.hidden, sort, maze.board)
+                        self._cases[key] = Case(
+                            title, maze, entry.hidden, sort, maze.board, not entry.written
+                        )
                     cases.append(self._cases[key])
         return sorted(cases, key=lambda case: (case.hidden, case.data.passages))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -109,16 +109,20 @@ class Maze:
 
     @staticmethod
     def board_of(
-        doors: dict[Spot, int], exit: Spot | None, enchanted: Iterable[Spot] = ()
+        doors: dict[Spot, int],
+        exit: Spot | None,
+        enchanted: Iterable[Spot] = (),
+        marked: Sequence[Spot] = (),
+        expected: Sequence[Spot] = (),
     ) -> Board:
         """Return the board of any rooms, even ones whose walls do not agree."""
-        xs, ys = zip(START, *doors, strict=True)
+        xs, ys = zip(START, *doors, *marked, *expected, strict=True)
         west, north = min(xs), max(ys)
 
         def place(spot: Spot) -> list[int]:
             return [spot[0] - west, north - spot[1]]
 
-        return {
+        board: Board = {
             "style": "walls",
             "rows": [
                 "".join(
@@ -129,5 +133,8 @@ class Maze:
             "start": place(START),
             "exit": exit and place(exit),
             "enchanted": [place(spot) for spot in enchanted],
-            "marked": [],
+            "marked": [place(spot) for spot in marked],
         }
+        if expected:
+            board["expected"] = [place(spot) for spot in expected]
+        return board

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from grader.core.results import Result, Results, checks_of
 from grader.core.text import one_line, plural
 from grader.reports.findings import FLAGS, check_name, file_stem, findings
-from grader.reports.page import Markup, join, page, tag
+from grader.reports.page import Markup, join, page, prose, tag
 
 _BINS = 10
 _ROUTINE = {"late", "override", "random-choices"}  # flags that call for no decision
@@ -33,7 +33,7 @@ def class_page(results: Results) -> Iterator[str]:
             mistakes[f"{item_id}: {cause.check['mistake']}"].append(result["id"])
         remarks = " ".join(result["remarks"] + result["notes"])
         for flag in set(result["flags"]) - _ROUTINE:
-            flagged[flag].append(tag("li", _link(result["id"]), " ", one_line(remarks, 400)))
+            flagged[flag].append(tag("li", _link(result["id"]), " ", prose(one_line(remarks, 400))))
     summary = plural(len(rows), "submission")
     if scores:
         summary += f", median {statistics.median(scores):g}, mean {statistics.fmean(scores):.1f}"

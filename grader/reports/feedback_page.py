@@ -1,11 +1,10 @@
 """One student's feedback page: scores, diagnoses and a replay of every public walk."""
 
 import json
-from typing import Any
 
 from grader.core.compass import COMPASS
-from grader.core.results import Header, ItemResult, Result, Run, checks_of
-from grader.reports.figure import board_of
+from grader.core.results import Header, ItemResult, Result, checks_of
+from grader.reports.code_view import CodeView, code_view, repair_text
 from grader.reports.findings import (
     Finding,
     adjustments,
@@ -15,21 +14,22 @@ from grader.reports.findings import (
     score_line,
     steps,
 )
-from grader.reports.page import Markup, asset, join, page, tag
+from grader.reports.page import Markup, asset, join, page, prose, tag
+from grader.reports.replays import Replays
 
 
 def feedback_page(header: Header, result: Result) -> str:
     causes = findings(result)
-    replays = _Replays(header)
+    replays = Replays(header)
     cards = [_card(header, finding, at == 0, replays) for at, finding in enumerate(causes)]
     for item, check in checks_of(result):
         for run in check["runs"]:
-            replays.add(item, run)
+            replays.add(item, check, run)
     shown = reasons(result)
     notes = result["notes"] + adjustments(header, result)
     compass = {letter: way._asdict() for letter, way in COMPASS.items()}
     data = json.dumps(
-        {"boards": replays.boards, "walks": replays.walks, "compass": compass},
+        replays.data() | {"compass": compass},
         separators=(",", ":"),
     )
     return page(
@@ -49,7 +49,7 @@ def feedback_page(header: Header, result: Result) -> str:
                 None
                 if cards or not result["items"]
                 else tag("p", "Every check passed.", class_="card good"),
-                tag("ul", *(tag("li", note) for note in notes), class_="notes"),
+                tag("ul", *(tag("li", prose(note)) for note in notes), class_="notes"),
             ),
             asset("replay.html") if replays.walks else None,
             class_="columns",
@@ -57,41 +57,6 @@ def feedback_page(header: Header, result: Result) -> str:
         join(_item(item, shown) for item in result["items"]),
         tag("script", Markup(data.replace("<", "\\u003c")), type="application/json", id="data"),
     )
-
-
-class _Replays:
-    """Each distinct walk once, though several checks may have judged it."""
-
-    def __init__(self, header: Header) -> None:
-        self.header = header
-        self.boards: list[object] = []
-        self.walks: list[dict[str, Any]] = []
-        self._boards: dict[int, int] = {}
-        self._walks: dict[object, int] = {}
-
-    def add(self, item: ItemResult, run: Run) -> int | None:
-        """Return the number of the run's replay, if it can have one."""
-        board = board_of(self.header, run)
-        if not board:
-            return None
-        walk = run.get("walk", "")
-        key = item["id"], run["case"], walk, run.get("failure")
-        if key not in self._walks:
-            if self._boards.setdefault(id(board), len(self.boards)) == len(self.boards):
-                self.boards.append(board)
-            self._walks[key] = len(self.walks)
-            self.walks.append(
-                {
-                    "item": item["id"],
-                    "name": run["case"],
-                    "board": self._boards[id(board)],
-                    "walk": walk,
-                    "wrong": run.get("wrong") if walk else None,
-                    "failure": run.get("failure"),
-                    "printed": run.get("printed", []),
-                }
-            )
-        return self._walks[key]
 
 
 def _summary(item: ItemResult) -> Markup:
@@ -104,14 +69,18 @@ def _summary(item: ItemResult) -> Markup:
     )
 
 
-def _card(header: Header, finding: Finding, first: bool, replays: _Replays) -> Markup:
-    check, command = finding.check, finding.replay(header)
-    number = replays.add(finding.item, finding.run) if finding.run and command else None
+def _card(header: Header, finding: Finding, first: bool, replays: Replays) -> Markup:
+    check, run, command = finding.check, finding.run, finding.replay(header)
+    number = replays.add(finding.item, check, run) if run and finding.figure(header) else None
+    repair = repair_text(finding.item)
     return tag(
         "section",
         tag("h2", "Fix this first" if first else "Then", " ", tag("code", finding.name)),
-        tag("p", check["message"]),
-        tag("p", f"Hint: {check['hint']}", class_="quiet") if check["hint"] else None,
+        tag("p", prose(check["message"])),
+        _code(code_view(finding.result, finding.item, check)),
+        tag("p", f"With this edit, {finding.item['id']} passes:") if repair else None,
+        tag("pre", *map(_difference, repair.split("\n")), class_="source") if repair else None,
+        tag("p", "Hint: ", prose(check["hint"]), class_="quiet") if check["hint"] else None,
         tag("p", f"This also fails {', '.join(finding.others)}.", class_="quiet")
         if finding.others
         else None,
@@ -121,12 +90,39 @@ def _card(header: Header, finding: Finding, first: bool, replays: _Replays) -> M
     )
 
 
+def _code(view: CodeView | None) -> Markup | None:
+    if not view:
+        return None
+    from grader.reports.highlighting import highlighted  # slow to import; right work needs none
+
+    lead, *values = view.values.split("\n")
+    return join(
+        [
+            tag("p", view.lead),
+            highlighted(view.file, view.source, view.numbers, view.suspect, view.ran),
+            *[tag("p", "A dot marks each line that ran in that call.", class_="quiet")]
+            * bool(view.ran),
+            *[tag("p", lead), tag("pre", "\n".join(map(str.strip, values)), class_="values")]
+            * bool(values),
+            *[tag("p", view.others, class_="quiet")] * bool(view.others),
+        ]
+    )
+
+
+def _difference(line: str) -> Markup:
+    return tag("span", line, class_={"-": "line removed", "+": "line added"}.get(line[:1], "line"))
+
+
 def _item(item: ItemResult, shown: dict[str, str]) -> Markup:
     rows = (
         tag(
             "tr",
             tag("td", check["verdict"], class_=f"verdict {check['verdict']}"),
-            tag("td", check["title"], tag("div", shown[check_name(item, check)], class_="quiet")),
+            tag(
+                "td",
+                check["title"],
+                tag("div", prose(shown[check_name(item, check)]), class_="quiet"),
+            ),
             tag("td", f"{check['score']}/{check['max_score']}", class_="number"),
             tag("td", steps(check), class_="number"),
         )

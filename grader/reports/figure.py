@@ -55,6 +55,7 @@ def draw(board: Board, walk: str = "", wrong: int | None = None, walker: bool = 
     if walker or (walk and wrong):
         signs[visited[-1]] = "@"
     marked = [(column, row) for column, row in board["marked"]]
+    signs |= {(place[0], place[1]): "*" for place in board.get("expected", [])}
     signs |= dict.fromkeys(marked, "X")
     size = len(board["rows"][0]), len(board["rows"])
     columns, rows = map(_window, [*marked, visited[-1]][0], size, _WINDOW[board["style"]])
@@ -76,6 +77,7 @@ _KEY = {
     "E": "exit",
     "@": "you",
     "X": "the mistake",
+    "*": "what was expected",
     "o": "path",
     "=": "given up",
     "~": "enchanted",

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 
 from grader.core.faults import COMPILE_ERROR, SYNTAX_ERROR
 from grader.core.files import digest
+from grader.core.points import total
 from grader.core.results import CheckResult, Header, ItemResult, Result, Run, checks_of
+from grader.reports.code_view import code_view, repair_text
 from grader.reports.figure import board_of, draw
 
 FLAGS = {
@@ -22,6 +24,7 @@ FLAGS = {
     "no-java": "There are files, but none is Java.",
     "no-python": "There are files, but none is Python.",
     "nothing-found": "None of what was asked for is there. Is it for another assignment?",
+    "one-edit-from-right": "A gate took points from work that one small edit would mend.",
     "other-language": "The work is in another language, so there is no score.",
     "override": "A person has set a score.",
     "override-stale": "A person has set a score, but not for the work as it is now.",
@@ -43,6 +46,7 @@ FLAGS = {
 class Finding:
     """One cause, with the first check that it fails."""
 
+    result: Result
     item: ItemResult
     check: CheckResult
     run: Run | None  # the public run that shows it
@@ -55,16 +59,16 @@ class Finding:
     def figure(self, header: Header) -> str:
         """Return the drawing, or "" if there is nothing to see."""
         board = board_of(header, self.run) if self.run else None
-        if not (self.run and board) or (
-            self.check["verdict"] == "error" and "walk" not in self.run
-        ):
+        if not (self.run and board):
             return ""
+        if self.check["verdict"] == "error" and not ("walk" in self.run or board["marked"]):
+            return ""  # it never set off
         walk = self.run.get("walk", "")
         return draw(board, walk, self.run.get("wrong") if walk else None)
 
     def replay(self, header: Header) -> str:
         """Return the command that shows the run again, or "" if none can."""
-        if not self.run or not self.figure(header):
+        if not self.run or self.run.get("extra") or not self.figure(header):
             return ""
         case = shlex.quote(self.run["case"])
         return f"maze-grader play {self.name} {header['arguments']}".rstrip() + f" --maze {case}"
@@ -74,6 +78,10 @@ class Finding:
         parts = [self.check["message"]]
         if figure := self.figure(header):
             parts.append(f"In {self.run['case'] if self.run else ''}:\n{figure}")
+        if code := code_view(self.result, self.item, self.check):
+            parts.append(code.as_text())
+        if repair := repair_text(self.item):
+            parts.append(f"With this edit, {self.item['id']} passes:\n{repair}")
         if self.check["hint"]:
             parts.append(f"Hint: {self.check['hint']}")
         if replay := self.replay(header):
@@ -86,32 +94,39 @@ def check_name(item: ItemResult, check: CheckResult) -> str:
     return f"{item['id']}.{check['id']}"
 
 
-def finding_of(item: ItemResult, check: CheckResult) -> Finding:
+def finding_of(result: Result, item: ItemResult, check: CheckResult) -> Finding:
     """Return the finding of one check that did not pass."""
-    return Finding(item, check, next((run for run in check["runs"] if "failure" in run), None))
+    return Finding(
+        result, item, check, next((run for run in check["runs"][::-1] if "failure" in run), None)
+    )
 
 
 def findings(result: Result) -> list[Finding]:
-    """Return each cause once: syntax errors, then in the order of the assignment."""
+    """Return each cause once: syntax errors, then what public cases show, in their order."""
     causes: dict[str, Finding] = {}
-    for item, check in checks_of(result):
+    for item, check in sorted(checks_of(result), key=lambda pair: not _is_public(pair[1])):
         if check["verdict"] in ("failed", "error"):
-            # The same mistake on another maze is the same cause; a fault is known by its message.
             failed = check["verdict"] == "failed"
-            cause = f"{item['id']} {check['mistake']}" if failed else check["message"]
+            cause = check.get("cause") or (check["mistake"] if failed else check["message"])
+            # Only a fault, such as a syntax error, can be one cause in several items.
+            cause = f"{item['id']} {cause}" if failed or item.get("slip") else cause
             if cause in causes:
                 causes[cause].others.append(check_name(item, check))
             else:
-                causes[cause] = finding_of(item, check)
+                causes[cause] = finding_of(result, item, check)
     order = {item["id"]: at for at, item in enumerate(result["items"])}
     return sorted(
         causes.values(),
         key=lambda finding: (
             finding.check["mistake"] not in (SYNTAX_ERROR, COMPILE_ERROR),
+            not _is_public(finding.check),
             order[finding.item["id"]],
-            finding.run is None,
         ),
     )
+
+
+def _is_public(check: CheckResult) -> bool:
+    return any("failure" in run and not run.get("hidden") for run in check["runs"])
 
 
 def reasons(result: Result) -> dict[str, str]:
@@ -134,16 +149,32 @@ def score_line(result: Result) -> str:
     return f"{result['score']}/{result['max_score']}"
 
 
+def credit_note(item: ItemResult) -> str:
+    """Return why the item has points that no passing check gave it, if it has."""
+    checks = total(check["score"] for check in item["checks"])
+    if item["before_gate"] > checks:
+        return (
+            f"The checks earned {checks}, but one small edit would mend them all, so the item "
+            f"keeps {item['before_gate']} of {item['max_score']}."
+        )
+    if any(check["score"] and check["verdict"] != "passed" for check in item["checks"]):
+        return (
+            "Checks that did not pass earn a share, for the situations that were handled rightly."
+        )
+    return ""
+
+
 def gate_note(item: ItemResult) -> str:
     """Return what a gate has taken from the item, if anything."""
     if item["graded"] == item["before_gate"]:
         return ""
-    return f"The checks earned {item['before_gate']}, but a gate cut that to {item['graded']}."
+    return f"The work earned {item['before_gate']}, but a gate cut that to {item['graded']}."
 
 
 def adjustments(header: Header, result: Result) -> list[str]:
     """Return every way in which the score is not simply the sum of the checks."""
-    lines = [f"{item['id']}: {gate_note(item)}" for item in result["items"] if gate_note(item)]
+    notes = ((item, note(item)) for item in result["items"] for note in (credit_note, gate_note))
+    lines = [f"{item['id']}: {text}" for item, text in notes if text]
     if result["penalty_percent"]:
         lines.append(
             f"Handed in late ({result['identity'].get('time')}): {result['raw_score']} less "

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import html
+import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -22,6 +23,14 @@ def tag(name: str, *content: object, **attributes: object) -> Markup:
         if part is not None:
             parts.append(part if type(part) is Markup else html.escape(str(part), quote=False))
     return Markup(f"{''.join(parts)}</{name}>")
+
+
+def prose(text: str) -> Markup:
+    """Return a message in which what stood between backticks is set as code."""
+    parts = re.split("`([^`]+)`", text)
+    return Markup(
+        "".join(tag("code", p) if at % 2 else html.escape(p) for at, p in enumerate(parts))
+    )
 
 
 def join(parts: Iterable[Markup]) -> Markup:

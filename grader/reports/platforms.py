@@ -41,7 +41,7 @@ def junit(header: Header, result: Result) -> str:
             if check["verdict"] != "passed":
                 tag = "failure" if check["verdict"] == "failed" else check["verdict"]
                 detail = ElementTree.SubElement(case, tag, message=check["message"])
-                detail.text = finding_of(item, check).explain(header)
+                detail.text = finding_of(result, item, check).explain(header)
     if not result["items"]:
         suite = ElementTree.SubElement(root, "testsuite", name="reading", tests="1")
         suite.attrib |= {"failures": "0", "errors": "1"}
@@ -62,8 +62,9 @@ def github_annotations(header: Header, result: Result, folder: str) -> str:
     lines = []
     for finding in findings(result)[:_MOST_ANNOTATIONS]:
         check, properties = finding.check, {"title": finding.name}
-        if check["file"]:
-            properties = {"file": folder + check["file"], "line": str(check["line"])} | properties
+        place = check.get("focus") or check
+        if place["file"]:
+            properties = {"file": folder + place["file"], "line": str(place["line"])} | properties
         listed = ",".join(
             f"{key}={escape(for_log(text), ':,')}" for key, text in properties.items()
         )
@@ -87,7 +88,7 @@ def gradescope(header: Header, result: Result) -> str:
                     "score": check["score"],
                     "max_score": check["max_score"],
                     "status": "passed" if passed else "failed",
-                    "output": "" if passed else finding_of(item, check).explain(header),
+                    "output": "" if passed else finding_of(result, item, check).explain(header),
                     "visibility": "visible",
                 }
             )

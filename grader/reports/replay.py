@@ -40,7 +40,7 @@ def ending(board: Board | None, run: Run) -> str:
     """Return the board as the run left it, and the verdict."""
     walk = run.get("walk", "")
     figure = draw(board, walk, run.get("wrong") if walk else None, bool(walk)) if board else ""
-    verdict = run.get("failure")
+    verdict = run.get("failure") or run.get("flaw")
     if not verdict:
         verdict = "Nothing went wrong."
         if board and walk:

@@ -19,7 +19,7 @@ from grader.rubric.late import read_policy
 FORMAT = 1
 DEFAULT = "maze-pset"
 STUDENT_FILE = "maze-grader.yaml"  # the rubric in a starter repository
-_SCORING = ("id", "title", "points", "language", "limits", "roles", "items")
+_SCORING = ("id", "title", "points", "language", "slip_costs", "reveal", "limits", "roles", "items")
 _FOLDERS = ("starter", "solution", "samples")
 _CHECK_KEYS = ("kind", "title", "points", "role", "hint", "needs", "gate")
 
@@ -57,6 +57,8 @@ def load_assignment(name_or_file: str | Path = DEFAULT) -> Assignment:
         late=root.mapping().get("late"),
         rubric={"format": FORMAT} | {key: root[key].plain() for key in _SCORING if key in root},
         language=language,
+        slip_costs=root["slip_costs"].number(0, 100, "%") if "slip_costs" in root else None,
+        reveal=_reveal(root.get("reveal", {})),
         libraries=languages[language].read_libraries(root["libraries"])
         if "libraries" in root
         else {},
@@ -92,6 +94,20 @@ def _given(node: Node, language: type[Language]) -> dict[str, str]:
             f"{node.path()} is not a folder of {language.title} files. Check the path."
         )
     return given
+
+
+def _reveal(node: Node) -> dict[str, str]:
+    defaults = {"check": "line", "final": "edit"}
+    node.only(*defaults)
+    return {
+        key: node.get(key, usual).choice(("nothing", "line", "edit"))
+        for key, usual in defaults.items()
+    }
+
+
+def _hints(node: Node) -> dict[str, str]:
+    by_mistake = node.mapping() if isinstance(node.value, dict) else {"": node}
+    return {mistake: hint.text().strip() for mistake, hint in by_mistake.items()}
 
 
 def _texts(node: Node, key: str) -> tuple[str, ...]:
@@ -131,7 +147,7 @@ def _item(
                 title=check.get("title", check_id).text(),
                 points=check["points"].number(),
                 kind=kind(check, role, sections),
-                hint=check.get("hint", "").text().strip(),
+                hints=_hints(check.get("hint", "")),
                 needs=tuple(need.choice(earlier) for need in check.get("needs", []).sequence()),
                 gate=check.get("gate", "0%").number(0, 100, "%"),
             )

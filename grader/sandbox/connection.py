@@ -1,7 +1,7 @@
 """One child process, from its first request to its death."""
 
 import os
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from grader.core.faults import Fault, Frame, GraderFault
 from grader.sandbox.launch import Sandbox
@@ -13,9 +13,20 @@ _MAX_PRINTED = 200_000
 _SIGKILL = 9
 
 
+class Recorded(NamedTuple):
+    """What a child that counts its steps has said of one call."""
+
+    number: int
+    steps: int
+    lines: list[tuple[str, int]]
+    values: dict[str, str]
+
+
 class Connection:
     def __init__(self, sandbox: Sandbox, greeting: object = None) -> None:
         self.printed: list[tuple[int, str]] = []  # each text with the number of its call
+        self.recorded: list[Recorded] = []
+        self.steps = 0  # that the child has counted
         self.alive = True
         self._room = _MAX_PRINTED
         self._process = sandbox.launch(greeting)
@@ -85,11 +96,20 @@ class Connection:
                 )
             if "at" in message:
                 self._position = [tuple(frame) for frame in message["at"]]
+            elif "steps" in message:
+                self._note_steps(message)
             elif self._room > 0:
                 self.printed.append((self.calls, message["printed"][: self._room]))
                 self._room -= len(message["printed"]) + 1
         self.close()
         raise Fault("garbled")
+
+    def _note_steps(self, message: dict[str, Any]) -> None:
+        steps = max(0, message["steps"])
+        self.steps += steps
+        if message["ran"] and len(self.recorded) < _MAX_EVENTS:
+            lines = [(file, line) for file, line in message["ran"][-500:]]
+            self.recorded.append(Recorded(self.calls, steps, lines, dict(message["values"][:20])))
 
     def _line(self) -> bytes | None:
         """Return the next line, or None at the end. One that is too long is returned empty."""

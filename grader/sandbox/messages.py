@@ -12,8 +12,19 @@ _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _EVENTS = (
     {"printed": str},
     {"at": [(str, int, str)]},
+    {"steps": int, "ran": [(str, int)], "values": [(str, str)]},
     {
-        "fault": {"exception", "syntax", "exit", "input", "breakpoint", "stray", "wall", "memory"},
+        "fault": {
+            "exception",
+            "syntax",
+            "exit",
+            "input",
+            "breakpoint",
+            "stray",
+            "steps",
+            "wall",
+            "memory",
+        },
         "type": str,
         "text": str,
         "frames": [(str, int, str)],

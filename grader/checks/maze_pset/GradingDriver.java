@@ -2,6 +2,7 @@ package maze;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -78,6 +79,26 @@ public final class GradingDriver {
             return LETTERS.substring(way.ordinal(), way.ordinal() + 1);
         }
         return List.of(String.valueOf(answer));
+    }
+
+    /** In Java a field's own modifiers say whether it is shared, so there is nothing to note. */
+    public static void noteShared(Program program) {}
+
+    /** Returns a static field that can change: its sort and name, with no file or line. */
+    public static Object sharedState(Program program) throws ReflectiveOperationException {
+        for (Class<?> kind : List.copyOf(program.classesInUse())) {
+            for (Field field : kind.getDeclaredFields()) {
+                boolean fixed = Modifier.isFinal(field.getModifiers());
+                if (Modifier.isStatic(field.getModifiers()) && !field.isSynthetic() && !kind.isEnum()) {
+                    boolean holds = Map.class.isAssignableFrom(field.getType())
+                            || Collection.class.isAssignableFrom(field.getType());
+                    if (holds || !fixed) {
+                        return List.of("static", field.getName(), "", 0);
+                    }
+                }
+            }
+        }
+        return null;
     }
 
     /** Returns whether the student's createRoom adds its room to the maze, or leaves that to its caller. */

@@ -52,6 +52,12 @@ class Dug:
         return number
 
     @property
+    def wrong_old_room(self) -> bool:
+        """Whether it gave back no room, or its own, for one that exists. `existing` charges."""
+        no_other = isinstance(self.after.result, str) or self.after.result == self.source
+        return no_other and self.before.number_at(self.target) is not None
+
+    @property
     def flipped(self) -> bool:
         """Whether it dug south for north, or the reverse. Only `position` charges for that."""
         opposite = COMPASS[COMPASS[self.way].back].beside(self.spot)
@@ -72,6 +78,8 @@ def _position(dug: Dug) -> None:
 
 
 def _walls(dug: Dug) -> None:
+    if dug.wrong_old_room:
+        return
     if dug.result >= len(dug.before.rooms) and dug.before.number_at(dug.target) is not None:
         return  # a new room where one exists, for which `existing` charges
     opened = {dug.source: dug.way, dug.result: COMPASS[dug.way].back}
@@ -104,6 +112,8 @@ def _existing(dug: Dug) -> None:
 
 
 def _duplicates(dug: Dug) -> None:
+    if dug.wrong_old_room:
+        return
     spot = dug.after.rooms[dug.result].spot
     spots = [room.spot for room in dug.after.rooms]
     if len(set(spots)) < len(spots):
@@ -167,7 +177,10 @@ class Digging(PsetCheck):
             if all(span[0] <= part <= span[1] for part in COMPASS[way].beside(spot)):
                 digs.append((spot, way))
                 spot = COMPASS[way].beside(spot)
-        return [self.public, Case(f"{self.public.name}-hidden", (digs, None), True, "dig script")]
+        return [
+            self.public,
+            Case(f"{self.public.name}-hidden", (digs, None), True, "dig script", None, True),
+        ]
 
     def other_case(self, name_or_file: str) -> Case | None:
         case = self.aspect == "everything" and self.catalogue and self.catalogue.find(name_or_file)
@@ -208,6 +221,7 @@ class Digging(PsetCheck):
         scene: Scene | None = None
         failures: list[Failure] = []
         reached: dict[Spot, int] = {}
+        marks: tuple[list[Spot], list[Spot]] = [], []
         for number, (spot, way, truth) in enumerate(_with_truth(digs), 1):
             old = COMPASS[way].beside(spot) in truth
             if not (judges_old if old else judges_new):
@@ -218,6 +232,7 @@ class Digging(PsetCheck):
                 student.start(self.role)
                 scene = observe(student, trace, "new_maze", factory, ready_rooms(truth), adds)
                 reached.clear()
+            dug = None
             try:
                 # Once it has gone astray, dig on from the rooms that it returned.
                 source = reached.get(spot) if failures else None
@@ -230,11 +245,13 @@ class Digging(PsetCheck):
                     scene = None  # `existing` charges for this
                     continue
                 failures.append(_explained(failure))
+                if len(failures) == 1:
+                    marks = _marks(dug, spot, way)
                 # Go on with the whole script, to show the maze that it really makes.
-                if self.aspect != "everything" or failure.fault:
+                if self.aspect != "everything" or failure.fault or trace.purpose != "grade":
                     break
         if scene and (failures or self.aspect == "everything"):
-            trace.board = scene.board(exit)
+            trace.board = scene.board(exit, *marks)
         if failures:
             raise failures[0]
         trace.wrong = None
@@ -261,6 +278,13 @@ def _dig(
     if len(after.rooms) < len(before.rooms):
         raise Failure("Rooms went missing from the maze.", "a room left out")
     return Dug(spot, way, source, before, after, phrases(student))
+
+
+def _marks(dug: Dug | None, spot: Spot, way: str) -> tuple[list[Spot], list[Spot]]:
+    """Return the room that a wrong dig gave, or else dug from, and the one it should give."""
+    result = dug.after.result if dug else None
+    came = dug.after.rooms[result].spot if dug and isinstance(result, int) else spot
+    return [came], [COMPASS[way].beside(spot)]
 
 
 def _matches(scene: Scene, truth: dict[Spot, int]) -> bool:

@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import random
+import re
+from collections import Counter
+from collections.abc import Iterator, Sized
+from types import FunctionType, ModuleType
 from typing import Any
 
 from maze import Direction, EnchantedRoom, Maze, MazeGame, Room
@@ -16,6 +20,7 @@ solvers: list[Any] = []
 rooms: dict[tuple[int, int], Room] = {}
 seen: list[Any] = []  # a room is described by its place in this list
 from_factory: list[Room] = []
+at_start: dict[tuple[str, str, str], object] = {}
 maze: Any = None
 
 
@@ -37,6 +42,13 @@ def begin(program: Program) -> None:
     rooms.clear()
 
 
+def note_shared(program: Program) -> None:
+    """Note the state that solvers could share, before any is made."""
+    at_start.clear()
+    for sort, name, value, module, _ in _shared_values(program):
+        at_start[module.__file__, sort, name] = _shown(value)
+
+
 def used_random(program: Program) -> bool:
     """Return whether anything has been drawn since a run with the seed 0 began."""
     return random.getstate() != random.Random(0).getstate()
@@ -54,8 +66,47 @@ def visit(program: Program, solver: int, x: int, y: int, doors: int) -> object:
     return _LETTERS.get(id(answer)) or [repr(answer)[:100]]
 
 
+def shared_state(program: Program) -> object:
+    """Return what has changed since `note_shared`: its sort, name, file and line."""
+    for sort, name, value, module, opening in _shared_values(program):
+        if _shown(value) != at_start.get((module.__file__, sort, name)):
+            lines = program.source(module.__file__).split("\n")
+            written = (n for n, line in enumerate(lines, 1) if re.match(opening, line))
+            return sort, name, module.__file__, next(written, 0)
+    return None
+
+
+def _shared_values(program: Program) -> Iterator[tuple[str, str, object, Any, str]]:
+    """Yield each default argument, class attribute and global, with how its line starts."""
+    for module in (module for module in program.modules if hasattr(module, "__file__")):
+        own = (v for v in vars(module).values() if getattr(v, "__module__", "") == module.__name__)
+        for owner in (value for value in own if isinstance(value, type)):
+            for name, value in vars(owner).items():
+                if isinstance(value, FunctionType):
+                    names = value.__code__.co_varnames[: value.__code__.co_argcount]
+                    for taken, default in zip(
+                        names[::-1], (value.__defaults__ or ())[::-1], strict=False
+                    ):
+                        yield "default", taken, default, module, rf"\s*def {name}\(.*\b{taken}\b"
+                elif name[:2] != "__" and name != "_abc_impl":
+                    yield "class", name, value, module, rf"\s+({owner.__name__}\.)?{name}\b.*="
+        for name, value in vars(module).items():
+            if name[:2] != "__" and not callable(value):
+                yield "global", name, value, module, rf"{name}\b.*="
+
+
+def _shown(value: object) -> object:
+    """Return enough of a value to see that it has changed."""
+    if hasattr(value, "__dict__") and not isinstance(value, Direction | ModuleType | Counter):
+        return [len(part) if isinstance(part, Sized) else id(part) for part in vars(value).values()]
+    return id(value), len(value) if isinstance(value, Sized) else 0
+
+
 class _FactoryRoom(EnchantedRoom):
     __slots__ = ()
+
+    def __repr__(self) -> str:
+        return f"EnchantedRoom({self.x}, {self.y})"
 
 
 def new_maze(

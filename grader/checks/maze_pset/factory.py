@@ -44,7 +44,9 @@ class Factory(PsetCheck):
             return self.public
         dice = Dice(f"{seed}/rooms")
         spots = {(dice.below(41) - 20, dice.below(41) - 20) for _ in range(self.hidden_rooms)}
-        hidden = Case("new-rooms-hidden", sorted(spots - {START}), True, "list of coordinates")
+        hidden = Case(
+            "new-rooms-hidden", sorted(spots - {START}), True, "list of coordinates", None, True
+        )
         return [*self.public, hidden]
 
     def judge(self, case: Case, student: Student, trace: Trace) -> None:

@@ -1,6 +1,6 @@
 """What the driver reports of the rooms in a student's maze."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import ClassVar, NamedTuple
@@ -59,15 +59,22 @@ class Scene(NamedTuple):
             raise Failure(message, "no room returned")
         return self.result
 
-    def board(self, exit: Spot | None = None) -> Board:
-        """Return a picture of the rooms that are in the maze."""
-        near = (room for room in self.rooms if max(map(abs, room.spot)) <= _FARTHEST_DRAWN)
-        drawn = {room.spot: room for room in near if room.in_maze}
+    def board(
+        self, exit: Spot | None = None, came: Sequence[Spot] = (), expected: Sequence[Spot] = ()
+    ) -> Board:
+        """Return a picture of the rooms that are in the maze, with what came and was expected."""
+        drawn = {room.spot: room for room in self.rooms if room.in_maze and _is_near(room.spot)}
         return Maze.board_of(
             {spot: room.doors for spot, room in drawn.items()},
             exit if exit in drawn else None,
             [spot for spot, room in drawn.items() if room.enchanted],
+            list(filter(_is_near, came)),
+            list(filter(_is_near, expected)),
         )
+
+
+def _is_near(spot: Spot) -> bool:
+    return max(map(abs, spot)) <= _FARTHEST_DRAWN
 
 
 def observe(student: Student, trace: Trace, operation: str, *arguments: object) -> Scene:

@@ -20,6 +20,7 @@ class Breach(NamedTuple):
     step: int
     message: str
     mistake: str
+    expected: str = ""  # the letters of the ways that were right
 
 
 Rule = Callable[[Walk], Breach | None]  # returns the first wrong move
@@ -41,6 +42,7 @@ def left_hand(walk: Walk, mirrored: bool = False) -> Breach | None:
                     f"{TURNS[order.index(way)]} ({COMPASS[way].name}). The rule says "
                     f"{TURNS[order.index(right_way)]} ({COMPASS[right_way].name}).",
                     "the left-hand rule broken",
+                    right_way,
                 )
         heading = way
     return None
@@ -73,6 +75,7 @@ def tremaux(walk: Walk, turn_back: bool = True) -> Breach | None:
                     f"by a new passage, and went on ({COMPASS[way].name}). "
                     "The rule says to turn back.",
                     NO_TURNING_BACK,
+                    str(back),
                 )
         elif here[way] > min(here.values()):
             fewest = fewest_marks(here)
@@ -81,6 +84,7 @@ def tremaux(walk: Walk, turn_back: bool = True) -> Breach | None:
                 f"At step {step}, in {spot}, you went {COMPASS[way].name}, by a passage with "
                 f"{_marks(here[way])}, although {_either(fewest)} had {_marks(here[fewest[0]])}.",
                 "a passage taken that has more marks than another",
+                "".join(fewest),
             )
         add_mark(marks, spot, way, near)
         back = COMPASS[way].back

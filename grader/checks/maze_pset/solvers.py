@@ -1,7 +1,9 @@
 """The check kinds that walk a solver through mazes under a cap on its moves."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any, ClassVar, NoReturn
 
 from grader.api import (
@@ -22,8 +24,12 @@ from grader.checks.maze_pset.java_debugging import walk_program
 from grader.checks.maze_pset.phrases import phrases
 from grader.checks.maze_pset.rooms import PsetCheck
 from grader.checks.maze_pset.rules import ALGORITHMS, Breach, at_most_twice
+from grader.checks.maze_pset.shared_state import SHARED_STATE, shared_state
+from grader.checks.maze_pset.shares import share_of
 from grader.checks.maze_pset.spots import START
 from grader.checks.maze_pset.walking import Caps, Walk, walk_alone, walk_in_pair
+
+_THE_RULE = "a move against the rule"
 
 
 class SolverCheck(PsetCheck):
@@ -50,6 +56,20 @@ class SolverCheck(PsetCheck):
         """Return whether every correct solver keeps the rule, move by move, in this maze."""
         return self.algorithm == "left-hand" or not start_is_ambiguous(maze)
 
+    def rule_breach(self, walk: Walk) -> Breach | None:
+        """Return the first move that breaks the algorithm's rule, where that can be judged."""
+        if self.algorithm not in walk.breaches:
+            fair = self.can_judge(walk.maze)
+            walk.breaches[self.algorithm] = ALGORITHMS[self.algorithm](walk) if fair else None
+        breach: Breach | None = walk.breaches[self.algorithm]
+        return breach
+
+    def show_first_wrong_move(self, walk: Walk, trace: Trace) -> None:
+        """Point the trace at where the walk first breaks the rule, whatever this check judges."""
+        if breach := self.rule_breach(walk):
+            trace.wrong, trace.flaw, trace.expected = breach.step, breach.message, breach.expected
+        trace.wrong_call = trace.wrong
+
     def cases(self, seed: str | None) -> list[Case]:
         cases = self.catalogue.cases(self.sets, seed)
         for case in cases:
@@ -68,6 +88,7 @@ class SolverCheck(PsetCheck):
 
 class CappedCheck(SolverCheck):
     options: ClassVar[tuple[str, ...]] = (*SolverCheck.options, "cap", "bumps")
+    hidden_patience = 1  # how many times the cap a hidden maze allows
 
     def __init__(self, node: Node, role: str, sections: Mapping[str, Any]) -> None:
         super().__init__(node, role, sections)
@@ -83,13 +104,42 @@ class CappedCheck(SolverCheck):
         home = self.algorithm == "tremaux" and not maze.solvable
         return Caps(moves, self.bumps, moves * (self.bumps + 1), stop_at_home=home)
 
-    def walk(self, case: Case, student: Student, trace: Trace) -> Walk:
-        """Return the solver's walk, recorded in the trace."""
+    def judge(self, case: Case, student: Student, trace: Trace) -> None:
         caps = self.caps(case.data)
         walk = walk_alone(student, self.role, case.data, caps)
+        if case.hidden and walk.end == "cap" and self.hidden_patience > 1:
+            # A hidden maze is there to stop hard-coding. Luck must not decide for a slow solver.
+            caps = replace(
+                caps,
+                moves=caps.moves * self.hidden_patience,
+                steps=caps.steps * self.hidden_patience,
+            )
+            walk = walk_alone(student, self.role, case.data, caps)
         trace.walk, trace.printed = walk.ways, walk.printed
         trace.steps, trace.cap = len(walk.moves), caps.moves
-        return walk
+        try:
+            self.judge_walk(walk, case, student, trace)
+        except Failure as failure:
+            if failure.mistake != SHARED_STATE:
+                breaks_rule = self.rule_breach(walk) or not (
+                    failure.fault or self.can_judge(case.data)
+                )
+                failure.root = _THE_RULE if breaks_rule and not failure.fault else failure.root
+                self.show_first_wrong_move(walk, trace)
+            raise
+        if trace.purpose == "grade" and not case.hidden:
+            self.show_first_wrong_move(walk, trace)
+
+    @abstractmethod
+    def judge_walk(self, walk: Walk, case: Case, student: Student, trace: Trace) -> None:
+        """Return if the solver's walk passes this check; raise Failure if not."""
+
+    def share(self, student: Student, seed: str | None, failure: Failure | None) -> float:
+        if failure and failure.mistake == SHARED_STATE:
+            return 0
+        share = share_of(self.algorithm, student, self.role, seed)
+        # If every situation goes right, this check has found a fault of some other kind.
+        return 0 if share == 1 and not seed else share
 
     def audit(self, cases: list[Case]) -> Iterator[tuple[bool, str]]:
         needs = [(most_moves(c.data, self.algorithm), self.caps(c.data).moves, c) for c in cases]
@@ -102,8 +152,10 @@ class CappedCheck(SolverCheck):
 class Arrives(CappedCheck):
     """The solver reaches the exit."""
 
-    def judge(self, case: Case, student: Student, trace: Trace) -> None:
-        require_end(self.walk(case, student, trace), student, trace, "exit")
+    hidden_patience = 5
+
+    def judge_walk(self, walk: Walk, case: Case, student: Student, trace: Trace) -> None:
+        require_end(walk, student, trace, "exit")
 
 
 class Explores(CappedCheck):
@@ -114,8 +166,7 @@ class Explores(CappedCheck):
             return "cannot be explored by a wall follower"
         return "has an exit" if maze.solvable else _unfair_home(maze)
 
-    def judge(self, case: Case, student: Student, trace: Trace) -> None:
-        walk = self.walk(case, student, trace)
+    def judge_walk(self, walk: Walk, case: Case, student: Student, trace: Trace) -> None:
         require_end(walk, student, trace, "home")
         seen = {near for *_, near in walk.moves}
         if missed := [spot for spot in walk.maze.distances if spot not in seen]:
@@ -138,13 +189,12 @@ class KeepsRule(CappedCheck):
 
     def breach(self, walk: Walk) -> Breach | None:
         """Return the first wrong move."""
-        return ALGORITHMS[self.algorithm](walk)
+        return self.rule_breach(walk)
 
-    def judge(self, case: Case, student: Student, trace: Trace) -> None:
-        walk = self.walk(case, student, trace)
+    def judge_walk(self, walk: Walk, case: Case, student: Student, trace: Trace) -> None:
         if self.can_judge(case.data) and (breach := self.breach(walk)):
-            trace.wrong = breach.step
-            mistake, words = (not case.hidden and self._name_it(student)) or (breach.mistake, "")
+            trace.wrong, explains = breach.step, trace.purpose == "grade" and not case.hidden
+            mistake, words = (explains and self._name_it(student)) or (breach.mistake, "")
             raise Failure(f"{words} {breach.message}".strip(), mistake)
         # A right wall follower may go round until the cap.
         require_end(
@@ -186,27 +236,22 @@ class Independent(CappedCheck):
         closed = self.algorithm == "tremaux" and not maze.solvable
         return _unfair_home(maze) if closed else super().unfairness(maze)
 
-    def judge(self, case: Case, student: Student, trace: Trace) -> None:
-        alone, rule = self.walk(case, student, trace), ALGORITHMS[self.algorithm]
-        require_end(alone, student, trace, "exit", "home")
+    def judge_walk(self, walk: Walk, case: Case, student: Student, trace: Trace) -> None:
+        require_end(walk, student, trace, "exit", "home")
         # A solver that breaks the rule by itself has paid for that already.
         mazes = [case.data, *(public.data for public in self.cases(None))]
-        judged = self.can_judge(case.data) and not any(
-            rule(walk_alone(student, self.role, maze, self.caps(maze))) for maze in mazes
-        )
+        alone = (walk_alone(student, self.role, maze, self.caps(maze)) for maze in mazes)
+        judged = not any(map(self.rule_breach, alone))
         pair = walk_in_pair(student, self.role, case.data, self.caps(case.data), self.lead)
-        for which, walk in sorted(enumerate(pair), key=lambda entry: not entry[1].failure):
-            breach = rule(walk) if judged else None
-            if breach or walk.end != alone.end:
-                trace.walk, trace.steps, trace.printed = walk.ways, len(walk.moves), []
-                trace.wrong = breach.step if breach else None
-                what = walk.failure or breach
-                raise Failure(
-                    "Alone your solver is fine, but when two took turns in one maze, the "
-                    f"{('first', 'second')[which]} went wrong. {phrases(student).keep_state}"
-                    + (f" {what.message}" if what else ""),
-                    "state shared between solvers",
+        for which, shared in sorted(enumerate(pair), key=lambda entry: not entry[1].failure):
+            breach = self.rule_breach(shared) if judged else None
+            if breach or shared.end != walk.end:
+                trace.walk, trace.steps, trace.printed = shared.ways, len(shared.moves), []
+                trace.wrong, trace.expected = (
+                    breach and breach.step,
+                    breach.expected if breach else "",
                 )
+                raise shared_state(student, ("first", "second")[which], shared.failure or breach)
 
 
 def _unfair_home(maze: Maze) -> str | None:

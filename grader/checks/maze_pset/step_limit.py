@@ -39,8 +39,11 @@ class StepLimit(SolverCheck):
         walk = walk_alone(student, self.role, case.data, self.caps)
         trace.walk, trace.printed = walk.ways, walk.printed
         trace.steps, trace.cap = len(walk.ways), self.limit
-        require_end(walk, student, trace, "exit")
-        if not case.hidden and student.ask("used_random", expect=bool):
+        try:
+            require_end(walk, student, trace, "exit")
+        finally:
+            trace.wrong_call = trace.wrong
+        if trace.purpose == "grade" and not case.hidden and student.ask("used_random", expect=bool):
             self._warn_of_luck(case, student, trace)
         if trace.steps <= self.limit:
             return
@@ -53,10 +56,12 @@ class StepLimit(SolverCheck):
         if len(walk.moves) <= self.limit:
             bumps = trace.steps - len(walk.moves)
             advice = f"But {bumps} of the steps were bumps: ask {phrases(student).ask_first} first."
-        raise Failure(
+        failure = Failure(
             f"{message} Your algorithm is right: every move obeys the rule. {advice}",
             "a right algorithm over the step limit",
         )
+        failure.blameless = True
+        raise failure
 
     def _warn_of_luck(self, case: Case, student: Student, trace: Trace) -> None:
         caps = Caps(self.limit, self.limit, self.limit)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any
 
 from grader.api import (
     COMPASS,
@@ -34,6 +35,7 @@ class Walk:
     end: str = ""  # exit, home, cap, bumps or fault
     failure: Failure | None = None
     printed: list[tuple[int, str]] = field(default_factory=list)
+    breaches: dict[str, Any] = field(default_factory=dict)  # the first, by algorithm, once judged
 
     @property
     def spot(self) -> Spot:
@@ -95,6 +97,7 @@ def walk_alone(student: Student, role: str, maze: Maze, caps: Caps, seed: int = 
 def walk_in_pair(student: Student, role: str, maze: Maze, caps: Caps, lead: int) -> list[Walk]:
     """Return the walks of two solvers that take turns, the second made after `lead` steps."""
     student.start(role)
+    student.ask("note_shared")
     walks = [Walk(maze), Walk(maze)]
     first, second = (_stepping(walk, student, caps, n) for n, walk in enumerate(walks))
     for _ in range(lead):

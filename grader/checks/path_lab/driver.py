@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import io
 from collections import deque
-from contextlib import redirect_stdout
-from itertools import islice
+from collections.abc import Sized
+from contextlib import redirect_stdout, suppress
+from itertools import islice, product
 from typing import Any
 
 from pathlab import Cell, MazeBase
@@ -17,6 +18,7 @@ _MOST_CELLS = 60_000
 subject: Any = None  # the student's Maze or Path
 session: Program
 given_text = ""
+built: list[tuple[str, object, list[int]]] = []  # each Maze and Path of a main, with its lengths
 
 
 def prepare(program: Program) -> None:
@@ -57,6 +59,8 @@ def call_maze(
     if isinstance(result, Cell) and not marking:
         home = subject.grid[result.row : result.row + 1]
         oddity = "copy" if home and not any(cell is result for cell in home[0]) else None
+        if result.visited and [result.row, result.column] not in visited:
+            oddity, result.visited = "marks", False
     for cell in (*marked, *(subject.grid[row][column] for row, column in visited)):
         cell.visited = False
     return _place(result), bool(result), _places(marked), oddity
@@ -81,10 +85,17 @@ def call_path(program: Program, method: str, at: list[int] | None) -> object:
     return _place(result), bool(result), text, _places(subject.cells)
 
 
+class _OverTheCap(BaseException):
+    """Ends a run that the grader has seen enough of."""
+
+
 def _forward(method: str, cell: object = None) -> Any:
     if cell is not None and not isinstance(cell, Cell):
         raise TypeError(f"{method} takes a Cell, not {cell!r}")
-    return session.ask({"call": method, "cell": _place(cell)})
+    answer = session.ask({"call": method, "cell": _place(cell)})
+    if isinstance(answer, dict):
+        raise _OverTheCap
+    return answer
 
 
 def _needed(method: str, cell: object) -> object:
@@ -159,6 +170,29 @@ def search(maze: Any, path: Any) -> Any:
     return path
 
 
+def _watched(name: str, kind: Any) -> type:
+    """Return a subclass whose instances are noted. A path is looked at whenever it is used."""
+
+    def new(cls: type[object], *arguments: object, **options: object) -> object:
+        built.append((name, instance := object.__new__(cls), []))
+        return instance
+
+    def member(self: object, wanted: str) -> object:
+        _look()
+        return object.__getattribute__(self, wanted)
+
+    members = {"__new__": new, "__module__": "your"}
+    return type(name, (kind,), members | ({"__getattribute__": member} if name == "Path" else {}))
+
+
+def _look() -> None:
+    """Note how many cells each path has, if that has changed."""
+    for _, instance, lengths in built:
+        cells = object.__getattribute__(instance, "__dict__").get("cells")
+        if isinstance(cells, Sized) and lengths[-1:] != [len(cells)] and len(lengths) < 1000:
+            lengths.append(len(cells))
+
+
 def _names(program: Program, text: object, stand_ins: bool, **others: object) -> dict[str, Any]:
     """Return the Maze and Path to use. Stand-ins also go into each of the student's modules."""
     global given_text
@@ -183,12 +217,30 @@ def _names(program: Program, text: object, stand_ins: bool, **others: object) ->
 
 def run_search(program: Program, text: str, stand_ins: bool) -> object:
     names = _names(program, text, stand_ins)
-    result = program.target(names["Maze"](text), names["Path"]())
-    return {"done": _places(getattr(result, "cells", result))}
+    path = names["Path"]()
+    result = None
+    with suppress(_OverTheCap):
+        result = program.target(names["Maze"](text), path)
+    return {
+        "done": (_places(getattr(result, "cells", result)), _places(getattr(path, "cells", None)))
+    }
 
 
 def run_main(program: Program, argument: str | list[list[int]], stand_ins: bool) -> object:
-    _names(program, argument, stand_ins, search=search)
-    with redirect_stdout(io.StringIO()) as printed:
+    built.clear()
+    names = _names(program, argument, stand_ins, search=search)
+    for module, name in product(program.modules, ("Maze", "Path")):
+        for key, value in list(vars(module).items()):
+            if value is names[name] or _is_their(name, value):
+                vars(module)[key] = _watched(name, value)
+    with redirect_stdout(io.StringIO()) as printed, suppress(_OverTheCap):
         program.target(argument if isinstance(argument, str) else [Cell(r, c) for r, c in argument])
-    return {"done": printed.getvalue()[-_MOST_TEXT:]}
+    _look()
+    made = [(name, lengths) for name, _, lengths in built[:100]]
+    return {"done": (printed.getvalue()[-_MOST_TEXT:], made)}
+
+
+def _is_their(name: str, value: object) -> bool:
+    """Return whether this is the student's Maze or Path under another name."""
+    theirs = isinstance(value, type) and value.__module__.startswith("submission")
+    return theirs and hasattr(value, "open_neighbor" if name == "Maze" else "remove_last")

@@ -1,7 +1,7 @@
 """The true grid, and what the lab's check kinds share."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -67,7 +67,7 @@ class Grid:
         bottom, right = len(self.rows) - 1, len(self.rows[0]) - 1
         return (a[0] == 0 and b == (bottom, a[1])) or (a[1] == 0 and b == (a[0], right))
 
-    def board(self, *marked: Cell) -> Board:
+    def board(self, *marked: Cell, expected: Sequence[Cell] = ()) -> Board:
         """Return the grid as reports show it."""
 
         def doors(cell: Cell) -> str:
@@ -75,7 +75,7 @@ class Grid:
             return f"{sum(COMPASS[way].bit for way in ways):x}" if cell in self.open else "."
 
         width = len(self.rows[0])
-        return {
+        board: Board = {
             "style": "tiles",
             "rows": ["".join(doors((r, c)) for c in range(width)) for r in range(len(self.rows))],
             "start": [*self.entrance[::-1]],
@@ -83,11 +83,17 @@ class Grid:
             "enchanted": [],
             "marked": [[c, r] for r, c in marked if (r, c) in self.symbols],
         }
+        if expected:
+            board["expected"] = [[column, row] for row, column in expected]
+        return board
 
 
 @lru_cache(maxsize=256)
 def _grid_of(maze: Maze) -> tuple[Grid, Board]:
-    grid = Grid(maze.as_tiles())
+    rows = maze.as_tiles()
+    if not maze.exit:  # the handout's mazes all have an E, so one is walled off beside it
+        rows = tuple(f"{row}#{'#' if at else 'E'}" for at, row in enumerate(rows))
+    grid = Grid(rows)
     return grid, grid.board()
 
 

@@ -12,6 +12,7 @@ from grader.api import (
     Node,
     Student,
     Trace,
+    has_shape,
     quote,
 )
 from grader.checks.own_classes import ours_then_theirs
@@ -20,20 +21,39 @@ from grader.checks.path_lab.referee import Referee, read_cap
 from grader.checks.path_lab.search import route_flaw
 
 _MOST_MENTIONED = 6  # cells, by a main that shows two; printing every cell shows nothing
+_UNUSED = "a main that does not use its class"
 _WRONG = "a main that prints wrongly"
 
 
 def _judge_output(
-    run: Callable[[bool, Trace], object], trace: Trace, is_right: Callable[[str], bool], wanted: str
+    run: Callable[[bool, Trace], object],
+    trace: Trace,
+    is_right: Callable[[str], bool],
+    wanted: str,
+    builds: dict[str, list[int]],
 ) -> None:
+    """`builds` has the classes to be used, each with the lengths that its cells must reach."""
+
     def attempt(stand_ins: bool, trace: Trace) -> None:
-        text = str(run(stand_ins, trace))
+        done: Any = run(stand_ins, trace)
+        text, made = done if has_shape(done, (str, [(str, [int])])) else ("", [])
         if not is_right(text):
             got = f"'{quote(text.strip(), 150)}'" if text.strip() else "nothing"
             raise Failure(f"It should print {wanted}, but it printed {got}.", _WRONG)
+        for name, lengths in builds.items():
+            own = [iter(seen) for kind, seen in made if kind == name]
+            if not any(all(length in seen for length in lengths) for seen in own):
+                use = (
+                    f"grow a {name} to {lengths[0]} cells and shrink it to {lengths[-1]}"
+                    if lengths
+                    else f"build a {name}"
+                )
+                raise Failure(f"It prints the right cells, but it does not {use}.", _UNUSED)
 
     try:
-        ours_then_theirs(attempt, trace, lambda failure: failure.fault or failure.mistake == _WRONG)
+        ours_then_theirs(
+            attempt, trace, lambda failure: failure.fault or failure.mistake in (_WRONG, _UNUSED)
+        )
     finally:
         trace.steps = trace.cap = None
 
@@ -64,7 +84,7 @@ class MazeMain(_GridMain):
             )
 
         wanted = f"the entrance, {grid.entrance}, and an open neighbor such as {near[0]}"
-        _judge_output(self.runner(grid, student, []), trace, is_right, wanted)
+        _judge_output(self.runner(grid, student, []), trace, is_right, wanted, {"Maze": []})
 
 
 class SolverMain(_GridMain):
@@ -81,7 +101,13 @@ class SolverMain(_GridMain):
             return not all(route_flaw(grid, route) for route in routes)
 
         wanted = f"a route from {grid.entrance} to {grid.exit}" if grid.route else "no route"
-        _judge_output(self.runner(grid, student, grid.route), trace, is_right, wanted)
+        _judge_output(
+            self.runner(grid, student, grid.route),
+            trace,
+            is_right,
+            wanted,
+            {"Maze": [], "Path": []},
+        )
 
 
 class PathMain(LabCheck):
@@ -97,7 +123,7 @@ class PathMain(LabCheck):
         def cells(seed: str) -> list[Cell]:
             return Dice(seed).shuffled(divmod(number, 10) for number in range(100))[: self.length]
 
-        hidden = [Case("cells-hidden", cells(f"{seed}/cells"), True, "list of cells")]
+        hidden = [Case("cells-hidden", cells(f"{seed}/cells"), True, "list of cells", None, True)]
         return [Case("cells", cells("cells")), *(hidden if seed else [])]
 
     def judge(self, case: Case, student: Student, trace: Trace) -> None:
@@ -115,7 +141,9 @@ class PathMain(LabCheck):
 
         referee = Referee(None, self.cap * len(whole))
         run = partial(referee.run, student, self.role, "run_main", whole)
-        _judge_output(run, trace, is_right, f"{whole} and then {short}")
+        _judge_output(
+            run, trace, is_right, f"{whole} and then {short}", {"Path": [len(whole), len(short)]}
+        )
 
 
 def _print_outs(cells: list[Cell], whole: list[Cell]) -> list[int]:

@@ -20,6 +20,10 @@ _ODDITIES = {
         "returned a new Cell. Return the one in self.grid, or marks will land on the copy.",
         "a copy of a cell returned",
     ),
+    "marks": (
+        "marked a cell visited. It should only look; the search marks.",
+        "looking marks a cell",
+    ),
     "symbols": ("changed a symbol in the grid. Set only `visited`.", "the grid changed"),
 }
 WRAPPED = "index -1 wrapping round to the far edge"
@@ -36,12 +40,16 @@ class GridMethod(GridCheck):
         grid: Grid = case.data
         student.start(self.role)
         cell = grid.entrance
+        came: object = None
+        made = False
+        expected: list[Cell] = []
         try:
             student.ask("new_maze", grid.text)
+            made = True
             if self.method == "find_entrance":
-                found, _, _ = self._call(student, None)
-                if found != cell:
-                    message = f"find_entrance() returned {_shown(found)}; the entrance is {cell}."
+                expected = [cell]
+                if (came := self._call(student, None)[0]) != cell:
+                    message = f"find_entrance() returned {_shown(came)}; the entrance is {cell}."
                     raise Failure(message, "the entrance not found")
             elif self.method == "is_exit":
                 for cell in grid.symbols:
@@ -50,6 +58,7 @@ class GridMethod(GridCheck):
                         raise Failure(message, "the exit not recognised")
             elif self.method == "open_neighbor":
                 for cell in grid.open:
+                    expected = grid.neighbors(cell)
                     self._use_up_neighbors(student, grid, cell)
             else:
                 for cell in list(grid.open)[:_MOST_MARKED]:
@@ -57,8 +66,15 @@ class GridMethod(GridCheck):
                         message = f"After mark_visited for {cell}, `visited` is set on "
                         message += f"{len(marked)} cells. It should be set on just that one."
                         raise Failure(message, "cells not marked")
-        except Failure:
-            trace.board = grid.board(cell)
+        except Failure as failure:
+            asked = [] if self.method == "find_entrance" else [cell]
+            trace.board = grid.board(
+                *([came] if isinstance(came, tuple) else asked), expected=expected
+            )
+            if asked and made and failure.cause and not failure.raised("NotImplementedError"):
+                advised = failure.advised(f"That was in {self.method} for {cell}, the marked cell.")
+                advised.root = failure.message
+                raise advised from None
             raise
         finally:
             trace.printed = student.take_printed()

@@ -43,7 +43,9 @@ class PathMethod(LabCheck):
             dice, script = Dice(f"{seed}/changes"), ""
             for _ in range(self.hidden_changes):
                 script += "-" if 2 * script.count("-") < len(script) and dice.below(5) < 2 else "+"
-            cases.append(Case("changes-hidden", _steps(script, dice), True, "series of changes"))
+            cases.append(
+                Case("changes-hidden", _steps(script, dice), True, "series of changes", None, True)
+            )
         return cases
 
     def judge(self, case: Case, student: Student, trace: Trace) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from grader.api import (
@@ -24,6 +25,14 @@ def read_cap(node: Node) -> int:
     return int(cap[1])
 
 
+def _cut_short(student: Student) -> None:
+    """Have the waiting stand-in raise. Only code that goes on after that costs a new process."""
+    with suppress(Failure):
+        if "done" in student.answer({"stop": True}, expect=dict):
+            return
+    student.close()
+
+
 class Referee:
     def __init__(self, grid: Grid | None, cap: int, route: Sequence[Cell] = ()) -> None:
         self.grid, self.cap = grid, cap
@@ -33,6 +42,8 @@ class Referee:
         self.unmarked = False
         self.path: list[Cell] = []
         self.ends: list[Cell] = []  # where the end of the path has been
+        self.added: set[Cell] = set()
+        self.first_repeat = 0  # the step that first added a cell for the second time
         self.call_of_step: list[int] = []
 
     def run(
@@ -56,7 +67,7 @@ class Referee:
             trace.steps, trace.cap = self.calls, self.cap
             trace.printed = student.take_printed()
         if "done" not in message:
-            student.close()
+            _cut_short(student)
             raise self._over_cap()
         return message["done"]
 
@@ -65,6 +76,9 @@ class Referee:
         cell: Cell = (at[0], at[1]) if isinstance(at, list) else (-2, -2)
         if method in ("add", "remove_last"):
             if method == "add":
+                if self.path and not self.first_repeat and cell in self.added:
+                    self.first_repeat = len(self.ends)
+                self.added.add(cell)
                 self.path.append(cell)
             else:
                 del self.path[-1:]

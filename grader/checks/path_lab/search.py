@@ -23,6 +23,7 @@ from grader.checks.path_lab.referee import Referee, read_cap
 
 # The handout's search adds and removes each cell once; this many calls each time is lavish.
 _CALLS_NEEDED = 2 * 12
+_NEARLY = 0.6  # for a route that is not returned, is backwards, lacks an end or has blind alleys
 
 
 class Search(GridCheck):
@@ -37,8 +38,9 @@ class Search(GridCheck):
         referee = Referee(grid, self.cap * len(grid.open))
         try:
             attempt = partial(referee.run, student, self.role, "run_search", grid.text)
-            returned = ours_then_theirs(attempt, trace, lambda failure: failure.fault)
+            done = ours_then_theirs(attempt, trace, lambda failure: failure.fault)
         except Failure as failure:
+            _show_first_repeat(referee, grid, trace)
             if not grid.route and failure.raised("IndexError"):
                 advice = "This maze has no route: stop when the path is empty."
                 raise failure.advised(advice, "a crash when there is no route") from None
@@ -51,6 +53,7 @@ class Search(GridCheck):
             trace.printed = [
                 (bisect_left(referee.call_of_step, at), text) for at, text in trace.printed
             ]
+        returned = done[0] if isinstance(done, list) and done else done
         if not has_shape(returned, [(int, int)]):
             message = (
                 f"search returned {quote(str(returned), 80)}, not a path of cells. Return the path."
@@ -62,9 +65,36 @@ class Search(GridCheck):
             index, wrong = flaw
             trace.walk = grid.walk(route[:index])
             trace.wrong = len(trace.walk) + 1
-            trace.board = grid.board(*route[index : index + 1])
+            trace.board = grid.board(
+                *route[index : index + 1], expected=_next_on_route(grid, route[:index])
+            )
             raise wrong
         trace.walk = trace.walk or grid.walk(route)
+
+    def share(self, student: Student, seed: str | None, failure: Failure | None) -> float:
+        """A maze counts in full for a route, and in part for one that is nearly right."""
+        marks = []
+        for case in (case for case in self.cases(seed) if case.hidden == bool(seed)):
+            grid = case.data
+            run = partial(
+                Referee(grid, self.cap * len(grid.open)).run,
+                student,
+                self.role,
+                "run_search",
+                grid.text,
+            )
+            try:
+                marks.append(
+                    _credit(grid, ours_then_theirs(run, Trace(), lambda failure: failure.fault))
+                )
+            except Failure as fault:
+                marks.append(0)
+                if fault.fatal:
+                    return 0
+        if seed:
+            return sum(marks) / len(marks) if marks else 1
+        # With nothing nearly right, the mazes that pass may be luck, or an empty path for any maze.
+        return sum(marks) / len(marks) if _NEARLY in marks else 0
 
     def audit(self, cases: list[Case]) -> Iterator[tuple[bool, str]]:
         claim = f"cap {self.cap} calls per cell; the handout's search needs under {_CALLS_NEEDED}"
@@ -77,6 +107,56 @@ TEXT = """\\
 {case.data.text}"""
 print(pausing(yours["{place.name}"])(yours["Maze"](TEXT), yours["Path"]()))
 '''
+
+
+def _credit(grid: Grid, done: object) -> float:
+    returned, built = done if isinstance(done, list) and len(done) == 2 else (None, None)
+    listed = returned if has_shape(returned, [(int, int)]) else built
+    if not (isinstance(listed, list) and has_shape(listed, [(int, int)])):
+        return 0
+    route = [(row, column) for row, column in listed]
+    if listed is returned and not route_flaw(grid, route):
+        return 1
+    trimmed: list[Cell] = []  # without blind alleys
+    for cell in route:
+        while trimmed and cell not in grid.neighbors(trimmed[-1]):
+            trimmed.pop()
+        trimmed.append(cell)
+    ends = [[grid.entrance, *route], [*route, grid.exit or grid.entrance]]
+    mended = [route, route[::-1], *ends, trimmed]
+    return (
+        _NEARLY
+        if len(route) > 1 and grid.route and not all(route_flaw(grid, r) for r in mended)
+        else 0
+    )
+
+
+def _next_on_route(grid: Grid, start: list[Cell]) -> list[Cell]:
+    """Return the cell that is missing, where that is the entrance or the exit."""
+    if not start:
+        return [grid.entrance] * bool(grid.route)
+    return [grid.exit] if grid.exit and grid.exit in grid.neighbors(start[-1]) else []
+
+
+def _show_first_repeat(referee: Referee, grid: Grid, trace: Trace) -> None:
+    """Mark where a search first adds a cell that it has added before, and where it could go."""
+    if referee.first_repeat and trace.steps == referee.cap:
+        step = referee.first_repeat
+        fresh = [
+            cell
+            for cell in grid.neighbors(referee.ends[step - 1])
+            if cell not in referee.ends[:step]
+        ]
+        trace.wrong, trace.board = (
+            step,
+            grid.board(referee.ends[step], expected=fresh or _retreat(referee, step)),
+        )
+
+
+def _retreat(referee: Referee, step: int) -> list[Cell]:
+    """Return the cell from which the search first came to where it is before that step."""
+    arrival = referee.ends.index(referee.ends[step - 1])
+    return referee.ends[arrival - 1 : arrival] if arrival else []
 
 
 def route_flaw(grid: Grid, route: list[Cell]) -> tuple[int, Failure] | None:

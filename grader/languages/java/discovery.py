@@ -1,6 +1,8 @@
 """Finds each role in Java files: by name, then by near name, then by base class."""
 
-from grader.core.assignment import Assignment
+from itertools import product
+
+from grader.core.assignment import Assignment, Role
 from grader.core.submission import Discovery, Place, Submission
 from grader.languages.casting import cast_roles, why_no_source
 from grader.languages.java.project import Project
@@ -34,6 +36,20 @@ def discover(submission: Submission, assignment: Assignment) -> Discovery:
                 why_no_source(submission, "Java", ".java")
                 or f"No class {role.name} was found. Declare it at the top level of a .java file."
             )
+    for role in roles:
+        if role.id in found.places and (method := _method_of(role, found.places[role.id], project)):
+            found.methods[role.id] = method
     if submission.files and not found.places:
         found.flags.append("nothing-found")
     return found
+
+
+def _method_of(role: Role, place: Place, project: Project) -> Place | None:
+    """Return where the role's first method is written: in its class, or else in their base."""
+    owners = [(place.file, place.name)]
+    if role.base and project.written_in_base(role):
+        owners.append((project.copies[role.base], role.base))
+    for (file, owner), name in product(owners, role.methods):
+        if method := project.type(file, owner).methods.get(name):
+            return Place(file, name, method.first, last_line=method.last)
+    return None

@@ -1,5 +1,7 @@
 """Loads a Python submission, leaving out the top-level statements that would stop it."""
 
+from __future__ import annotations
+
 import ast
 import re
 from collections.abc import Sequence
@@ -17,11 +19,13 @@ from grader.languages.python.blame import excuse_student
 from grader.languages.python.dumps import dump_frames
 from grader.languages.python.stray import LeftOut
 
-_REPORT = {"printed": bool, "patched": [str], "milliseconds": int}
+_REPORT = {"printed": bool, "patched": [str], "slow": [(str, int)], "steps": int}
 _repeated_request = lru_cache(maxsize=256)(encode_request)
-_SLOW_LOAD_MS = 200
+_TOP_LEVEL_STEPS = 20_000_000  # a count ends top-level code, so that no machine's speed does
 _MOST_ATTEMPTS = 100  # at loading one file
-_MOST_OVERRUNS = 2  # likewise, before all its stray code goes at once
+_MOST_OVERRUNS = 3  # likewise, before all the stray code that follows goes at once
+_MOST_SLOW = 5  # statements that are tried for whether anything needs them
+Watch = tuple[tuple[str, int] | None, list[str]]  # a line, and the names to look at there
 _MISSING_NAME = {
     "NameError": r"name '(\w+)'",
     "ImportError": r"cannot import name '(\w+)'",
@@ -30,6 +34,7 @@ _MISSING_NAME = {
 
 
 class PythonLoader(Loader):
+    load_patience = 10  # for a loop within C code, which has no lines to count
     overflow, unwritten = "RecursionError", "NotImplementedError"
     wording: ClassVar[Wording] = {
         **WORDING,
@@ -59,11 +64,25 @@ class PythonLoader(Loader):
         self._drivers = drivers
         self._left_out = LeftOut(found, self.notes)
         self._tried: dict[str, Failure | None] = {}  # file -> why it cannot be loaded
+        self._counting: tuple[object, ...] = 0, False, None, []  # as the child's tracer takes it
+        self._load_limit = 0  # of steps, if every load is counted
+        self._load_steps = 0  # the most that a load has taken
+
+    def counting(self, found: Discovery, steps: int, watch: Watch | None = None) -> PythonLoader:
+        """Return a loader of an edited version, in which a call may take only so many steps.
+
+        With `watch`, the lines of each call are recorded.
+        """
+        loader = PythonLoader(found, self.assignment, self._drivers)
+        loader._left_out.add_costly_of(self._left_out)
+        loader._counting = steps, watch is not None, *(watch or (None, []))
+        loader._load_limit = steps + 2 * self._load_steps
+        return loader
 
     def introduce(self, child: Child) -> None:
-        found = self.found
+        found, left_out = self.found, self._left_out.indexes
         child.exchange(
-            encode_request(".receive", found.files, found.shadows, self._left_out.indexes)
+            encode_request(".receive", found.files, found.shadows, left_out, self._counting)
         )
 
     def load(self, child: Child, role: str, driver: int, seed: int, keep: int) -> None:
@@ -72,7 +91,9 @@ class PythonLoader(Loader):
             self._tried[place.file] = self._make_loadable(child, role, driver)
         if failure := self._tried[place.file]:
             raise failure
-        request = _repeated_request(".load", driver, place.file, place.name, seed, keep, False)
+        request = _repeated_request(
+            ".load", driver, place.file, place.name, seed, keep, self._load_limit, False
+        )
         if child.exchange(request) != "Y":
             raise self._left_out.causes.get(place.name) or Failure(
                 f"{one_line(place.file)}:{place.line}: {place.name} does not exist once the file "
@@ -105,38 +126,55 @@ class PythonLoader(Loader):
     def _make_loadable(self, child: Child, role: str, driver: int) -> Failure | None:
         """Leave out top-level statements until the file loads. Return why, if it never does."""
         place = self.found.places[role]
-        request = encode_request(".load", driver, place.file, place.name, 0, 0, True)
-
-        def report() -> Any:
-            if not has_shape(answer := child.exchange(request), _REPORT):
-                raise Fault("garbled")
-            return answer
-
+        steps = self._load_limit or _TOP_LEVEL_STEPS
+        request = encode_request(".load", driver, place.file, place.name, 0, 0, steps, True)
         overruns, failure = 0, None
         for _ in range(_MOST_ATTEMPTS):
             try:
-                loaded = report()
-                if loaded["milliseconds"] > _SLOW_LOAD_MS:  # perhaps only the first imports
-                    loaded = report()
+                if not has_shape(loaded := child.exchange(request), _REPORT):
+                    raise Fault("garbled")
             except Fault as fault:
                 child.close()
                 failure = self.describe(fault, role, driver)
-                overruns += fault.kind in ("cpu", "wall")
+                overruns += fault.kind in OVERRUNS
                 culprit = self._left_out.add_culprit(self.own_frames(fault), failure)
                 if not culprit or overruns >= _MOST_OVERRUNS:
                     stray = self._left_out.add_all_stray(place.file, failure)
-                    if not (culprit or stray) or overruns > 2 * _MOST_OVERRUNS:
+                    if not (culprit or stray) or overruns > _MOST_OVERRUNS + 1:
                         return failure
                 continue
-            slow = loaded["milliseconds"] > _SLOW_LOAD_MS
-            if slow and self._left_out.add_all_stray(
-                place.file, Failure("It is too slow to repeat.")
-            ):
-                child.close()
-                continue
             self._remark_on(one_line(place.file), loaded)
+            if loaded["slow"] and not self._load_limit:
+                loaded = self._drop_needless(child, request, loaded)
+            self._load_steps = max(self._load_steps, min(loaded["steps"], _TOP_LEVEL_STEPS))
             return None
         return failure
+
+    def _drop_needless(self, child: Child, load: bytes, loaded: Any) -> Any:
+        """Leave out slow statements that change nothing, such as a self-test, and report again.
+
+        Every run loads the files, so this saves time. The clock only suggests what to try: with
+        or without a statement that is dropped, the functions see the same state.
+        """
+        left_out, state = self._left_out, encode_request(".state")
+        try:
+            whole = child.exchange(state)
+        except Fault:
+            child.close()
+            return loaded
+        for statement in left_out.stray_at(loaded["slow"])[:_MOST_SLOW]:
+            left_out.add_costly(*statement)
+            child.close()
+            try:
+                shorter = child.exchange(load)
+                if has_shape(shorter, _REPORT) and child.exchange(state) == whole:
+                    loaded = shorter
+                    continue
+            except Fault:
+                pass
+            left_out.put_back(*statement)
+            child.close()
+        return loaded
 
     def _remark_on(self, file: str, loaded: dict[str, Any]) -> None:
         if loaded["printed"]:

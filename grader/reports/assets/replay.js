@@ -4,7 +4,7 @@ const { boards, walks, compass } = JSON.parse($("data").textContent);
 // across, down, door bit, the facing door's bit, name
 const WAYS = Object.fromEntries(Object.entries(compass).map(([letter, way]) =>
   [letter, [way.dx, -way.dy, way.bit, compass[way.back].bit, way.name]]));
-let run, board, places, layer, step = 0, timer = null;
+let run, board, places, layer, step = 0, timer = null, picking = true;
 
 function shape(parent, name, attributes, text) {
   const element = document.createElementNS($("board").namespaceURI, name);
@@ -45,7 +45,33 @@ function drawBoard() {
   layer = shape(svg, "g", {});
   for (const [place, letter] of [[board.start, "S"], [board.exit, "E"]])
     if (place) shape(svg, "text", { x: place[0], y: place[1] }, letter);
-  for (const [cx, cy] of board.marked) shape(svg, "circle", { cx, cy, r: 0.38, class: "wrong" });
+  for (const [cx, cy] of board.expected ?? []) shape(svg, "circle", { cx, cy, r: 0.45, class: "expected" });
+  for (const [cx, cy] of board.marked) shape(svg, "circle", { cx, cy, r: 0.36, class: "wrong" });
+}
+
+function arrow([x, y], letter, name) {
+  const [dx, dy] = WAYS[letter], barb = (s) => `${0.16 * (s * dy - dx)} ${0.16 * (s * dx - dy)}`;
+  const tip = `${x + 0.72 * dx} ${y + 0.72 * dy}`;
+  shape(layer, "path", { d: `M${x} ${y}L${tip}l${barb(1)}M${tip}l${barb(-1)}`, class: name });
+}
+
+// Only what is in the drawing now is in its key.
+const KEY = {
+  walker: "you", once: "walked once", twice: "walked more than once", marks: "how often it was walked",
+  wrong: "the mistake", expected: "what was expected", half: "open from one side only",
+  spell: "enchanted", wall: "wall", rock: "wall",
+};
+function drawKey() {
+  $("key").replaceChildren();
+  for (const [name, meaning] of Object.entries(KEY)) {
+    if (!$("board").querySelector(`.${name}:not([d=""])`)) continue;
+    const entry = $("key").appendChild(document.createElement("li"));
+    const svg = shape(entry, "svg", { viewBox: "-.5 -.3 1 .6", class: "drawing", "aria-hidden": true });
+    if (name === "marks") shape(svg, "text", { x: 0, y: 0 }, 2);
+    else if (["walker", "spell", "rock"].includes(name)) shape(svg, "circle", { r: 0.25, class: name });
+    else shape(svg, "path", { d: "M-.35 0H.35", class: name });
+    entry.append(meaning);
+  }
 }
 
 function drawWalk() {
@@ -61,15 +87,12 @@ function drawWalk() {
   layer.replaceChildren();
   for (const [name, d] of Object.entries(paths)) shape(layer, "path", { d, class: name });
   if (run.wrong && step >= Math.min(run.wrong, run.walk.length)) {
-    const [x, y] = places[run.wrong - 1], way = WAYS[run.walk[run.wrong - 1]];
-    if (!way) shape(layer, "circle", { cx: x, cy: y, r: 0.38, class: "wrong" });
-    else {
-      const [dx, dy] = way, barb = (s) => `${0.16 * (s * dy - dx)} ${0.16 * (s * dx - dy)}`;
-      const tip = `${x + 0.72 * dx} ${y + 0.72 * dy}`;
-      shape(layer, "path", { d: `M${x} ${y}L${tip}l${barb(1)}M${tip}l${barb(-1)}`, class: "wrong" });
-    }
+    const [cx, cy] = places[run.wrong - 1], letter = run.walk[run.wrong - 1];
+    for (const right of run.expected) arrow([cx, cy], right, "expected");
+    if (letter) arrow([cx, cy], letter, "wrong");
+    else shape(layer, "circle", { cx, cy, r: 0.38, class: "wrong" });
   }
-  if (board.style === "walls" && marks.size < 400)
+  if (board.style === "walls" && marks.size < 150)
     for (const { x, y, count } of marks.values()) shape(layer, "text", { x, y, class: "marks" }, count);
   if (run.walk) shape(layer, "circle", { cx: places[step][0], cy: places[step][1], r: 0.22, class: "walker" });
 }
@@ -78,6 +101,7 @@ function show(wanted) {
   const last = run.walk.length;
   step = $("slider").value = Math.max(0, Math.min(last, wanted));
   drawWalk();
+  drawKey();
   const here = `(${named(places[step]).join(", ")})`;
   let status = last ? `Step ${step} of ${last}: ` : "";
   if (step) {
@@ -86,7 +110,8 @@ function show(wanted) {
     status += bumped ? `hit the ${way} wall of ${here}.` : `went ${way} to ${here}.`;
   } else status += last ? `at the start, ${here}.` : "There is no walk, only the maze.";
   if (run.failure && step === Math.min(run.wrong ?? last, last)) status += ` ${run.failure}`;
-  $("status").textContent = status;
+  $("status").replaceChildren(...status.split(/`([^`]+)`/).map((part, at) =>
+    at % 2 ? Object.assign(document.createElement("code"), { textContent: part }) : part));
   $("printed").textContent = run.printed
     .filter(([at]) => at === step || (step === last && at > last)).map(([, text]) => text).join("");
 }
@@ -128,9 +153,12 @@ function choose(number) {
 }
 
 if (walks.length) {
-  walks.forEach(({ item, name, failure }, number) =>
-    $("walks").add(new Option(`${item}: ${name}${failure ? " (failed)" : ""}`, number)));
-  $("walks").onchange = () => choose(+$("walks").value);
+  walks.forEach(({ name, failure }, number) =>
+    $("walks").add(new Option(`${name}${failure ? " (failed)" : ""}`, number)));
+  $("walks").onchange = () => { choose(+$("walks").value); if (picking) $("player").focus(); };
+  // After a pick from the open menu, the keys go back to the replay.
+  $("walks").onkeydown = (event) => { picking = !["ArrowUp", "ArrowDown"].includes(event.key); };
+  $("walks").onpointerdown = () => { picking = true; };
   $("slider").oninput = () => go(+$("slider").value);
   $("play").onclick = toggle;
   $("back").onclick = () => go(step - 1);
@@ -139,8 +167,8 @@ if (walks.length) {
   for (const button of document.querySelectorAll("[data-walk]"))
     button.onclick = () => { choose(+button.dataset.walk); $("player").focus(); };
   document.addEventListener("keydown", (event) => {
-    const id = { ArrowLeft: "back", ArrowRight: "next", p: "play", w: "wrong" }[event.key];
-    if (!id || event.ctrlKey || event.metaKey || event.altKey || event.target === $("walks")) return;
+    const id = { ArrowLeft: "back", ArrowRight: "next", p: "play", P: "play", w: "wrong", W: "wrong" }[event.key];
+    if (!id || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     $(id).click();
   });

@@ -34,7 +34,7 @@ class Importer:
         self.left_out = left_out  # file -> indexes of top-level statements
         self.modules: dict[str, ModuleType] = {}
         self.entry = ""
-        self._code: dict[str, CodeType] = {}
+        self.code: dict[str, CodeType] = {}
         self._index: dict[str, str] = {}  # a path in lower case, less .py -> file or folder
         for path in files:
             self._index[path[:-3].lower()] = path
@@ -44,6 +44,14 @@ class Importer:
         for folder in self._folders:
             if folder.lower() not in self._index or f"{folder.lower()}/__init__" in self._index:
                 self._index[folder.lower()] = folder
+
+    def update(self, files: dict[str, str], left_out: dict[str, list[int]]) -> None:
+        """Take another version of the same files. Those that are unchanged stay compiled."""
+        for file, source in files.items():
+            if (source, left_out.get(file)) != (self.files[file], self.left_out.get(file)):
+                self.code.pop(file, None)
+        self.files.update(files)
+        self.left_out = left_out
 
     def fresh(self, path: str) -> ModuleType:
         """Forget every module of the student's, then import this one."""
@@ -145,15 +153,15 @@ class Importer:
         return module
 
     def _compiled(self, file: str) -> CodeType:
-        if file not in self._code:
+        if file not in self.code:
             source: Any = self.files[file]
             flags = 0
             if left_out := self.left_out.get(file):
                 source = compile(source, file, "exec", PyCF_ONLY_AST, dont_inherit=True)
                 source.body = [node for at, node in enumerate(source.body) if at not in left_out]
                 flags = __future__.annotations.compiler_flag  # they may name what was left out
-            self._code[file] = compile(source, file, "exec", flags, dont_inherit=True)
-        return self._code[file]
+            self.code[file] = compile(source, file, "exec", flags, dont_inherit=True)
+        return self.code[file]
 
 
 def _module_name(path: str) -> str:

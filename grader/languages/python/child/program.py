@@ -2,20 +2,23 @@
 
 import builtins
 import sys
-import time
 from types import FrameType, ModuleType
 from typing import Any, NoReturn
 
 from grader.languages.python.child.importer import Importer
+from grader.languages.python.child.state import fingerprint
 from grader.languages.python.child.surroundings import Surroundings
+from grader.languages.python.child.tracer import Tracer
 from grader.sandbox.child.wire import Wire, leave
 
 _ABSENT = object()
+_SLOW_SECONDS = 0.01  # on one top-level line
+_STEPS_WORTH_TELLING = 2000
 _OURS = ("<driver ", "<given ")  # how the names of those files start
 
 
 class Program:
-    """Drivers may use `target`, `modules`, `loading`, `ask` and `stop`."""
+    """Drivers may use `target`, `modules`, `source`, `loading`, `ask` and `stop`."""
 
     wire: Wire
     importer: Importer
@@ -24,6 +27,8 @@ class Program:
 
     def __init__(self, given: list[ModuleType], wall_seconds: float) -> None:
         self.surroundings = Surroundings(self.stop, wall_seconds)
+        self.tracer = Tracer(self.stop)
+        self._told_steps = 0
         self._given = given
         self._originals: list[tuple[Any, Any, dict[str, Any]]] = []  # owner, live view, copy
 
@@ -31,6 +36,10 @@ class Program:
     def modules(self) -> list[ModuleType]:
         """The student's modules that are loaded now."""
         return list(self.importer.modules.values())
+
+    def source(self, file: str) -> str:
+        """Return the text of one of the student's files."""
+        return self.importer.files[file]
 
     def remember_given(self) -> None:
         """Note the state of the given packages, to which every run returns."""
@@ -41,41 +50,69 @@ class Program:
         self._originals = [(owner, vars(owner), dict(vars(owner))) for owner in owners]
 
     def receive(
-        self, files: dict[str, str], shadows: list[str], left_out: dict[str, list[int]]
+        self,
+        files: dict[str, str],
+        shadows: list[str],
+        left_out: dict[str, list[int]],
+        counting: Any,
     ) -> None:
         """Take the student's files, to be run without those top-level statements."""
-        packages = {module.__name__.partition(".")[0] for module in self._given}
-        self.importer = Importer(files, shadows, packages, left_out)
-        vars(builtins)["__import__"] = self.importer.import_
-        sys.meta_path.append(self.importer)  # type: ignore[arg-type,unused-ignore]
-        self._builtins = dict(vars(builtins))
+        if hasattr(self, "importer"):
+            self.importer.update(files, left_out)
+        else:
+            packages = {module.__name__.partition(".")[0] for module in self._given}
+            self.importer = Importer(files, shadows, packages, left_out)
+            vars(builtins)["__import__"] = self.importer.import_
+            sys.meta_path.append(self.importer)  # type: ignore[arg-type,unused-ignore]
+            self._builtins = dict(vars(builtins))
+        tracer = self.tracer
+        tracer.files = self.importer.files
+        tracer.limit, tracer.recording, watched, tracer.names = counting
+        tracer.watched = watched and tuple(watched)
 
-    def load(self, file: str, name: str, seed: int, keep: int, report: bool) -> object:
+    def load(self, file: str, name: str, seed: int, keep: int, steps: int, report: bool) -> object:
         """Execute the student's modules afresh. Return "Y" if the name is defined, or a report."""
-        started = time.process_time() if report else 0
         vars(builtins).update(self._builtins)
         self._restore(additions=True)
         self.surroundings.connect()
         self.surroundings.reset(0, 1)
         self.target, self.loading = None, True
-        self.target = vars(self.importer.fresh(file)).get(name)
-        self.loading = False
+        if steps:
+            self.tracer.begin(steps)
+        before = self.tracer.steps
+        try:
+            self.target = vars(self.importer.fresh(file)).get(name)
+        finally:
+            self.loading = False
+            if steps:
+                self.tracer.end()
         printed, patched = bool(self.surroundings.screen.pending), self._restore(additions=False)
         self.surroundings.reset(seed, keep)
         if not report:
             return "Y" if callable(self.target) else "N"
-        milliseconds = int((time.process_time() - started) * 1000)
-        return {"printed": printed, "patched": patched, "milliseconds": milliseconds}
+        slow = [line for line, seconds in self.tracer.seconds.items() if seconds > _SLOW_SECONDS]
+        return {
+            "printed": printed,
+            "patched": patched,
+            "slow": slow,
+            "steps": self.tracer.steps - before,
+        }
+
+    def state(self) -> str:
+        """Return a fingerprint of what loading has left."""
+        return fingerprint(self.modules, self.importer.code.values())
 
     def ask(self, question: object) -> Any:
         """Answer the grader's request with a question, and return the answer to that."""
         self.flush()
         self.wire.reply(question)
         self.surroundings.slept = 0
+        self.tracer.renew()
         return self.wire.receive()[1]
 
     def stop(self, kind: str, text: str = "") -> NoReturn:
         """End the process because of what the student's code is doing now."""
+        sys.settrace(None)
         self.flush()
         self.wire.tell(
             fault=kind, type="", text=text, frames=self.frames(sys._getframe()), fatal=True
@@ -83,8 +120,12 @@ class Program:
         leave(0)
 
     def flush(self) -> None:
-        """Send what has been printed."""
-        screen = self.surroundings.screen
+        """Send what has been printed, and what has been counted."""
+        screen, tracer = self.surroundings.screen, self.tracer
+        steps = tracer.steps - self._told_steps
+        if tracer.recording or (tracer.limit and steps > _STEPS_WORTH_TELLING):
+            self._told_steps = tracer.steps
+            self.wire.tell(steps=steps, ran=list(tracer.ran), values=list(tracer.values.items()))
         if screen.pending:
             self.wire.tell(printed=screen.pending.decode("utf-8", "backslashreplace"))
             screen.pending = b""

@@ -82,7 +82,7 @@ class Server(Resident):
         _preload(greeting or f"{_COMMON} {_LATE}".split())
 
     def serve(self, wire: Wire, guards: list[str]) -> None:
-        program, surroundings = self.program, self.program.surroundings
+        program, surroundings, tracer = self.program, self.program.surroundings, self.program.tracer
         program.wire = wire
         # These write the stack to the pipe even when the interpreter is stuck or dying.
         faulthandler.enable(wire.writing)
@@ -93,15 +93,23 @@ class Server(Resident):
             if not any("REAL_GUARDS_ONLY" in driver for driver in self.drivers):
                 portable.imitate_guards()
         reserve = [bytes(1 << 21)]  # room in which to report that memory has run out
-        ours: dict[str, Callable[..., object]] = {".receive": Program.receive, ".load": self._load}
+        ours: dict[str, Callable[..., object]] = {
+            ".receive": Program.receive,
+            ".load": self._load,
+            ".state": Program.state,
+        }
         while True:
             name, *arguments = wire.receive()
             surroundings.slept = 0
             returned = False
             try:
-                answer = (ours.get(name) or self.drivers[self.driver][name])(program, *arguments)
+                operation = ours.get(name) or self.drivers[self.driver][name]
+                if tracer.limit and name not in ours:
+                    answer = self._counted(operation, arguments)
+                else:
+                    answer = operation(program, *arguments)
                 returned = True
-                if surroundings.screen.pending:
+                if surroundings.screen.pending or (tracer.limit and name != ".receive"):
                     program.flush()
                 wire.reply(answer)
             except MemoryError as error:
@@ -111,6 +119,13 @@ class Server(Resident):
             except BaseException as error:
                 kind = "exit" if isinstance(error, SystemExit) else "exception"
                 self._report(error, kind, name, returned)
+
+    def _counted(self, operation: Callable[..., object], arguments: list[Any]) -> object:
+        self.program.tracer.begin(self.program.tracer.limit)
+        try:
+            return operation(self.program, *arguments)
+        finally:
+            self.program.tracer.end()
 
     def _load(self, program: Program, driver: int, *arguments: Any) -> object:
         self.driver = driver

@@ -1,0 +1,144 @@
+"""The claims that `verify` makes of an assignment, each with whether it holds."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.core.assignment import Assignment
+from grader.core.node import Node
+from grader.core.results import ItemResult, Result, checks_of
+from grader.core.submission import Submission
+from grader.core.yaml_file import read_yaml
+from grader.explain.edit import Edit
+from grader.grading.grade import grade, runner_for
+from grader.grading.plan import Plan, make_plan
+from grader.grading.pool import local_pool
+from grader.intake.classes import contents
+from grader.intake.collect import collect, own_entry, read_submission
+from grader.intake.tree import open_download
+from grader.reports.findings import findings
+from grader.sandbox import cores
+
+SAMPLES_FORMAT = 1
+SEEDS = 10
+# The least and the most of an item, before any gate, that each sort of mistake must keep
+_BANDS = {"slip": (0.5, 0.999), "other-algorithm": (0.001, 0.999), "no-algorithm": (0, 0.1)}
+Claim = tuple[bool, str]
+
+
+class Graded(NamedTuple):
+    public: Result  # as `check` gives it
+    finals: list[Result]  # as `grade` does, on each seed
+
+
+def claims(assignment: Assignment, seed: str) -> Iterator[Claim]:
+    """Yield the claims about the solution, the starter, the caps and the samples."""
+    seeds = [seed, *(f"{seed}-{number}" for number in range(2, SEEDS + 1))]
+    plans = [make_plan(assignment, one, unconfined=True) for one in (None, *seeds)]
+    own = [read_submission(assignment.folders[key], assignment) for key in ("solution", "starter")]
+    path = assignment.folders.get("samples")
+    records, samples = _read_samples(path, assignment) if path else ({}, [])
+    recorded = [sample for sample in samples if sample.id in records]
+    with local_pool(min(cores.count(), len(own + recorded))) as (pool, _):
+        results = pool.map(partial(_grade_on_every_seed, plans), own + recorded)
+        for name, wanted in (("solution", assignment.points), ("starter", 0)):
+            public, finals = next(results)
+            odd = next((r for r in (*finals, public) if r["score"] != wanted), None)
+            why = f", not {wanted}. {_first_cause(odd)}" if odd else ""
+            yield not odd, f"the {name} scores {(odd or public)['score']}{why}"
+        for planned in plans[1].checks:
+            for holds, text in planned.check.kind.audit(list(planned.cases)):
+                yield holds, f"{'.'.join(planned.key)}: {text}"
+        for sample, graded in zip(recorded, results, strict=True):
+            record = records[sample.id]
+            wrong = list(chain(_differences(assignment, record, graded), _unfairness(graded)))
+            score = graded.finals[0]["score"]
+            yield not wrong, f"sample {sample.id} scores {score}{''.join(f'; {w}' for w in wrong)}"
+    for sample in samples:
+        if not records.pop(sample.id, None):
+            yield False, f"sample {sample.id} has no record in {path}"
+    for name, record in records.items():
+        yield False, str(record.error(f"there is no sample called {name}."))
+
+
+def _read_samples(path: Path, assignment: Assignment) -> tuple[dict[str, Node], list[Submission]]:
+    root = read_yaml(path).only("format", "samples")
+    root.require_format(SAMPLES_FORMAT)
+    files = contents(open_download(path.with_suffix("")))
+    return root["samples"].mapping(), [collect(own_entry(f), assignment.language) for f in files]
+
+
+def _grade_on_every_seed(plans: list[Plan], submission: Submission) -> Graded:
+    """Only `check` and the first seed search for a repair. The others try what that found."""
+    with closing(runner_for(plans[0])) as runner:
+        public, first = (grade(submission, plan, runner) for plan in plans[:2])
+        found = tuple(Edit(**item["repair"]) for item in first["items"] if item["repair"])
+        return Graded(
+            public,
+            [first, *(grade(submission, replace(p, edits=found), runner) for p in plans[2:])],
+        )
+
+
+def _first_cause(result: Result) -> str:
+    return next(
+        (f"{f.name}: {f.check['message']}" for f in findings(result)), " ".join(result["notes"])
+    )
+
+
+def _differences(assignment: Assignment, record: Node, graded: Graded) -> Iterator[str]:
+    """Yield each way in which a sample's result is not as it is recorded."""
+    public, final = graded.public, graded.finals[0]
+    record.only("score", "items", "band", "line", "says", "flags")
+    if final["score"] != record["score"].number():
+        yield f"{record['score'].number()} is recorded"
+    # An item that is not named must have full marks: no mistake may cost in another item.
+    wanted = {item.id: item.points for item in assignment.items}
+    named = record.get("items", {}).only(*wanted).mapping()
+    wanted |= {id: node.number() for id, node in named.items()}
+    for item in final["items"]:
+        if item["before_gate"] != wanted[item["id"]]:
+            yield f"{item['id']} earns {item['before_gate']}, not {wanted[item['id']]}"
+        if "band" in record and item["id"] in named:
+            yield from _outside_band(item, record["band"].choice(_BANDS))
+    suspects = {f"{at['file']}:{at['line']}" for item in public["items"] for at in item["suspects"]}
+    for line in record.get("line", []).sequence():
+        if line.text() not in suspects:
+            yield f"{line.text()} is not among the suspects ({', '.join(sorted(suspects))})"
+    said = "\n".join([*(check["message"] for _, check in checks_of(public)), *public["notes"]])
+    for phrase in record.get("says", []).sequence():
+        if phrase.text() not in said:
+            yield f"`check` does not say '{phrase.text()}' ({_first_cause(public)})"
+    if final["score"] != final["max_score"] and "says" not in record:
+        yield "it loses points, so record with `says` what it must be told"
+    flags = sorted(flag.text() for flag in record.get("flags", []).sequence())
+    if final["flags"] != flags:
+        yield f"its flags are {final['flags']}, not {flags}"
+
+
+def _outside_band(item: ItemResult, band: str) -> Iterator[str]:
+    least, most = _BANDS[band]
+    if not least * item["max_score"] <= item["before_gate"] <= most * item["max_score"]:
+        yield f"{item['before_gate']} of {item['max_score']} is outside the band {band}"
+
+
+def _unfairness(graded: Graded) -> Iterator[str]:
+    """Yield each way in which hidden cases tell more than public ones, or chance decides."""
+    shown = {
+        (item["id"], c["id"]) for item, c in checks_of(graded.public) if c["verdict"] != "passed"
+    }
+    run = {(item["id"], check["id"]) for item, check in checks_of(graded.public)}
+    surprises = {
+        f"{item['id']}.{check['id']}"
+        for final in graded.finals
+        for item, check in checks_of(final)
+        if check["verdict"] in ("failed", "error") and (item["id"], check["id"]) in run - shown
+    }
+    if surprises:
+        yield f"only hidden mazes show the mistake in {', '.join(sorted(surprises))}"
+    scores = {tuple(item["before_gate"] for item in final["items"]) for final in graded.finals}
+    if len(scores) > 1:
+        yield f"its score depends on the seed ({', '.join(str(sum(s)) for s in sorted(scores))})"

@@ -1,0 +1,1 @@
+"""From a failure to the student's line: the small edits, the repair and the suspects."""

@@ -1,0 +1,132 @@
+"""The names that a slip may have put in place of another. None comes from any solution."""
+
+import ast
+import builtins
+import sys
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from functools import lru_cache
+
+from grader.core.assignment import Assignment
+from grader.languages.python.definitions import parse
+
+_PYTHON_FAMILIES = (
+    ("min", "max"),
+    ("any", "all"),
+    ("append", "extend", "add", "insert"),
+    ("pop", "popleft", "remove", "clear"),
+    ("keys", "values", "items"),
+    ("get", "setdefault", "pop"),
+    ("list", "tuple", "set", "frozenset", "sorted", "reversed"),
+    ("len", "sum"),
+    ("int", "float", "round", "abs"),
+    ("upper", "lower"),
+    ("sort", "reverse"),
+    ("index", "count", "find"),
+    ("startswith", "endswith"),
+)
+_BUILT_IN_MEMBERS = {name for kind in (list, dict, set, str) for name in dir(kind)}
+
+
+class Vocabulary:
+    """What is defined in the student's files and in the given package."""
+
+    def __init__(self, trees: Mapping[str, ast.Module], assignment: Assignment) -> None:
+        roles = assignment.roles.values()
+        self.asked = {name for role in roles for name in (*role.methods, role.name)}
+        self.bases = list(dict.fromkeys(role.base for role in roles if role.base))
+        self.families: list[tuple[str, ...]] = list(_PYTHON_FAMILIES)
+        self.methods: dict[str, int] = {}  # name -> how many arguments it takes beside `self`
+        self.fields: set[str] = set()
+        self.members = _BUILT_IN_MEMBERS | self.asked
+        self.globals = set(dir(builtins))
+        self.texts: set[str] = set()  # strings of one character
+        self.used: set[str] = set()  # the members and functions that the student's code names
+        self._classes: dict[str, set[str]] = {}  # name -> members
+        self._used_on: dict[str, set[str]] = {}  # variable -> members
+        self._modules = dict.fromkeys(("Counter", "defaultdict", "deque"), "collections")
+        given = {path: tree for path, text in assignment.given.items() if (tree := _parsed(text))}
+        for path, tree in (given | dict(trees)).items():
+            self._learn(tree)
+            module = path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+            self._modules |= {getattr(node, "name", ""): module for node in tree.body}
+        for part in (part for tree in trees.values() for part in ast.walk(tree)):
+            if isinstance(part, ast.Attribute):
+                self.used.add(part.attr)
+                self._used_on.setdefault(getattr(part.value, "id", ""), set()).add(part.attr)
+            elif isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load):
+                self.used.add(part.id)
+
+    def may_have(self, variable: str, method: str) -> bool:
+        """Return whether the way in which a variable is named or used suggests that method."""
+        used = self._used_on.get(variable, set())
+        return any(
+            method in members
+            and bool(variable == "self" or used & members or variable in name.lower())
+            for name, members in self._classes.items()
+        )
+
+    def import_of(self, name: str) -> str | None:
+        """Return the statement that would import a name, if it is known."""
+        if name in self._modules:
+            return f"from {self._modules[name]} import {name}"
+        return f"import {name}" if name in sys.stdlib_module_names else None
+
+    def relatives(self, name: str) -> list[str]:
+        """Return the names of the same sort."""
+        families = (family for family in self.families if name in family and len(family) <= 8)
+        return [other for other in dict.fromkeys(sum(families, ())) if other != name]
+
+    def _learn(self, tree: ast.Module) -> None:
+        classes = [node for node in tree.body if isinstance(node, ast.ClassDef)]
+        for node in classes:
+            bases = (base.id for base in node.bases if isinstance(base, ast.Name))
+            self.families += [(node.name, base) for base in bases]
+            by_sort: dict[object, dict[str, None]] = {}
+            for inner in node.body:
+                if isinstance(inner, ast.FunctionDef) and not inner.name.startswith("_"):
+                    count = len(inner.args.args) - 1
+                    by_sort.setdefault("field" if inner.decorator_list else count, {})[
+                        inner.name
+                    ] = None
+                    if not inner.decorator_list:
+                        self.methods[inner.name] = count
+                elif isinstance(inner, ast.Assign):
+                    by_sort.setdefault("constant", {}).update(dict.fromkeys(stored_names(inner)))
+            for part in ast.walk(node):
+                if isinstance(part, ast.Attribute) and isinstance(part.ctx, ast.Store):
+                    by_sort.setdefault("field", {})[part.attr] = None
+            self.fields.update(name for name in by_sort.get("field", ()) if name[0] != "_")
+            for names in by_sort.values():
+                self.members.update(names)
+                self._classes.setdefault(node.name, set()).update(names)
+                self.families.append(tuple(name for name in names if not name.startswith("_")))
+        for part in ast.walk(tree):
+            if (
+                isinstance(part, ast.Constant)
+                and isinstance(part.value, str)
+                and len(part.value) == 1
+            ):
+                self.texts.add(part.value)
+            elif isinstance(part, ast.FunctionDef):
+                self.members.add(part.name)
+
+
+def stored_names(node: ast.AST) -> list[str]:
+    """Return the variables that are given a value anywhere in the node, in order."""
+    names = []
+    for part in ast.walk(node):
+        if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
+            names.append(part.id)
+        elif isinstance(part, ast.arg):
+            names.append(part.arg)
+    return list(dict.fromkeys(names))
+
+
+def spelt_like(name: str, known: Iterable[str]) -> list[str]:
+    """Return the known names of which this may be a misspelling."""
+    by_lower = {other.lower(): other for other in sorted(known) if other != name}
+    return [by_lower[near] for near in get_close_matches(name.lower(), by_lower, 3, 0.6)]
+
+
+_parsed = lru_cache(maxsize=32)(parse)

@@ -1,0 +1,87 @@
+"""Mends a syntax error, so that it costs only the item in whose code it is."""
+
+import re
+from collections.abc import Callable
+from contextlib import closing
+from typing import NamedTuple
+
+from grader.core.submission import Discovery
+from grader.explain.edit import Edit
+from grader.explain.syntax_edits import syntax_edits
+from grader.grading.explaining import steps_to_pass
+from grader.grading.plan import Plan
+from grader.grading.running import Outcomes
+from grader.grading.trials import Trials
+from grader.languages.python.loader import PythonLoader
+from grader.languages.runner import Runner
+
+
+class Mended(NamedTuple):
+    edit: Edit
+    found: Discovery  # the work with the edit made
+    owner: str  # the item in whose code the error is
+    repairs_owner: bool
+    others: list[str]  # the other items that it stopped
+
+
+def mend_syntax(
+    plan: Plan,
+    outcomes: Outcomes,
+    found: Discovery,
+    runner: Runner,
+    discover: Callable[[dict[str, str]], Discovery],
+) -> list[Mended]:
+    """Return the best edit of each file that does not compile: that with which most items pass."""
+    stopped: dict[tuple[str, int], dict[str, None]] = {}
+    for (item, _), outcome in outcomes.items():
+        failure = outcome.failure
+        if (
+            failure
+            and failure.cause
+            and failure.cause.kind == "syntax"
+            and failure.file in found.files
+        ):
+            stopped.setdefault((str(failure.file), failure.line or 1), {})[item] = None
+    mended = []
+    for (file, line), items in stopped.items():
+        tried = []
+        for edit in syntax_edits(file, found.files[file], line):
+            edited = discover(found.files | {file: edit.applied(found.files[file])})
+            owner = _owner(edit, list(items), edited, plan)
+            passing = [
+                item for item in items if _passes(item, edit, edited, plan, outcomes, runner)
+            ]
+            others = [item for item in items if item != owner]
+            tried.append((len(passing), Mended(edit, edited, owner, owner in passing, others)))
+            if len(passing) == len(items):
+                break
+        mended += [max(tried, key=lambda pair: pair[0])[1]] if tried else []
+    return mended
+
+
+def _passes(
+    item: str, edit: Edit, edited: Discovery, plan: Plan, outcomes: Outcomes, runner: Runner
+) -> bool:
+    loader = runner.language.loader(edited)
+    assert isinstance(loader, PythonLoader)
+    with closing(Trials(runner, edited, loader)) as trials:
+        trials.plan_attempts(*steps_to_pass(plan.checks_of(item), outcomes))
+        return trials.passes_as_it_is()
+
+
+def _owner(edit: Edit, items: list[str], found: Discovery, plan: Plan) -> str:
+    """Return the item that the line is part of: by its function, a caller of that, or its class."""
+    source = found.files[edit.file]
+    above = "\n".join(source.split("\n")[: edit.line])
+    function = (re.findall(r"\bdef\s+(\w+)", above) or [""])[-1]
+    outer = (re.findall(r"(?m)^(?:class|def)\s+(\w+)", above) or [""])[-1]
+    bodies = dict(re.findall(r"(?s)\bdef\s+(\w+)(.*?)(?=\bdef\s|\Z)", source))
+
+    def claim(item: str) -> tuple[bool, ...]:
+        roles = {planned.check.kind.role for planned in plan.checks_of(item)} & found.places.keys()
+        names = {found.places[role].name for role in roles}
+        methods = {name for role in roles for name in plan.assignment.roles[role].methods}
+        calls = any(f"{function}(" in bodies.get(name, "") for name in methods | names)
+        return outer in names, function in methods, calls
+
+    return max(items, key=claim)

@@ -1,0 +1,99 @@
+"""Counts the student's lines as they run, so that a count, not a clock, can end a loop."""
+
+import reprlib
+import sys
+import time
+from collections.abc import Callable, Collection
+from types import FrameType
+from typing import Any, NoReturn
+
+_CALL_WEIGHT = 5  # what a call of code that is not theirs counts for
+_MOST_VALUES = 10
+_shown = reprlib.Repr()
+_shown.maxstring = _shown.maxother = 60
+_shown.maxdict, _shown.maxlevel = 4, 3
+
+
+class Tracer:
+    def __init__(self, stop: Callable[[str], NoReturn]) -> None:
+        self.files: Collection[str] = ()
+        self.limit = 0  # of steps for one call; with none, nothing is traced
+        self.recording = False
+        self.watched: tuple[str, int] | None = None  # the line at which values are noted
+        self.names: list[str] = []  # such as `room` and `self.heading`
+        self.steps = 0  # in all
+        self.ran: dict[tuple[str, int], None] = {}  # in this call, the latest last
+        self.values: dict[str, str] = {}
+        self.seconds: dict[tuple[str, int], float] = {}  # of each top-level line
+        self._stop, self._began, self._end = stop, 0, 0
+        self._last: tuple[tuple[str, int], float] | None = None
+
+    def begin(self, limit: int) -> None:
+        """Trace from now on, for at most that many steps."""
+        self._end, self._last, self._began = self.steps + limit, None, self.steps
+        self.ran, self.values, self.seconds = {}, {}, {}
+        sys.settrace(self._on_call)
+
+    def renew(self) -> None:
+        """Allow as many steps again, as a new call would have."""
+        self._end = self.steps + self.limit
+
+    def end(self) -> None:
+        """Stop tracing."""
+        sys.settrace(None)
+        self._time(None)
+
+    def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
+        code = frame.f_code
+        if code.co_filename not in self.files:
+            if frame.f_back and frame.f_back.f_code.co_filename in self.files:
+                self.steps += _CALL_WEIGHT
+            return None
+        if self.recording:
+            return self._record
+        return self._at_top if code.co_name == "<module>" else self._count
+
+    def _count(self, frame: FrameType, event: str, argument: object) -> Any:
+        self.steps += 1
+        if self.steps > self._end:
+            self._stop("steps")
+        return self._count
+
+    def _at_top(self, frame: FrameType, event: str, argument: object) -> Any:
+        if (
+            self.steps - self._began < 20_000 or not self.steps % 101
+        ):  # a long loop need only be sampled
+            self._time((frame.f_code.co_filename, frame.f_lineno))
+        self._count(frame, event, argument)
+        return self._at_top
+
+    def _time(self, line: tuple[str, int] | None) -> None:
+        now = time.perf_counter()
+        if self._last:
+            before, since = self._last
+            self.seconds[before] = self.seconds.get(before, 0) + now - since
+        self._last = line and (line, now)
+
+    def _record(self, frame: FrameType, event: str, argument: object) -> Any:
+        line = frame.f_code.co_filename, frame.f_lineno
+        if event == "line":
+            self.ran.pop(line, None)
+            self.ran[line] = None
+            if line == self.watched:
+                self.values |= self._values(frame)
+        self._count(frame, event, argument)
+        return self._record
+
+    def _values(self, frame: FrameType) -> dict[str, str]:
+        """Return what the names hold before the line runs. No property or method is called."""
+        values: dict[str, str] = {}
+        for name in self.names:
+            first, _, field = name.partition(".")
+            for scope in (frame.f_locals, frame.f_globals):
+                if first in scope and len(values) < _MOST_VALUES:
+                    owner = getattr(scope[first], "__dict__", {}) if field else scope
+                    value = owner.get(field or first, print)
+                    if name != "self" and not callable(value) and type(value) is not type(sys):
+                        values[name] = _shown.repr(value)[:200]
+                    break
+        return values
