@@ -187,8 +187,36 @@ class Benchmark:
         headings = ["CPU ms per student: maze-grader", "javac and JUnit", "share"]
         print(tabulate([(own, theirs, own / theirs)], headings, floatfmt=(".0f", ".0f", ".3f")))
 
+    def repair(self) -> None:
+        """Time each sample in `submissions/` that fails an item, against the textbook one."""
+        rows, every = [], []
+        for assignment in ("maze-pset", "path-lab"):
+            samples = sorted(path.name for path in (ROOT / "submissions" / assignment).iterdir())
+            extra = {}
+            for sample in ("textbook", *samples):
+                folder = self.scratch / "alone" / sample
+                shutil.rmtree(folder, ignore_errors=True)
+                make_class(folder, [sample], 1, assignment)
+                cpu = self.race({"": partial(self.grade, folder, assignment, 1)}, 1)[""].cpu
+                items = json.loads((self.out / "results.json").read_text())["submissions"][0][
+                    "items"
+                ]
+                failed = sum(item["before_gate"] < item["max_score"] for item in items)
+                if sample == "textbook":
+                    right = cpu
+                elif failed:
+                    extra[sample] = (cpu - right) / failed
+            rows.append((assignment, len(extra), median(extra.values()), max(extra.values())))
+            every += extra.values()
+        rows.append(("both", len(every), median(every), max(every)))
+        print(
+            tabulate(
+                rows, ["extra CPU s of a failed item", "samples", "median", "most"], floatfmt=".2f"
+            )
+        )
 
-PARTS = ("classes", "java", "check", "workers", "loops", "maze_size", "class_size")
+
+PARTS = ("classes", "java", "repair", "check", "workers", "loops", "maze_size", "class_size")
 
 
 def main() -> None:

@@ -8,10 +8,12 @@ samples:
   ties-at-random: {score: 100, says: rests on random choices, flags: random-choices}
 
   # Wrong
-  never-turns-back: {score: 83, items: {tremaux: 13}, says: do not turn back}
-  random-walk: {score: 70, items: {tremaux: 0}, says: wanders at random, flags: random-choices}
+  never-turns-back: {score: 91.5, items: {tremaux: 21.5}, band: other-algorithm, says: do not turn back}
+  random-walk:
+    {score: 70, items: {tremaux: 0}, band: no-algorithm, says: wanders at random, flags: random-choices}
   marks-in-a-static-field: {score: 98, items: {tremaux: 28}, says: "`static`"}
-  right-hand: {score: 83, items: {wall_follower: 13}, says: right hand on the wall}
+  right-hand: {score: 83, items: {wall_follower: 13}, band: other-algorithm, says: right hand on the wall}
+  straight-on-at-crossings: {score: 85.9, items: {wall_follower: 15.9}, band: slip, says: The rule says left}
   heading-starts-null: {score: 70, items: {wall_follower: 0}, says: [NullPointerException, "`null`"]}
   dig-makes-duplicates: {score: 90, items: {dig: 15}, says: made a second room}
   dig-flips-y: {score: 91, items: {dig: 16}, says: north and south swapped}

@@ -111,7 +111,7 @@ def test_every_class_format_shows_the_same_scores(tmp_path):
         return run("grade", ROOT / "submissions", *arguments, cwd=tmp_path).stdout
 
     totals = {r["id"]: str(r["score"]) for r in json.loads(printed("json"))["submissions"]}
-    assert len(totals) == 14
+    assert len(totals) == 16
     assert {r["student"]: r["total"] for r in csv.DictReader(printed("csv").splitlines())} == totals
     for name in ("text", "markdown"):
         rows = [line.replace("|", " ").split() for line in printed(name).splitlines()[2:]]
@@ -149,9 +149,9 @@ def test_github_gets_annotations_and_a_summary_but_no_command_of_the_students(tm
     assert error.startswith(
         "::error file=a%2Cb/wall_follower.py,line=12,title=wall_follower.rule::"
     )
-    assert notice == "::notice title=Score::70/100"
+    assert notice == "::notice title=Score::92.5/100"
     assert "##[" not in output
-    assert "70/100" in (tmp_path / "summary").read_text("utf-8")
+    assert "92.5/100" in (tmp_path / "summary").read_text("utf-8")
 
 
 def test_junit_has_a_case_for_each_check_and_true_counts():

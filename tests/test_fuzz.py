@@ -13,7 +13,6 @@ from grader.core.checks import Failure, Trace
 from grader.core.errors import UsageError
 from grader.core.faults import Fault
 from grader.core.node import Node
-from grader.core.wire import has_shape
 from grader.core.yaml_file import parse_yaml
 from grader.grading.plan import make_plan
 from grader.languages.python.dumps import dump_frames
@@ -46,13 +45,35 @@ def damaged(draw_, text, alphabet):
     return text
 
 
-@settings(max_examples=1000)
-@given(st.binary() | PLAIN.map(lambda data: json.dumps(data).encode()))
-def test_the_decoder(line):
-    with suppress(Fault):
-        message = decode_line(line)
-        assert len(message) == 1 or has_shape(message["frames"], [(str, int, str)])
-    assert all(type(number) is int for _, number, _ in dump_frames(f'File "{line}'))
+FRAMES = st.lists(
+    st.tuples(st.text(max_size=3), st.integers(), st.text(max_size=3)).map(list) | PLAIN, max_size=3
+)
+EVENTS = st.fixed_dictionaries({"at": FRAMES}) | st.fixed_dictionaries(
+    {
+        "fault": st.just("exit") | WORDS,
+        "type": WORDS,
+        "text": WORDS,
+        "frames": FRAMES,
+        "fatal": st.booleans(),
+    }
+)
+
+
+def test_the_decoder():
+    with_frames = []
+
+    @settings(max_examples=1000)
+    @given(st.binary() | (EVENTS | PLAIN).map(lambda data: json.dumps(data).encode()))
+    def decode(line):
+        with suppress(Fault):
+            message = decode_line(line)
+            frames = [] if isinstance(message, list) else message.get("frames") or message.get("at")
+            assert all([type(part) for part in frame] == [str, int, str] for frame in frames or ())
+            with_frames.extend([line] if frames else [])
+        assert all(type(number) is int for _, number, _ in dump_frames(f'File "{line}'))
+
+    decode()
+    assert any(b"fault" in line for line in with_frames)
 
 
 @pytest.mark.parametrize(
@@ -107,13 +128,13 @@ def of_shape(shape):
         return st.lists(of_shape(shape[0]), max_size=9)
     if isinstance(shape, tuple):
         return st.tuples(*map(of_shape, shape)).map(list)
-    if isinstance(shape, set):
+    if isinstance(shape, set | frozenset):
         return st.one_of(*map(of_shape, sorted(shape, key=repr)))
     numbers = st.integers(-2, 3) | st.sampled_from([48, 113, 127, 10**15])
     cell = st.none() | st.lists(numbers, min_size=2, max_size=2)
     calls = st.sampled_from(["add", "remove_last", "open_neighbor", "unmark", "search", "x"])
     talk = st.fixed_dictionaries({"call": calls, "cell": cell}) | st.fixed_dictionaries(
-        {"done": PLAIN | st.lists(cell)}
+        {"done": PLAIN | st.lists(st.lists(cell), min_size=2, max_size=2)}
     )
     known = {
         int: numbers,

@@ -1,6 +1,7 @@
 """Right solvers never lose a point outside the gate, and wrong ones are ranked and named."""
 
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -64,7 +65,7 @@ def score():
     assignment = load_assignment()
     with closing(runner_for(make_plan(assignment, None, True))) as runner:
         yield lambda files, seed: grade_one(
-            Submission("x", files), make_plan(assignment, seed), runner
+            Submission("x", files), replace(make_plan(assignment, seed), explains=False), runner
         )
 
 

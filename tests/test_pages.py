@@ -4,7 +4,19 @@ import json
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import ROOT, SAMPLES, files_of, grade, in_visit, only_linux, run, tool, write
+from support import (
+    ROOT,
+    SAMPLES,
+    check,
+    files_of,
+    find,
+    grade,
+    in_visit,
+    only_linux,
+    run,
+    tool,
+    write,
+)
 
 pytestmark = only_linux
 ATTACK = "</script><script>document.title='run'</script><img src=x>"
@@ -49,8 +61,30 @@ def test_the_replay_by_keyboard(page, tmp_path):
     expect(page.locator("#play")).to_have_text("Play")
     page.get_by_role("button", name="First wrong move").press("Space")
     expect(status).to_contain_text("Step 6 ")
-    page.get_by_role("button", name="Show me").nth(1).click()
-    expect(status).to_contain_text("a third time")
+    page.keyboard.press("ArrowLeft")
+    page.keyboard.press("W")
+    expect(status).to_contain_text("Step 6 ")
+
+
+def test_each_walk_is_listed_once_with_its_first_wrong_move(page, tmp_path):
+    status = show(page, SAMPLES / "marks-on-rooms", tmp_path)
+    names = page.locator("option").all_inner_texts()
+    assert len(names) == len({name.removesuffix(" (failed)") for name in names})
+    result = check(SAMPLES / "marks-on-rooms")
+    run = find(result, "tremaux.twice")["runs"][-1]
+    assert f"At step {run['wrong']}" in run["flaw"] and "a third time" in run["failure"]
+    page.get_by_role("combobox").select_option(label=f"tremaux: {run['case']} (failed)")
+    page.keyboard.press("ArrowLeft")  # which steps, and does not pick another walk
+    expect(status).to_contain_text(f"Step {run['wrong'] - 1} ")
+    expect(page.locator("#key")).to_contain_text("walked once")
+
+
+@pytest.mark.parametrize("sample", ["maze-pset/dig-makes-duplicates", "path-lab/never-marks"])
+def test_the_drawing_shows_what_came_and_what_was_expected(page, tmp_path, sample):
+    show(page, ROOT / "submissions" / sample, tmp_path, "--assignment", sample.split("/")[0])
+    assert page.locator("#board .wrong").count() and page.locator("#board .expected").count()
+    assert "`" not in page.locator("main").inner_text()
+    expect(page.locator(".source .suspect").first).to_be_visible()
 
 
 def test_enchanted_rooms_sparkle_and_every_walk_opens(page, tmp_path):
@@ -73,6 +107,7 @@ def test_a_students_text_is_shown_and_not_run(page, tmp_path):
     work = write(tmp_path / "a", in_visit(f"print({ATTACK!r}); raise Exception({ATTACK!r})"))
     expect(show(page, work, tmp_path)).to_contain_text(ATTACK)
     expect(page.locator("#printed")).to_have_text(ATTACK)
+    expect(page.locator(".source .suspect")).to_contain_text(ATTACK)
     expect(page).to_have_title("Mazes: a")
 
 

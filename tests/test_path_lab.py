@@ -1,7 +1,7 @@
 """Ways of writing the lab that are right, or wrong in a way that is easy to miss."""
 
 import pytest
-from support import ROOT, files_of, grade, said, scores, solution, write
+from support import ROOT, files_of, grade, rubric, said, scores, solution, write
 
 FULL = {"maze": 30, "path": 25, "search": 45}
 STARTER = files_of(ROOT / "reference/path-lab/starter")
@@ -45,6 +45,25 @@ CASES = {
         *({"maze": 25}, "changed a symbol"),
     ),
     "str-without-return": (changed(('return " ".join', '" ".join')), {"path": 22}, "must return"),
+    "marks-as-it-looks": (
+        changed(("return neighbor", "neighbor.visited = True; return neighbor")),
+        *({"maze": 20}, "It should only look"),
+    ),
+    "needs-an-exit-to-exist": (
+        changed(
+            (
+                "    def find_entrance",
+                "    def __init__(self, text):\n        super().__init__(text)\n"
+                "        self.exit = self.grid[0][text.index('E') * 0]\n    def find_entrance",
+            ),
+            (
+                "maze.find_entrance()\n    maze.mark",
+                "maze.exit and maze.find_entrance()\n    maze.mark",
+            ),
+        ),
+        {},
+    ),
+    "main-uses-the-list": (changed(("path.add(cell)", "path.cells.append(cell)")), {}),
     "ignores-its-text": (
         changed(("search(Maze(text)", "search(Maze(EXAMPLE)")),
         *({"search": 38}, "from the text that your function is given"),
@@ -56,7 +75,12 @@ CASES = {
 def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lab")
     write(folder / "class", {name: case[0] for name, case in CASES.items()})
-    return grade(folder / "class", folder / "out", "--assignment", "path-lab")
+    return grade(
+        folder / "class",
+        folder / "out",
+        "--assignment",
+        rubric(folder, "slip_costs: null", "path-lab"),
+    )
 
 
 @pytest.mark.parametrize("name", CASES)

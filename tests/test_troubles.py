@@ -15,7 +15,7 @@ BUSY = "import time\nend = time.time() + 600\nwhile time.time() < end: pass"
 def grade_all(tmp_path_factory):
     folder = tmp_path_factory.mktemp("troubles")
     write(folder / "class", {name: case[0] for name, case in TROUBLES.items()})
-    quick = rubric(folder, "limits: {cpu_seconds: 0.6, wall_seconds: 1.5}")
+    quick = rubric(folder, "limits: {cpu_seconds: 0.6, wall_seconds: 1.5}\nslip_costs: null")
 
     def grade_all(*arguments, **options):
         out = tmp_path_factory.mktemp("out")

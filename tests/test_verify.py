@@ -17,8 +17,8 @@ def test_an_unfair_cap_a_scoring_starter_and_a_wrong_record_all_fail(tmp_path):
     for name in ("right-hand", "dig-flips-y", "textbook"):
         shutil.copytree(SAMPLES / name, tmp_path / "samples" / name)
     records = """samples:
-      right-hand: {score: 83, items: {wall_follower: 13}, says: the left foot}
-      dig-flips-y: {score: 91, says: swapped}
+      right-hand: {score: 83, items: {wall_follower: 13}, says: the left foot, band: slip}
+      dig-flips-y: {score: 91, says: swapped, line: "enchanted_maze.py:1"}
       absent: {score: 1}"""
     write(tmp_path, {"samples.yaml": records})
     file = rubric(
@@ -36,7 +36,9 @@ def test_an_unfair_cap_a_scoring_starter_and_a_wrong_record_all_fail(tmp_path):
         "tremaux.halls: cap 47",
         "tremaux.trees: bumps is 2",
         "does not say 'the left foot'",
-        "dig earns 16, not 25",
+        "dig earns 18.75, not 25",
+        "13 of 30 is outside the band slip",
+        "enchanted_maze.py:1 is not among the suspects",
         "textbook has no record",
         "no sample called absent",
     ):

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterator
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any, NamedTuple
 
 from grader.explain.edit import CERTAIN, COMMON, LAST_RESORT, RARE
@@ -67,6 +67,9 @@ def _operators(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change
         for at, op in enumerate(node.ops):
             for sign in _COMPARISONS[type(op)][1:]:
                 yield COMMON, _chain(parts, [*signs[:at], sign, *signs[at + 1 :]])
+        if len(signs) == 1 and parts[1].isdecimal():  # the bound and its sign are one thought
+            for sign, step in product(("==", "<", ">", "!="), (1, -1)):
+                yield RARE, f"{parts[0]} {sign} {int(parts[1]) + step}"
         if len(signs) > 1:
             yield from (
                 (RARE, _chain(parts[1:], signs[1:])),
@@ -88,6 +91,8 @@ def _operators(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change
                     f" {other} ".join(f" {word} ".join(c) for c in (clauses[:at], clauses[at:])),
                 )
         yield RARE, f" {word} ".join(reversed(clauses))
+        if all(isinstance(v, ast.Compare) and len(v.ops) == 1 for v in node.values):
+            yield RARE, f" {word} ".join(f"0 <= {clause}" for clause in clauses)
     elif isinstance(node, ast.BinOp) and type(node.op) in OPERATORS:
         left, right, (own, *others) = (
             operand(node.left),

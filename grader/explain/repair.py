@@ -13,7 +13,7 @@ from grader.explain.suspects import Line
 from grader.explain.vocabulary import Vocabulary
 
 MOST_EDITS = 1200
-MOST_WORK = 3_000_000  # as `SandboxedStudent.work` counts it: about that many microseconds
+MOST_WORK = 2_500_000  # as `SandboxedStudent.work` counts it: about that many microseconds
 _MOST_MADE = 20_000  # edits of one file, of which the likeliest are tried
 
 

@@ -15,7 +15,7 @@ from grader.sandbox.watchdog import Allowance
 # After an item's first overrun its calls get this share of the time. A right answer takes
 # microseconds, so checks that the loop does not touch still pass, and the rest fail fast.
 _SHARE_AFTER_OVERRUN = 1 / 30
-_WORK_OF_A_CALL, _WORK_OF_A_START = 50, 10_000
+_WORK_OF_A_CALL, _WORK_OF_A_START = 45, 10_000
 
 
 class _ItemTime:
@@ -50,7 +50,7 @@ class _Child:
     @property
     def work(self) -> int:
         now = self.connection
-        return self._earlier_work + (now.calls * _WORK_OF_A_CALL + now.steps // 4 if now else 0)
+        return self._earlier_work + (now.calls * _WORK_OF_A_CALL + now.effort if now else 0)
 
     def open(self) -> None:
         if not (self.connection and self.connection.alive):

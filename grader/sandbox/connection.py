@@ -10,6 +10,7 @@ from grader.sandbox.watchdog import Allowance, Watchdog
 
 _MAX_EVENTS = 20_000  # before one answer; a flood of them is cheap for the child but not for us
 _MAX_PRINTED = 200_000
+_EFFORT_OF_A_MESSAGE = 70
 _SIGKILL = 9
 
 
@@ -26,7 +27,9 @@ class Connection:
     def __init__(self, sandbox: Sandbox, greeting: object = None) -> None:
         self.printed: list[tuple[int, str]] = []  # each text with the number of its call
         self.recorded: list[Recorded] = []
-        self.steps = 0  # that the child has counted
+        self.effort = (
+            0  # a count of what the child's steps and messages have cost: about microseconds
+        )
         self.alive = True
         self._room = _MAX_PRINTED
         self._process = sandbox.launch(greeting)
@@ -79,6 +82,7 @@ class Connection:
             line = self._line()
             if line is None or line.startswith(self._dump_starts):
                 self._died()
+            self.effort += _EFFORT_OF_A_MESSAGE + len(line) // 3
             try:
                 message = decode_line(line)
             except Fault:
@@ -106,7 +110,7 @@ class Connection:
 
     def _note_steps(self, message: dict[str, Any]) -> None:
         steps = max(0, message["steps"])
-        self.steps += steps
+        self.effort += steps // 3
         if message["ran"] and len(self.recorded) < _MAX_EVENTS:
             lines = [(file, line) for file, line in message["ran"][-500:]]
             self.recorded.append(Recorded(self.calls, steps, lines, dict(message["values"][:20])))

@@ -6,7 +6,6 @@ from math import sqrt
 
 from grader.api import COMPASS, Dice, Maze, Student
 from grader.checks.maze_pset.rules import add_mark, fewest_marks, must_turn_back, no_marks
-from grader.checks.maze_pset.spots import START
 from grader.checks.maze_pset.walking import Caps, walk_alone
 
 _TRIES = 3  # of each situation, all of which must go right, so that luck seldom does
@@ -62,8 +61,10 @@ def _tremaux_share(student: Student, role: str, dice: Dice) -> float:
     """Judge each move in mazes full of loops. Turning back and reading marks count equally."""
     moves: dict[str, list[tuple[bool, float]]] = defaultdict(list)
     stopped = 0
+    # The seed moves the mazes and no more, so that it does not change an honest solver's share.
+    layouts, tail = Dice("loops"), 1 + dice.below(6)
     for _ in range(_TREMAUX_MAZES):
-        maze = _loops(dice)
+        maze = _loops(layouts, tail)
         most = 2 * maze.passages
         walk = walk_alone(student, role, maze, Caps(most, 3, 4 * most, stop_at_home=True))
         if (stopped := stopped + bool(walk.failure and walk.failure.fatal)) > _MOST_STOPPED:
@@ -73,7 +74,9 @@ def _tremaux_share(student: Student, role: str, dice: Dice) -> float:
             here = marks[spot]
             allowed = fewest_marks(here)
             onward = [door for door in here if door != back]
-            if must_turn_back(here, back):
+            if spot[1] < tail:
+                pass  # the way in, whose length varies
+            elif must_turn_back(here, back):
                 moves["turn back"].append((way == back, 1 / len(here)))
             elif set(onward) <= set(allowed):
                 moves["plain"].append((way in allowed, 0))
@@ -83,21 +86,28 @@ def _tremaux_share(student: Student, role: str, dice: Dice) -> float:
                 break  # from here on the marks mean nothing
             back = COMPASS[way].back
         # To come home with passages unwalked is to have passed them by.
-        missed = sum(not count for spot in maze.distances for count in marks[spot].values()) // 2
+        missed = (
+            sum(
+                not count
+                for spot in maze.distances
+                if spot[1] >= tail
+                for count in marks[spot].values()
+            )
+            // 2
+        )
         moves["marks"] += [(False, 0.5)] * (missed if walk.end == "home" else bool(missed))
     read = sum(_beyond_chance(moves[sort], margin=2) for sort in ("turn back", "marks")) / 2
     return read * _beyond_chance(moves["plain"], margin=0)
 
 
-def _loops(dice: Dice) -> Maze:
-    """Return a hall of 4 by 3 with a few walls and no exit, entered by one door."""
-    spots = list(product(range(4), range(1, 4)))
+def _loops(dice: Dice, tail: int) -> Maze:
+    """Return a hall of 4 by 3 with a few walls and no exit, at the end of a corridor."""
+    spots = list(product(range(4), range(tail, tail + 3)))
     passages = [
         (a, b) for a in spots for b in spots if (b[0] - a[0], b[1] - a[1]) in ((0, 1), (1, 0))
     ]
-    return Maze.build(
-        [], [(START, (0, 1)), *(p for p in passages if p[0][1] == 1 or dice.below(4))]
-    )
+    corridor = pairwise((0, y) for y in range(tail + 1))
+    return Maze.build([], [*corridor, *(p for p in passages if p[0][1] == tail or dice.below(4))])
 
 
 def _beyond_chance(moves: list[tuple[bool, float]], margin: float) -> float:

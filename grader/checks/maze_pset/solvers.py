@@ -126,9 +126,21 @@ class CappedCheck(SolverCheck):
                 )
                 failure.root = _THE_RULE if breaks_rule and not failure.fault else failure.root
                 self.show_first_wrong_move(walk, trace)
+                if case.hidden and self._has_paid(student, seed=str(case.data.rooms)):
+                    return
+                if not case.hidden and self.rule_breach(walk):
+                    student.memo[self.role, _THE_RULE] = True
             raise
         if trace.purpose == "grade" and not case.hidden:
             self.show_first_wrong_move(walk, trace)
+
+    def _has_paid(self, student: Student, seed: str) -> bool:
+        """Return whether a public maze has shown this solver's mistake, and it is not hard-coded.
+
+        Which further checks that mistake happens to fail on hidden mazes would be the seed's luck.
+        """
+        shares = (share_of(self.algorithm, student, self.role, one) for one in (None, seed))
+        return (self.role, _THE_RULE) in student.memo and all(share > 0.1 for share in shares)
 
     @abstractmethod
     def judge_walk(self, walk: Walk, case: Case, student: Student, trace: Trace) -> None:

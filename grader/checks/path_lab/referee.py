@@ -14,6 +14,7 @@ from grader.api import (
 )
 from grader.checks.path_lab.grid import PLACE, Cell, Grid
 
+OVER_THE_CAP = "over the cap"
 _CALL = {"call": str, "cell": PLACE}
 
 
@@ -68,7 +69,9 @@ class Referee:
             trace.printed = student.take_printed()
         if "done" not in message:
             _cut_short(student)
-            raise self._over_cap()
+            failure = self._over_cap()
+            failure.root = OVER_THE_CAP
+            raise failure
         return message["done"]
 
     def _answer(self, message: Mapping[str, Any]) -> object:

@@ -19,7 +19,7 @@ from grader.checks.debugging import preamble
 from grader.checks.own_classes import ours_then_theirs
 from grader.checks.path_lab.grid import Cell, Grid, GridCheck
 from grader.checks.path_lab.maze_methods import WRAPPED
-from grader.checks.path_lab.referee import Referee, read_cap
+from grader.checks.path_lab.referee import OVER_THE_CAP, Referee, read_cap
 
 # The handout's search adds and removes each cell once; this many calls each time is lavish.
 _CALLS_NEEDED = 2 * 12
@@ -73,6 +73,8 @@ class Search(GridCheck):
 
     def share(self, student: Student, seed: str | None, failure: Failure | None) -> float:
         """A maze counts in full for a route, and in part for one that is nearly right."""
+        if failure and (failure.cause or failure.root == OVER_THE_CAP):
+            return 0  # it did not get as far as a path
         marks = []
         for case in (case for case in self.cases(seed) if case.hidden == bool(seed)):
             grid = case.data
@@ -87,10 +89,8 @@ class Search(GridCheck):
                 marks.append(
                     _credit(grid, ours_then_theirs(run, Trace(), lambda failure: failure.fault))
                 )
-            except Failure as fault:
-                marks.append(0)
-                if fault.fatal:
-                    return 0
+            except Failure:
+                return 0
         if seed:
             return sum(marks) / len(marks) if marks else 1
         # With nothing nearly right, the mazes that pass may be luck, or an empty path for any maze.
@@ -140,7 +140,7 @@ def _next_on_route(grid: Grid, start: list[Cell]) -> list[Cell]:
 
 def _show_first_repeat(referee: Referee, grid: Grid, trace: Trace) -> None:
     """Mark where a search first adds a cell that it has added before, and where it could go."""
-    if referee.first_repeat and trace.steps == referee.cap:
+    if referee.first_repeat and referee.calls == referee.cap:
         step = referee.first_repeat
         fresh = [
             cell
