@@ -226,9 +226,8 @@ items:
         kind: keeps-rule
         mazes: [turns, closed, trees, loops, islands, halls]
         hint:
-          a passage taken that has more marks than another: &marks
+          marks on rooms instead of passages:
             A passage has the same marks from both ends, and gets one each time that you walk it.
-          marks on rooms instead of passages: *marks
       twice:
         title: Walks no passage more than twice
         points: 5

@@ -1,5 +1,6 @@
 """What `init` and `package` both hand out: the assignment in one piece, and the grader's wheel."""
 
+import copy
 import json
 import re
 import zipfile
@@ -12,12 +13,14 @@ from string import Template
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from grader.commands.leaks import leaks
+from grader.core import plugins
 from grader.core.assignment import Assignment
 from grader.core.errors import UsageError
 from grader.core.files import read_bytes
 from grader.core.yaml_file import dump_yaml
 from grader.languages.runner import language_of
-from grader.rubric.load import STUDENT_FILE
+from grader.rubric.load import CHECK_KEYS, STUDENT_FILE
 
 HOME = ".maze-grader"  # hidden, so that nothing in it is taken for the student's work
 HOW_TO_BUILD = "Build one in the grader's repository with `pip wheel --no-deps -w dist .`"
@@ -36,6 +39,10 @@ def add_wheel(parser: ArgumentParser) -> None:
         metavar="FILE_OR_URL",
         help="the grader's wheel (default: the one that this grader was installed from)",
     )
+    parser.add_argument(
+        "--plugin", action="append", default=[], type=Path, metavar="WHEEL",
+        help="the wheel of a plugin that the assignment uses; may be repeated",
+    )  # fmt: skip
 
 
 def find_wheel(given: str | None) -> Wheel | None:
@@ -69,14 +76,67 @@ def _installed_from() -> str | None:
 
 def assignment_files(assignment: Assignment, hidden: bool) -> dict[str, bytes]:
     """Return the rubric and all that it names. Without `hidden`, nothing secret is in them."""
-    document = assignment.dump(hidden)
+    document = copy.deepcopy(assignment.dump(hidden))
     files = {f"{HOME}/given/{path}": source.encode() for path, source in assignment.given.items()}
     if files:
         document["given"] = f"{HOME}/given"
-    if jars := {f"{HOME}/lib/{name}": jar for name, jar in assignment.libraries.items()}:
-        document["libraries"] = list(jars)
+    if assignment.libraries and language_of(assignment).libraries_are_files:
+        document["libraries"] = [f"{HOME}/lib/{name}" for name in assignment.libraries]
+        files |= dict(zip(document["libraries"], assignment.libraries.values(), strict=True))
+    elif assignment.libraries:
+        document["libraries"] = list(assignment.libraries)
+    for item in assignment.items:
+        written = document["items"][item.id]
+        defaults = written.pop("defaults", {}) if any(c.paths for c in item.checks) else {}
+        for check in item.checks:
+            known = {*CHECK_KEYS, *check.kind.options}
+            own = {key: value for key, value in defaults.items() if key in known}
+            own = written["checks"][check.id] = own | written["checks"][check.id]
+            if check.kind.hidden and not hidden:  # only its points are told
+                written["checks"][check.id] = {
+                    k: own[k] for k in own if k in ("kind", "title", "points", "hidden")
+                }
+                continue
+            folder = f"{HOME}/checks/{item.id}.{check.id}"
+            files |= {f"{folder}/{name}": content for name, content in check.files.items()}
+            for key, paths in check.paths.items():
+                moved = [f"{folder}/{path}" for path in paths]
+                own[key] = moved if isinstance(own[key], list) else moved[0]
     heading = "# The rubric that `maze-grader check` uses. Changing it does not change your grade."
-    return files | jars | {STUDENT_FILE: f"{heading}\n{dump_yaml(document)}".encode()}
+    return files | {STUDENT_FILE: f"{heading}\n{dump_yaml(document)}".encode()}
+
+
+def extras(assignment: Assignment, wheels: list[Path]) -> tuple[list[str], dict[str, bytes]]:
+    """Return what pip must install beside the grader, and the plugins' wheels to hand out."""
+    files = {f"{HOME}/{path.name}": read_bytes(path, 50 * 1024 * 1024) for path in wheels}
+    for path in wheels:
+        if path.suffix != ".whl" or not zipfile.is_zipfile(path):
+            raise UsageError(f"{path}: this is not a wheel. Build one with `pip wheel --no-deps`.")
+    supplied = {path.name.partition("-")[0].lower() for path in wheels}
+    for name, use in plugins_in_use(assignment).items():
+        if re.sub(r"[-.]", "_", name.lower()) not in supplied:
+            raise UsageError(
+                f"{use} comes from the plugin {name}, which would be missing. Build its wheel with "
+                "`pip wheel --no-deps FOLDER`, and name that with --plugin."
+            )
+    pinned = [] if language_of(assignment).libraries_are_files else assignment.libraries.values()
+    return [*files, *(pin.decode() for pin in pinned)], files
+
+
+def plugins_in_use(assignment: Assignment) -> dict[str, str]:
+    """Return each outside plugin that the assignment needs, with the first thing it is needed for."""
+    words, used = set(texts(assignment.dump(hidden=True))) | set(assignment.sections), {}
+    for plugin, package in plugins.manager().list_plugin_distinfo():
+        for table in ("check_kinds", "languages", "sections", "generators"):
+            for name in words.intersection(getattr(plugin, f"maze_grader_{table}", dict)()):
+                used[package.project_name] = f"'{name}'"
+    return used
+
+
+def refuse_leaks(assignment: Assignment, files: dict[str, bytes]) -> None:
+    """Refuse to hand out these files if they give away the solution or a hidden test."""
+    if leak := next(leaks(assignment, files), None):
+        raise UsageError(f"Nothing was written: {leak}, and students could read it. Move it away.")
 
 
 def texts(data: object) -> Iterator[str]:

@@ -5,11 +5,18 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from grader.commands import bundle, console, options
+from grader.commands.handout import filled
 from grader.core.assignment import Assignment
 from grader.core.errors import UsageError
 from grader.core.files import read_folder, write_whole
 from grader.core.text import decode
+from grader.grading.plan import make_plan
+from grader.languages.runner import language_of
 
+_PLAYING = """\
+| `maze-grader play {0}` | Shows a run with your prints beside it; `--step` goes one step at a time |
+| `maze-grader play {0} --debug debug{1}` | Writes a script that repeats the run in a debugger |
+"""
 _SHORTEST_SECRET = 20  # characters of a hidden maze; anything shorter could be chance
 
 
@@ -23,6 +30,11 @@ def run(given: Namespace) -> int:
     assignment = options.chosen_assignment(given)
     wheel = bundle.find_wheel(given.wheel)
     source = f"'{wheel.source}'" if wheel else f"{bundle.HOME}/maze_grader-*.whl"
+    more, plugin_wheels = bundle.extras(assignment, given.plugin)
+    source = " ".join([source, *(f"'{name}'" for name in more)])
+    make_plan(assignment, "trial")  # so that a test file which does not load is refused now
+    handed_out, item = student_files(assignment), assignment.items[-1].id
+    bundle.refuse_leaks(assignment, handed_out)
     points = "".join(
         f"| `{item.id}` | {item.title} | {item.points} |\n" for item in assignment.items
     )
@@ -33,14 +45,16 @@ def run(given: Namespace) -> int:
             title=assignment.title,
             wheel=source.replace("'", '"'),
             points=points,
-            item=assignment.items[-1].id,
+            item=item,
+            handout="Read [HANDOUT.md](HANDOUT.md), then f" if "HANDOUT.md" in handed_out else "F",
+            playing=_PLAYING.format(item, language_of(assignment).suffix)
+            * ("mazes" in assignment.sections),
         ),
         ".gitignore": bundle.template("gitignore", assignment),
         ".github/workflows/check.yml": bundle.template("github.yml", assignment, wheel=source),
         ".gitlab-ci.yml": bundle.template("gitlab-ci.yml", assignment, wheel=source),
-        **_starter(assignment),
-        **{path: text.encode() for path, text in assignment.given.items()},
-        **bundle.assignment_files(assignment, hidden=False),
+        **handed_out,
+        **plugin_wheels,
         **(wheel.files if wheel else {}),
     }
     kept = [name for name in files if os.path.lexists(given.folder / name)]
@@ -57,6 +71,14 @@ def run(given: Namespace) -> int:
             f"CI needs the grader's wheel in {given.folder / bundle.HOME}. {bundle.HOW_TO_BUILD}"
         )
     return 0
+
+
+def student_files(assignment: Assignment) -> dict[str, bytes]:
+    """Return the starter, the given packages, and the rubric with all that it names."""
+    files = _starter(assignment) | {path: text.encode() for path, text in assignment.given.items()}
+    for name in (name for name in files if name.endswith(".md") and b"{{rubric:" in files[name]):
+        files[name] = filled(decode(files[name]), assignment).encode()
+    return files | bundle.assignment_files(assignment, hidden=False)
 
 
 def _starter(assignment: Assignment) -> dict[str, bytes]:

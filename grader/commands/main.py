@@ -18,6 +18,7 @@ _COMMANDS = {
     "grade": "grade a class",
     "export": "fill in a gradebook, or write a report again",
     "override": "set a student's score by hand",
+    "new": "start an assignment of your own",
     "init": "write a starter repository",
     "verify": "prove an assignment before handing it out",
     "doctor": "try each guard of the sandbox",

@@ -2,6 +2,7 @@
 
 import io
 import secrets
+import shlex
 import zipfile
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from grader.commands import bundle, console, options
 from grader.core.errors import UsageError
 from grader.core.files import write_whole
+from grader.grading.plan import make_plan
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -31,17 +33,23 @@ def run(given: Namespace) -> int:
     if out.exists():
         raise UsageError(f"{out}: exists already. Remove it, or choose another with --out.")
     # Classroom 50 runs in the student's own repository, where nothing can be kept from them.
-    files = bundle.assignment_files(assignment, hidden=gradescope) | wheel.files
+    files = bundle.assignment_files(assignment, hidden=gradescope)
+    # Even on Gradescope, student code can import the given packages.
+    readable = {name: data for name, data in files.items() if not gradescope or "/given/" in name}
+    bundle.refuse_leaks(assignment, readable)
+    make_plan(assignment, "trial")  # so that a test file which does not load is refused now
+    more, plugin_wheels = bundle.extras(assignment, given.plugin)
+    files, wanted = files | wheel.files | plugin_wheels, [wheel.source, *more]
     if not gradescope:
         files["autograder.py"] = bundle.template(
-            "classroom50.py.in", assignment, wheel=wheel.source
+            "classroom50.py.in", assignment, wheel=repr(wanted)
         )
         for name, content in files.items():
             write_whole(out / name, content)
         console.say(f"Wrote {out}. Copy all of it to <classroom>/autograders/<assignment>/.")
         return 0
     files["seed"] = (given.seed or secrets.token_hex(16)).encode()
-    files["setup.sh"] = bundle.template("setup.sh", assignment, wheel=wheel.source)
+    files["setup.sh"] = bundle.template("setup.sh", assignment, wheel=shlex.join(wanted))
     files["run_autograder"] = bundle.template(
         "run_autograder", assignment, flags=" --allow-unconfined" if given.allow_unconfined else ""
     )

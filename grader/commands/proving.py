@@ -8,13 +8,17 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.commands.init import student_files
+from grader.commands.leaks import leaks
+from grader.commands.mutants import advice_from_mutants
 from grader.core.assignment import Assignment
 from grader.core.node import Node
+from grader.core.points import total
 from grader.core.results import ItemResult, Result, checks_of
 from grader.core.submission import Submission
 from grader.core.yaml_file import read_yaml
 from grader.explain.edit import Edit
-from grader.grading.grade import grade, runner_for
+from grader.grading.grade import discover, grade, runner_for
 from grader.grading.plan import Plan, make_plan
 from grader.grading.pool import local_pool
 from grader.intake.classes import contents
@@ -27,7 +31,7 @@ SAMPLES_FORMAT = 1
 SEEDS = 10
 # The least and the most of an item, before any gate, that each sort of mistake must keep
 _BANDS = {"slip": (0.5, 0.999), "other-algorithm": (0.001, 0.999), "no-algorithm": (0, 0.1)}
-Claim = tuple[bool, str]
+Claim = tuple[bool | None, str]  # None for advice
 
 
 class Graded(NamedTuple):
@@ -45,11 +49,17 @@ def claims(assignment: Assignment, seed: str) -> Iterator[Claim]:
     recorded = [sample for sample in samples if sample.id in records]
     with local_pool(min(cores.count(), len(own + recorded))) as (pool, _):
         results = pool.map(partial(_grade_on_every_seed, plans), own + recorded)
-        for name, wanted in (("solution", assignment.points), ("starter", 0)):
-            public, finals = next(results)
-            odd = next((r for r in (*finals, public) if r["score"] != wanted), None)
-            why = f", not {wanted}. {_first_cause(odd)}" if odd else ""
-            yield not odd, f"the {name} scores {(odd or public)['score']}{why}"
+        yield from _of_the_solution(next(results), plans[1], own[0])
+        public, finals = next(results)
+        odd = next((r for r in (*finals, public) if r["score"] != 0), None)
+        yield (
+            not odd,
+            f"the starter scores {odd['score']}, not 0. {' '.join(odd['notes'])}".strip()
+            if odd
+            else "the starter scores 0",
+        )
+        if leak := next(leaks(assignment, student_files(assignment)), None):
+            yield False, f"students would be handed too much: {leak}"
         for planned in plans[1].checks:
             for holds, text in planned.check.kind.audit(list(planned.cases)):
                 yield holds, f"{'.'.join(planned.key)}: {text}"
@@ -65,6 +75,32 @@ def claims(assignment: Assignment, seed: str) -> Iterator[Claim]:
         yield False, str(record.error(f"there is no sample called {name}."))
 
 
+def _of_the_solution(graded: Graded, plan: Plan, solution: Submission) -> Iterator[Claim]:
+    """A wheel has no solutions, so a course may have none for the items that it inherits."""
+    missing = discover(solution, plan).missing
+    absent = [
+        item.id
+        for item in plan.assignment.items
+        if item.built_in and all(check.kind.role in missing for check in item.checks)
+    ]
+    for result in (*graded.finals, graded.public):
+        wanted = total(item["max_score"] for item in result["items"] if item["id"] not in absent)
+        if result["score"] != wanted:
+            result["items"] = [item for item in result["items"] if item["id"] not in absent]
+            yield (
+                False,
+                f"the solution scores {result['score']}, not {wanted}. {_first_cause(result)}",
+            )
+            return
+    yield True, f"the solution scores {graded.finals[0]['score']}"
+    if absent:
+        yield (
+            None,
+            f"it has nothing for the built-in {', '.join(absent)}, so that is not proven here",
+        )
+    yield from ((None, line) for line in advice_from_mutants(solution, plan))
+
+
 def _read_samples(path: Path, assignment: Assignment) -> tuple[dict[str, Node], list[Submission]]:
     root = read_yaml(path).only("format", "samples")
     root.require_format(SAMPLES_FORMAT)
@@ -74,6 +110,8 @@ def _read_samples(path: Path, assignment: Assignment) -> tuple[dict[str, Node], 
 
 def _grade_on_every_seed(plans: list[Plan], submission: Submission) -> Graded:
     """Only `check` and the first seed search for a repair. The others try what that found."""
+    if all(one.check.kind.shares_points or not one.check.kind.runs_code for one in plans[1].checks):
+        plans = plans[:2]  # no seed changes anything
     with closing(runner_for(plans[0])) as runner:
         public, first = (grade(submission, plan, runner) for plan in plans[:2])
         found = tuple(Edit(**item["repair"]) for item in first["items"] if item["repair"])

@@ -1,13 +1,17 @@
 """Proves an assignment: the model solution, the starter, the samples and the caps."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from grader.commands import console, options
 from grader.commands.proving import claims
+from grader.core.assignment import Assignment
 from grader.core.errors import UsageError
 from grader.core.files import DATA
 from grader.rubric.load import DEFAULT, load_assignment
+
+_LABELS = {True: "ok  ", False: "FAIL", None: "note"}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,10 +25,7 @@ def run(given: Namespace) -> int:
     # An installed wheel has no solutions, so the course folder's own files come first.
     name = given.assignment or DEFAULT
     here = Path("configs", f"{name}.yaml")
-    assignment = load_assignment(here if here.is_file() else name)
-    for key, path in assignment.folders.items():
-        if not path.exists() and path.resolve().is_relative_to(DATA):
-            assignment.folders[key] = path.resolve().relative_to(DATA)
+    assignment = with_local_folders(load_assignment(here if here.is_file() else name))
     for key in ("solution", "starter"):
         if not (key in assignment.folders and assignment.folders[key].exists()):
             raise UsageError(
@@ -33,7 +34,16 @@ def run(given: Namespace) -> int:
             )
     failed = 0
     for holds, text in claims(assignment, given.seed):
-        console.say(f"{'ok  ' if holds else 'FAIL'}  {text}")
-        failed += not holds
+        console.say(f"{_LABELS[holds]}  {text}")
+        failed += holds is False
     console.say(f"\n{assignment.id}: {f'{failed} of these failed' if failed else 'all holds'}.")
     return int(bool(failed))
+
+
+def with_local_folders(assignment: Assignment) -> Assignment:
+    """Return it with this repository's folders in place of those that a wheel leaves out."""
+    folders = dict(assignment.folders)
+    for key, path in folders.items():
+        if not path.exists() and path.resolve().is_relative_to(DATA):
+            folders[key] = path.resolve().relative_to(DATA)
+    return replace(assignment, folders=folders)

@@ -8,6 +8,7 @@ from typing import Any
 
 from grader.core.checks import CheckKind, Section
 from grader.core.node import Node
+from grader.core.submission import Role
 
 
 @dataclass(frozen=True)
@@ -20,18 +21,6 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Role:
-    """A class or function that the student must write."""
-
-    id: str
-    name: str
-    function: bool
-    base: str | None  # a class that it should descend from
-    methods: tuple[str, ...]  # at least one of which it should define
-    words: tuple[str, ...]  # that suggest it in a name or in code
-
-
-@dataclass(frozen=True)
 class Check:
     id: str
     title: str
@@ -40,6 +29,8 @@ class Check:
     hints: dict[str, str]  # by the mistake that each fits; "" fits any
     needs: tuple[str, ...]  # earlier checks of the item that must pass first
     gate: float  # the percentage of the item that failing this check takes away
+    files: dict[str, bytes] = field(default_factory=dict)  # all that it reads, by relative path
+    paths: dict[str, list[str]] = field(default_factory=dict)  # option -> those that it names
 
     def hint_for(self, mistake: str) -> str:
         """Return the hint that fits the mistake, or ""."""
@@ -52,6 +43,7 @@ class Item:
     title: str
     points: float
     checks: tuple[Check, ...]
+    built_in: bool = False  # it comes from an assignment that ships with the grader
 
 
 @dataclass(frozen=True)
@@ -71,6 +63,11 @@ class Assignment:
     libraries: dict[str, bytes] = field(default_factory=dict)  # that the work may use, by name
     slip_costs: float | None = None  # the percentage of an item that one small edit costs at most
     reveal: dict[str, str] = field(default_factory=dict)  # "check", "final" -> nothing, line, edit
+
+    @property
+    def checks(self) -> list[Check]:
+        """Those of every item."""
+        return [check for item in self.items for check in item.checks]
 
     @property
     def packages(self) -> set[str]:

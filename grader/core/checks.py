@@ -12,7 +12,7 @@ from grader.core.errors import UsageError
 from grader.core.faults import Fault
 from grader.core.node import Node
 from grader.core.results import Board
-from grader.core.submission import Place
+from grader.core.submission import Discovery, Place, Role
 
 
 class Failure(Exception):
@@ -48,11 +48,12 @@ class Failure(Exception):
         """What it shares with other failures of the same cause. A fault is known by its message."""
         return self.root or (self.message if self.fault else self.mistake)
 
-    def advised(self, advice: str, mistake: str | None = None) -> Failure:
+    def advised(self, advice: str, mistake: str | None = None, root: str = "") -> Failure:
         """Return the same failure with advice added."""
         message, mistake = f"{self.message} {advice}", mistake or self.mistake
         advised = Failure(message, mistake, file=self.file, line=self.line, fault=self.fault)
         advised.cause, advised.where, advised.fatal = self.cause, self.where, self.fatal
+        advised.root = root
         return advised
 
     def raised(self, type: str, saying: str = "") -> bool:
@@ -84,6 +85,9 @@ class Trace:
     printed: list[tuple[int, str]] = field(default_factory=list)  # (step, text)
     notes: list[str] = field(default_factory=list)  # for the student
     flags: list[str] = field(default_factory=list)  # for the instructor
+    remarks: list[str] = field(default_factory=list)  # for the instructor, on those flags
+    title: str | None = None  # of a case that is to be listed by itself, as a test is
+    details: str = ""  # further lines on its failure
     flaw: str = ""  # what is wrong with that step, if the check's own failure does not say
     expected: str = ""  # the letters of the ways that would have been right there
     wrong_call: int | None = None  # since `start`, from 1, if the first wrong one is not the last
@@ -97,8 +101,20 @@ class Student(Protocol):
     memo: dict[Any, Any]  # lets checks share a run of this submission
     language: str  # the assignment's, so that advice can speak it
 
+    @property
+    def found(self) -> Discovery:
+        """The student's files, and where each role is played."""
+
+    @property
+    def roles(self) -> Mapping[str, Role]:
+        """What the assignment asks them to write."""
+
+    @property
+    def run(self) -> int:
+        """A number that changes with each `start`, and whenever the process ends."""
+
     def start(self, role: str, seed: int = 0) -> None:
-        """Execute the modules that play this role afresh, then seed `random`."""
+        """Execute the modules that play this role afresh, then seed `random`. "" is no role."""
 
     def ask(self, operation: str, *arguments: object, expect: object = object) -> Any:
         """Call a function of a driver and return its result, which must have that shape."""
@@ -129,10 +145,39 @@ class CheckKind(ABC):
     driver: ClassVar[Path]  # a Python file whose functions run in the student's process
     other_drivers: ClassVar[Mapping[str, Path]] = {}  # the same for other languages, by name
     options: ClassVar[tuple[str, ...]] = ()  # its keys in the YAML, beyond the common ones
+    libraries: ClassVar[tuple[str, ...]] = ()  # installed packages that its driver imports
+    needs_role: ClassVar[bool] = True  # if not, `role` may be ""
+    needs_scratch: ClassVar[bool] = False  # a folder in which its driver may write
+    shares_points: ClassVar[bool] = False  # every case is run, and earns an equal part
+    runs_code: ClassVar[bool] = True  # if not, there is nothing to trace or to repair
+
+    prepared = False
+    hidden = False  # all its cases are, so that neither it nor its files are handed out
+    files: Mapping[Path, bytes] = {}  # that it reads, beyond the paths that its options name
+    # The student's modules that it imports by name: the names taken from each, and the members used.
+    modules: Mapping[str, tuple[list[str], list[str]]] = {}
 
     def __init__(self, node: Node, role: str, sections: Mapping[str, Any]) -> None:
         """Read the options. Raise `node.error(...)` for a bad one."""
         self.role = role
+
+    @staticmethod
+    def module_role(module: str) -> str:
+        """Return the role by which `start` knows one of `modules`."""
+        return f"module {module}"
+
+    @property
+    def roles(self) -> list[str]:
+        """Every role that it runs."""
+        return list(dict.fromkeys(filter(None, [self.role, *map(self.module_role, self.modules)])))
+
+    @property
+    def must_be_prepared(self) -> bool:
+        """Whether it has a `prepare` that has not been called yet."""
+        return not self.prepared and type(self).prepare is not CheckKind.prepare
+
+    def prepare(self, student: Student) -> None:  # noqa: B027
+        """Do in the sandbox, with no work in it, whatever must come before `cases`."""
 
     def driver_for(self, language: str) -> Path | None:
         """Return the driver for work in that language, if there is one."""

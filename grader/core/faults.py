@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 Frame = tuple[str, int, str]  # file, line, function
-OVERRUNS = ("cpu", "steps", "wall", "memory")
+OVERRUNS = ("cpu", "steps", "wall", "memory", "disk")
 
 
 @dataclass
 class Fault(Exception):
     """A child did not answer.
 
-    `kind` is exception, syntax, exit, input, breakpoint, stray, cpu, steps, wall, memory, crash
-    or garbled. `type` and `text` are the exception's own, and hold nothing of the student's source.
+    `kind` is exception, syntax, exit, input, breakpoint, stray, cpu, steps, wall, memory, disk,
+    crash or garbled. `type` and `text` are the exception's own, and hold nothing of the student's source.
     """
 
     kind: str
@@ -51,6 +51,7 @@ WORDING: Wording = {
         "too much memory",
         "ran out of memory ({limits.memory_mb} MB is allowed). Does something grow for ever?",
     ),
+    "disk": ("too many files", "wrote more than fits in the scratch folder."),
     "crash": ("a crash", "crashed or ended its process."),
     "garbled": ("interference with the grader", "sent the grader something that it cannot use."),
 }

@@ -11,7 +11,7 @@ from grader.core.checks import Failure
 from grader.core.faults import OVERRUNS, WORDING, Fault, Frame, Wording
 from grader.core.node import Node
 from grader.core.policy import Policy
-from grader.core.submission import Discovery, Submission
+from grader.core.submission import Discovery, Place, Submission
 from grader.core.text import one_line, quote
 from grader.core.wire import encode_request
 
@@ -42,6 +42,7 @@ class Language(ABC):
 
     title: ClassVar[str]  # as people write it
     suffix: ClassVar[str]  # of its source files
+    libraries_are_files: ClassVar[bool] = True  # to hand out; else they are names to install
     install: ClassVar[Mapping[str, str]] = {}  # by template: the lines that install its tools
 
     def __init__(self, assignment: Assignment, drivers: Sequence[str]) -> None:
@@ -59,7 +60,7 @@ class Language(ABC):
 
     @classmethod
     def read_libraries(cls, node: Node) -> dict[str, bytes]:
-        """Return what an assignment's `libraries` names, each with its content."""
+        """Return what an assignment's `libraries` names, each with its content or version."""
         raise node.error(f"{cls.title} assignments cannot have libraries. Remove this.")
 
     @classmethod
@@ -106,7 +107,8 @@ class Loader:
 
     def describe(self, fault: Fault, role: str, driver: int) -> Failure:
         """Return the failure, at the student's line or else at the definition that was called."""
-        place, frames = self.found.places[role], self.own_frames(fault)
+        place = self.found.places.get(role) or Place("", "the check", 0)
+        frames = self.own_frames(fault)
         known = fault.kind == "exception" and fault.type in self.wording.keys() - WORDING.keys()
         mistake, words = self.wording[fault.type if known else fault.kind]
         error = quote(": ".join(filter(None, [fault.type, fault.text]))).rstrip(".")
@@ -121,7 +123,7 @@ class Loader:
             named = stub and function.isidentifier()
             subject = quote(function, 60) if named else f"`{self.found.line(file, line)}`"
         else:
-            file, line, subject = place.file, place.line, place.name
+            file, line, subject = place.file, place.line, place.name or "the test"
             if stub and fault.text:  # from the given class that it extends
                 subject = f"{subject}.{quote(fault.text, 60)}"
         words = words.format(error=error, limits=self.assignment.limits)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -22,6 +23,7 @@ class Node:
     line: int  # of a block of text, the line on which the text starts
     key: str = ""  # the way here, such as items.dig.points
     blank: bool = False  # nothing at all was written, not even `null`
+    is_path: bool = False  # it has been read as one, so what it names is part of the assignment
 
     def error(self, problem: str, *, below: int = 0) -> UsageError:
         """Return an error that names this value's file, line and key."""
@@ -65,8 +67,9 @@ class Node:
         return self.value
 
     def path(self) -> Path:
-        """Return a path, which is relative to the file that it is written in."""
-        return self.file.parent / self.text().replace("\\", "/")
+        """Return an absolute path. It is written relative to the file that holds it."""
+        self.is_path = True
+        return Path(os.path.abspath(self.file.parent / self.text().replace("\\", "/")))
 
     def choice(self, choices: Collection[str]) -> str:
         """Return one of the choices."""

@@ -12,6 +12,7 @@ from grader.core.errors import UsageError
 BUILT_IN = (
     "grader.mazes.catalogue",
     "grader.mazes.generators",
+    "grader.checks.plugin",
     "grader.checks.maze_pset.plugin",
     "grader.checks.path_lab.plugin",
     "grader.intake.folders",

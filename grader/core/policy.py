@@ -15,6 +15,8 @@ class Policy:
     command: tuple[str, ...] = ()
     readable: tuple[str, ...] = ()  # files, and folders with all that is in them
     unreadable: tuple[str, ...] = ()  # names to leave out of those folders
+    scratch: bool = False  # whether it gets a folder of bounded size to write in
+    opens_libraries: bool = False  # which import their parts only when those are used
     resident: str = ""
     setup: object = None
     dump_starts: tuple[bytes, ...] = ()  # of the stack that it writes on SIGUSR1 or in a crash
@@ -22,4 +24,4 @@ class Policy:
     @property
     def opens_files(self) -> bool:
         """Whether it cannot work without opening files, so that confining it takes Landlock."""
-        return bool(self.command)
+        return bool(self.command or self.scratch or self.opens_libraries)

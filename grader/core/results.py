@@ -44,6 +44,8 @@ class Run(TypedDict, total=False):
     printed: list[tuple[int, str]]
     flaw: str  # of the step `wrong`, if `failure` is about something else
     expected: str  # the letters of the ways that would have been right at that step
+    title: str  # such as a test's docstring
+    details: str  # further lines on the failure
     extra: bool  # a case from a public seed, which stands in for the hidden one that failed
 
 
@@ -152,6 +154,7 @@ class Result(_AddedToResult):
 
 
 class _AddedToHeader(TypedDict, total=False):
+    left_out: dict[str, float]  # checks that are all hidden and were not run, with their points
     reveal: str  # how much of a mistake a student is shown: nothing, line or edit
 
 

@@ -7,7 +7,7 @@ from grader.core.results import Header, Result
 
 _HEADER = (
     *("format", "version", "assignment", "title", "assignment_hash", "max_score", "item_points"),
-    *("hidden", "arguments", "reveal"),
+    *("hidden", "arguments", "reveal", "left_out"),
 )
 _RESULT = (
     *("id", "score", "max_score", "raw_score", "penalty", "penalty_percent", "notes", "hash"),
@@ -22,7 +22,7 @@ _CHECK = (
 )
 _RUN = (
     *("case", "steps", "cap", "walk", "wrong", "board", "failure", "printed", "flaw", "expected"),
-    "extra",
+    *("extra", "title", "details"),
 )
 # What each setting of `reveal` adds to a result, an item and a check
 _REVEALED = {

@@ -25,6 +25,19 @@ class Submission:
 
 
 @dataclass(frozen=True)
+class Role:
+    """A class, function or module that the student must write."""
+
+    id: str
+    name: str
+    function: bool
+    base: str | None  # a class that it should descend from
+    methods: tuple[str, ...]  # at least one of which it should define
+    words: tuple[str, ...]  # that suggest it in a name or in code
+    module: bool = False  # then `methods` are the names that are taken from it
+
+
+@dataclass(frozen=True)
 class Place:
     """A class or function in a student's file."""
 

@@ -30,7 +30,7 @@ class Explanation:
     focus: dict[str, Focus] = field(default_factory=dict)  # by check
 
 
-@dataclass
+@dataclass(eq=False)
 class _Cause:
     """One mistake, with the first check that it fails."""
 
@@ -57,13 +57,12 @@ def explain_item(
 ) -> Explanation:
     """Return the explanation of one item, whose checks these are. Only Python is traced."""
     causes = _causes(checks, outcomes)
-    runs = any(
-        c.step.planned.check.kind.role in found.places and not _does_not_compile(c) for c in causes
-    )
-    if not (runs and isinstance(loader, PythonLoader)):
+    traceable = [cause for cause in causes if _can_run(cause, found)]
+    if not (traceable and isinstance(loader, PythonLoader)):
         return _without_tracing(causes, found)
+    causes = traceable + [cause for cause in causes if cause not in traceable]
     with closing(Trials(runner, found, loader)) as trials:
-        for cause in causes:
+        for cause in traceable:
             _record(cause, outcomes, trials)
         failing, others = steps_to_pass(checks, outcomes)
         trials.plan_attempts(failing, others)
@@ -110,13 +109,20 @@ def _causes(checks: list[PlannedCheck], outcomes: Outcomes) -> list[_Cause]:
     return list(causes.values())[:MOST_SUSPECTS]
 
 
-def _does_not_compile(cause: _Cause) -> bool:
-    return bool(cause.failure.cause and cause.failure.cause.kind == "syntax")
+def _can_run(cause: _Cause, found: Discovery) -> bool:
+    kind, fault = cause.step.planned.check.kind, cause.failure.cause
+    compiles = not (fault and fault.kind == "syntax")
+    return kind.runs_code and compiles and all(role in found.places for role in kind.roles)
 
 
 def _record(cause: _Cause, outcomes: Outcomes, trials: Trials) -> None:
     planned = cause.step.planned
-    passed = [case for case, _ in outcomes[planned.key].runs[:-1] if not case.hidden]
+    outcome = outcomes[planned.key]
+    passed = [
+        case
+        for case, _ in outcome.runs
+        if not case.hidden and all(case is not run.case for run in outcome.failed)
+    ]
     right = [
         call for case in passed[:_RIGHT_CASES] for call in trials.record(Step(planned, case)).calls
     ]

@@ -92,6 +92,8 @@ def _run(
         run_cases(checks, student, own, hidden=False)
         traces = [trace for outcome in own.values() for _, trace in outcome.runs]
         result["notes"] += found.notes + student.loader.notes + [n for t in traces for n in t.notes]
+        if any(one.check.kind.hidden for one in checks):
+            student.close()  # hidden tests get a child of their own
         run_cases(checks, student, own, hidden=True)
         measure_shares(checks, student, own, plan.seed)
         result["guards"] = student.guards or result["guards"]
@@ -100,13 +102,17 @@ def _run(
             find_look_alikes(checks, student, own)
     outcomes |= own
     result["flags"] += found.flags + student.loader.flags + [f for t in traces for f in t.flags]
-    result["remarks"] += list(dict.fromkeys(student.loader.remarks))
+    every = [trace for outcome in own.values() for _, trace in outcome.runs]
+    result["flags"] += [flag for trace in every if trace.remarks for flag in trace.flags]
+    result["remarks"] += list(
+        dict.fromkeys(student.loader.remarks + [r for t in every for r in t.remarks])
+    )
     return student.loader
 
 
 def _tell_of(why: Explanation, item: ItemResult, found: Discovery, result: Result) -> None:
     """Keep the code that is pointed to, and flag a slip that a gate has made costly."""
-    for file, _ in why.suspects:
+    for file in dict.fromkeys(file for file, _ in why.suspects):
         result.setdefault("code", {})[file] = found.files[file]
     if (edit := why.repair) and item["graded"] < item["before_gate"]:
         result["flags"].append("one-edit-from-right")

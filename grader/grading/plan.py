@@ -3,6 +3,7 @@
 import inspect
 import sys
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -16,7 +17,9 @@ from grader.core.errors import UsageError, suggest
 from grader.core.files import PACKAGE, digest
 from grader.core.points import total
 from grader.core.results import FORMAT, Board, Header
+from grader.core.submission import Discovery
 from grader.explain.edit import Edit
+from grader.languages.runner import Runner
 
 KEEP_PRINTED = 1000  # characters, from each run and then of each item
 Key = tuple[str, str]  # the ids of an item and a check
@@ -75,6 +78,12 @@ class Plan:
                 repr(assignment.dump(hidden=True)),
                 repr(assignment.given),
                 *assignment.libraries.values(),
+                *(
+                    part
+                    for check in assignment.checks
+                    for file in check.files.items()
+                    for part in file
+                ),
             ),
             "max_score": self.max_score,
             "item_points": {item.id: item.points for item in assignment.items},
@@ -83,6 +92,12 @@ class Plan:
             "boards": dict(self.boards),
             "arguments": arguments,
             "reveal": assignment.reveal["final" if self.final else "check"],
+            "left_out": {
+                f"{item.id}.{check.id}": check.points
+                for item in assignment.items
+                for check in item.checks
+                if check.kind.hidden and not self.seed
+            },
             "missing": [],
             "warnings": [],
         }
@@ -90,18 +105,27 @@ class Plan:
 
 def make_plan(assignment: Assignment, seed: str | None, unconfined: bool = False) -> Plan:
     """Return the plan for every check. With a seed it has the hidden cases too."""
-    paths: list[Path] = []
-    checks = []
-    for item in assignment.items:
-        for check in item.checks:
-            path = check.kind.driver_for(assignment.language)
-            assert path, "the rubric's reader refuses a check with no driver"
-            paths += [path] * (path not in paths)
-            checks.append(
-                PlannedCheck(item, check, tuple(check.kind.cases(seed)), paths.index(path))
-            )
-    drivers = tuple(path.read_text("utf-8") for path in paths)
-    return Plan(assignment, seed, tuple(checks), drivers, unconfined)
+    drivers = {check.kind.driver_for(assignment.language) for check in assignment.checks}
+    paths = sorted(filter(None, drivers))  # the rubric's reader refuses a check that has none
+    sources = tuple(path.read_text("utf-8") for path in paths)
+
+    def driver_of(check: Check) -> int:
+        return [*paths, None].index(check.kind.driver_for(assignment.language))
+
+    if waiting := [check for check in assignment.checks if check.kind.must_be_prepared]:
+        # Only the instructor's own code runs here.
+        with closing(Runner(assignment, sources, unconfined=True)) as runner:
+            for check in waiting:
+                with closing(runner.student(Discovery({}), 0)) as nobody:
+                    nobody.turn_to("", driver_of(check))
+                    check.kind.prepare(nobody)
+                check.kind.prepared = True
+    checks = (
+        PlannedCheck(item, check, tuple(check.kind.cases(seed)), driver_of(check))
+        for item in assignment.items
+        for check in item.checks
+    )
+    return Plan(assignment, seed, tuple(one for one in checks if one.cases), sources, unconfined)
 
 
 def matching(name: str, keys: list[Key]) -> list[Key]:
@@ -117,11 +141,15 @@ def narrowed(plan: Plan, name: str, with_needs: bool = True) -> Plan:
     """Return the plan with only the checks of that name or of that class, and those they need."""
     checks = {planned.key: planned.check for planned in plan.checks}
     roles = plan.assignment.roles
-    of_class = [key for key, check in checks.items() if roles[check.kind.role].name == name]
+    of_class = [
+        key
+        for key, check in checks.items()
+        if getattr(roles.get(check.kind.role), "name", "") == name
+    ]
     items = {item for item, _ in checks}
     keys = of_class if of_class and name not in items else matching(name, list(checks))
     for item, check in keys if with_needs else ():
-        keys += [(item, need) for need in checks[item, check].needs]
+        keys += [(item, need) for need in checks[item, check].needs if (item, need) in checks]
     return replace(plan, checks=tuple(planned for planned in plan.checks if planned.key in keys))
 
 

@@ -22,13 +22,18 @@ class FailedRun(NamedTuple):
 
 @dataclass
 class Outcome:
-    """How one check went. It stops at its first failure, so that is of the last run."""
+    """How one check went. It stops at its first failure, unless its cases share its points."""
 
     runs: list[tuple[Case, Trace]] = field(default_factory=list)
-    failure: Failure | None = None
+    failed: list[FailedRun] = field(default_factory=list)
     unmet: str | None = None  # a check that had to pass first
     share: float = 0  # of its points that it earns although it did not pass
     look_alike: FailedRun | None = None  # a public case that fails as the hidden one does
+
+    @property
+    def failure(self) -> Failure | None:
+        """The first."""
+        return self.failed[0].failure if self.failed else None
 
     @property
     def passed(self) -> bool:
@@ -37,9 +42,7 @@ class Outcome:
     @property
     def shown(self) -> FailedRun | None:
         """The failure to explain: a public one if there is any."""
-        if self.look_alike or not self.failure:
-            return self.look_alike
-        return FailedRun(*self.runs[-1], self.failure)
+        return self.look_alike or next(iter(self.failed), None)
 
 
 Outcomes = dict[Key, Outcome]
@@ -55,30 +58,31 @@ def run_cases(
             if outcome.passed and not outcomes.get((planned.item.id, need), outcome).passed:
                 outcome.unmet = need
         for case in planned.cases:
-            if case.hidden == hidden and outcome.passed:
+            goes_on = outcome.passed or (planned.check.kind.shares_points and not outcome.unmet)
+            if case.hidden == hidden and goes_on:
                 outcome.runs.append((case, trace := Trace()))
-                outcome.failure = run_case(planned, case, student, trace)
+                if failure := run_case(planned, case, student, trace):
+                    outcome.failed.append(FailedRun(case, trace, failure))
 
 
 def run_case(
     planned: PlannedCheck, case: Case, student: SandboxedStudent, trace: Trace
 ) -> Failure | None:
     """Return how the case failed, if it did."""
-    student.turn_to(planned.item.id, planned.driver)
+    student.turn_to(planned.item.id, planned.driver, alone=planned.check.kind.shares_points)
     try:
         planned.check.kind.judge(case, student, trace)
     except Failure as failure:
         if (
-            not failure.file or failure.file not in student.loader.found.files
+            not failure.file or failure.file not in student.found.files
         ):  # a check may pass on a child's word
             failure.file = failure.line = None
-        elif (
-            not 0 < (failure.line or 0) <= student.loader.found.files[failure.file].count("\n") + 1
-        ):
+        elif not 0 < (failure.line or 0) <= student.found.files[failure.file].count("\n") + 1:
             failure.line = 1
-        role = student.loader.assignment.roles[planned.check.kind.role]
-        doubt = student.loader.found.doubts.get(role.id)
-        explains = len(role.methods) < 2 or failure.fault  # else another method may be wrong
+        role = planned.check.kind.role
+        doubt = student.found.doubts.get(role)
+        # With several methods, another than the doubted one may be wrong.
+        explains = doubt and (len(student.roles[role].methods) < 2 or failure.fault)
         if doubt and explains and not (failure.cause and failure.cause.kind == "syntax"):
             return Failure(doubt, "a method missing or misplaced", fault=True)
         return failure
@@ -106,7 +110,9 @@ def find_look_alikes(
     """Where only a hidden case fails, look for one from a public seed that fails too."""
     for planned in checks:
         outcome = outcomes[planned.key]
-        if not (outcome.failure and outcome.runs[-1][0].hidden):
+        if not (
+            outcome.failure and outcome.failed[0].case.hidden and not planned.check.kind.hidden
+        ):
             continue
         for number in range(1, _PUBLIC_SEEDS + 1):
             for case in planned.check.kind.cases(f"public-{number}"):

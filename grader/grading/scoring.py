@@ -4,7 +4,7 @@ import platform
 
 from grader.core.assignment import Check
 from grader.core.checks import Case, Failure, Trace
-from grader.core.points import percent_of, total
+from grader.core.points import from_hundredths, percent_of, total
 from grader.core.results import CheckResult, ItemResult, Result, Run
 from grader.core.submission import Discovery, Submission
 from grader.core.text import clean
@@ -49,13 +49,16 @@ def score_item(
     gates = [percent_of(item.points, check.gate) for check, outcome in ran if not outcome.passed]
     score = max(0, total([earned, -total(gates)]))
 
-    for check in checks:
+    public = {o.shown.failure.cause_key for _, o in ran if o.shown and not o.shown.case.hidden}
+    for check, (_, outcome) in zip(checks, ran, strict=True):
+        if outcome.shown and outcome.shown.failure.cause_key in public:  # so it tells nothing new
+            check["cause"] = clean(outcome.shown.failure.cause_key)
         if check["id"] in why.focus and "cause" in check:
             check["focus"] = why.focus[check["id"]]
         if why.repair and "cause" in check and check["max_score"]:
             check["cause"] = f"{item.id}: one slip"
-    public = [run for check in checks for run in check["runs"] if "printed" in run]
-    public.sort(key=lambda run: "failure" not in run)
+    printing = [run for check in checks for run in check["runs"] if "printed" in run]
+    printing.sort(key=lambda run: "failure" not in run)
     return {
         "id": item.id,
         "title": item.title,
@@ -63,7 +66,7 @@ def score_item(
         "max_score": most,
         "before_gate": earned,
         "graded": score,
-        "printed": "".join(text for _, text in public[0]["printed"]) if public else "",
+        "printed": "".join(text for _, text in printing[0]["printed"]) if printing else "",
         "checks": checks,
         "suspects": [{"file": file, "line": line} for file, line in why.suspects],
         "repair": why.repair.as_repair() if why.repair else None,
@@ -73,11 +76,15 @@ def score_item(
 
 def _score_check(check: Check, outcome: Outcome, found: Discovery, plan: Plan) -> CheckResult:
     share = 1 if outcome.passed else min(max(outcome.share, 0), _MOST_SHARE)
+    earned = percent_of(check.points, int(100 * share))
+    if check.kind.shares_points and outcome.failed:
+        passed = len(outcome.runs) - len(outcome.failed)
+        earned = from_hundredths(round(100 * check.points) * passed // len(outcome.runs))
     result: CheckResult = {
         "id": check.id,
         "title": check.title,
         "verdict": "passed",
-        "score": percent_of(check.points, int(100 * share)),
+        "score": earned,
         "max_score": check.points,
         "message": "",
         "mistake": "",
@@ -91,7 +98,10 @@ def _score_check(check: Check, outcome: Outcome, found: Discovery, plan: Plan) -
     counted = [trace for case, trace in outcome.runs if trace.cap and not case.hidden]
     nearest = max(counted, key=lambda trace: (trace.steps or 0) / (trace.cap or 1), default=None)
     if outcome.failure and outcome.shown:
-        result["runs"][-1]["failure"] = clean(outcome.failure.message)
+        failures = {id(trace): failure for _, trace, failure in outcome.failed}
+        for run, (_, trace) in zip(result["runs"], outcome.runs, strict=True):
+            if id(trace) in failures:
+                run["failure"] = clean(failures[id(trace)].message)
         if place := found.places.get(check.kind.role):
             result["file"], result["line"] = place.file, place.line
         case, trace, failure = outcome.shown
@@ -111,16 +121,23 @@ def _score_check(check: Check, outcome: Outcome, found: Discovery, plan: Plan) -
 
 def _word(result: CheckResult, check: Check, outcome: Outcome, failure: Failure) -> None:
     """Say why the check failed. Of a hidden case, only its sort and the mistake are told."""
-    failed = outcome.runs[-1][0]
+    failed = outcome.failed[0].case
+    count = (
+        f"{len(outcome.failed)} of {len(outcome.runs)} {failed.sort}s failed. "
+        * check.kind.shares_points
+    )
     result["verdict"] = "error" if failure.fault else "failed"
     result["mistake"] = failure.mistake
     result["hint"] = "" if failure.fault else check.hint_for(failure.mistake)
     if failed.hidden and not outcome.look_alike:
-        result["message"] = f"On a hidden {failed.sort}: {failure.mistake}."
-        result["cause"] = failure.root or failure.mistake
+        result["message"] = f"{count}On a hidden {failed.sort}: {failure.mistake}."
+        result["cause"] = failure.mistake
         return
     lead = f"A hidden {failed.sort} failed, and so does this one of the same kind. " * failed.hidden
-    result["message"], result["cause"] = lead + clean(failure.message), clean(failure.cause_key)
+    result["message"], result["cause"] = (
+        count + lead + clean(failure.message),
+        clean(failure.cause_key),
+    )
     if failure.file:
         result["file"], result["line"] = failure.file, failure.line
 
@@ -139,6 +156,10 @@ def _record(case: Case, trace: Trace, plan: Plan) -> Run:
         run["walk"] = trace.walk
     if trace.wrong is not None:
         run["wrong"] = trace.wrong
+    if trace.title is not None:
+        run["title"] = trace.title
+    if trace.details:
+        run["details"] = trace.details
     if trace.flaw:
         run["flaw"] = trace.flaw
     if trace.expected:

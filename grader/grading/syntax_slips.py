@@ -78,10 +78,12 @@ def _owner(edit: Edit, items: list[str], found: Discovery, plan: Plan) -> str:
     bodies = dict(re.findall(r"(?s)\bdef\s+(\w+)(.*?)(?=\bdef\s|\Z)", source))
 
     def claim(item: str) -> tuple[bool, ...]:
-        roles = {planned.check.kind.role for planned in plan.checks_of(item)} & found.places.keys()
+        roles = {
+            role for planned in plan.checks_of(item) for role in planned.check.kind.roles
+        } & found.places.keys()
         names = {found.places[role].name for role in roles}
         methods = {name for role in roles for name in plan.assignment.roles[role].methods}
         calls = any(f"{function}(" in bodies.get(name, "") for name in methods | names)
-        return outer in names, function in methods, calls
+        return outer in names, function in methods or outer in methods, calls
 
     return max(items, key=claim)

@@ -18,6 +18,7 @@ from grader.languages.runner import Runner
 _STEPS = 40_000  # that one call may take, at the least; a right answer takes hundreds
 _RECORDED_STEPS = 400_000
 _MANY_CALLS, _SHORT_CASES = 200, 12
+_EFFORT_OF_A_TEST = 1500  # pytest's own part, which the child does not count
 _MOST_SLOW = 2  # edits that the clock had to stop, as in a loop within C code
 
 
@@ -37,10 +38,12 @@ class Recording(NamedTuple):
 class Trials:
     """One child serves every trial of an item. Close it before any other is started."""
 
-    def __init__(self, runner: Runner, found: Discovery, original: PythonLoader) -> None:
+    def __init__(
+        self, runner: Runner, found: Discovery, original: PythonLoader, generous: bool = False
+    ) -> None:
         self._found, self._original = found, original
         self._student = runner.student(found, 0)
-        self._limit, self._slow = _STEPS, 0
+        self._limit, self._slow = 50 * _STEPS if generous else _STEPS, 0
         self._calls_of_failure = self._ahead = 0
         self._failing: list[Step] = []
         self._order: list[Step] = []
@@ -90,10 +93,13 @@ class Trials:
         return self._try(self._found, 0).mended
 
     def _try(self, found: Discovery, compiled: int) -> Attempt:
-        before = self._student.work
+        before = self._student.effort
         reading = 2 * compiled + sum(map(len, found.files.values())) // 20
         self._student.restart(self._original.counting(found, self._limit))
         passed = 0
+        reading += (
+            2 * _EFFORT_OF_A_TEST * any(s.planned.check.kind.shares_points for s in self._failing)
+        )
         for step in (*self._failing, *self._order):
             if failure := run_case(
                 step.planned, step.case, self._student, Trace(purpose="verdict")
@@ -101,8 +107,11 @@ class Trials:
                 self._learn(step, failure)
                 break
             passed += 1
+            reading += _EFFORT_OF_A_TEST * step.planned.check.kind.shares_points
         mended = passed == len(self._failing) + len(self._order)
-        return Attempt(mended, max(0, passed - self._ahead), reading + self._student.work - before)
+        return Attempt(
+            mended, max(0, passed - self._ahead), reading + self._student.effort - before
+        )
 
     def _learn(self, step: Step, failure: Failure) -> None:
         """A case that stops one wrong edit will stop others, so it moves to the front."""

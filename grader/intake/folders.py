@@ -47,7 +47,8 @@ def _entry(file: File, prefix: str | None) -> Entry:
 
 def _definers(files: list[File], assignment: Assignment) -> list[tuple[File, set[str]]]:
     """Return the entries that define some of what was asked for, with the names of those."""
-    wanted = {role.name for role in assignment.roles.values()}
+    roles = assignment.roles.values()
+    wanted = {name for role in roles for name in (role.methods if role.module else [role.name])}
     definers = []
     for file in files[:_SAMPLE]:
         code = "\n".join(collect(own_entry(file), assignment.language).files.values())

@@ -4,8 +4,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterable
 
-from grader.core.assignment import Role
-from grader.core.submission import Discovery, Submission
+from grader.core.submission import Discovery, Role, Submission
 from grader.core.text import one_line
 from grader.languages.matching import BY_BASE, BY_NAME, Candidate, Definition, Matcher, is_near
 

@@ -7,8 +7,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from grader.core.assignment import Role
-from grader.core.submission import Place
+from grader.core.submission import Place, Role
 
 BY_NAME, BY_NEAR_NAME, BY_BASE = range(3)
 _MOST_DEFINITIONS = 2000

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 
-from grader.core.assignment import Assignment, Role
+from grader.core.assignment import Assignment
 from grader.core.checks import Failure
 from grader.core.errors import UsageError
-from grader.core.submission import Submission
+from grader.core.submission import Role, Submission
 from grader.languages.runner import Runner, language_of
 from grader.sandbox.canaries import canaries
 

@@ -1,11 +1,13 @@
 """One submission in the sandbox, in any language: what a check talks to."""
 
+from collections.abc import Mapping
 from typing import Any, NoReturn
 
 from grader.core.assignment import Limits
 from grader.core.checks import Failure
 from grader.core.faults import OVERRUNS, Fault
 from grader.core.language import Loader
+from grader.core.submission import Discovery, Role
 from grader.core.text import clean
 from grader.core.wire import encode_request, has_shape
 from grader.sandbox.connection import Connection, Recorded
@@ -15,7 +17,8 @@ from grader.sandbox.watchdog import Allowance
 # After an item's first overrun its calls get this share of the time. A right answer takes
 # microseconds, so checks that the loop does not touch still pass, and the rest fail fast.
 _SHARE_AFTER_OVERRUN = 1 / 30
-_WORK_OF_A_CALL, _WORK_OF_A_START = 45, 10_000
+_OVERRUNS_AT_FULL_TIME = 3  # then cases that are alone get a quarter, or a loop would take minutes
+_EFFORT_OF_A_CALL, _EFFORT_OF_A_START = 45, 10_000
 
 
 class _ItemTime:
@@ -45,16 +48,16 @@ class _Child:
     def __init__(self, sandbox: Sandbox, loader: Loader) -> None:
         self.sandbox, self.loader = sandbox, loader
         self.connection: Connection | None = None
-        self._earlier_work = 0
+        self._earlier_effort = 0
 
     @property
-    def work(self) -> int:
+    def effort(self) -> int:
         now = self.connection
-        return self._earlier_work + (now.calls * _WORK_OF_A_CALL + now.effort if now else 0)
+        return self._earlier_effort + (now.calls * _EFFORT_OF_A_CALL + now.effort if now else 0)
 
     def open(self) -> None:
         if not (self.connection and self.connection.alive):
-            self._earlier_work = self.work + _WORK_OF_A_START
+            self._earlier_effort = self.effort + _EFFORT_OF_A_START
             self.connection = Connection(self.sandbox, self.loader.greeting)
             self.loader.introduce(self)
 
@@ -77,11 +80,21 @@ class SandboxedStudent:
         self.memo: dict[Any, Any] = {}
         self.language = loader.assignment.language
         self.loader = loader
+        self.run = 0
         self._child = _Child(sandbox, loader)
         self._keep = keep_printed
         self._times: dict[str, _ItemTime] = {}
         self._item, self._role, self._driver, self._first_call = "", "", 0, 0
+        self._overruns = 0  # of cases that are alone
         self._has_raised = False  # in the present child
+
+    @property
+    def found(self) -> Discovery:
+        return self.loader.found
+
+    @property
+    def roles(self) -> Mapping[str, Role]:
+        return self.loader.assignment.roles
 
     @property
     def guards(self) -> list[str]:
@@ -89,9 +102,9 @@ class SandboxedStudent:
         return self._child.connection.guards if self._child.connection else []
 
     @property
-    def work(self) -> int:
+    def effort(self) -> int:
         """A count of the calls, steps and new children so far, each at about its microseconds."""
-        return self._child.work
+        return self._child.effort
 
     def restart(self, loader: Loader) -> None:
         """Begin again with another version of the work, in the same child if it is running."""
@@ -117,17 +130,26 @@ class SandboxedStudent:
             for call in (self._child.connection.recorded if self._child.connection else ())
         ]
 
-    def turn_to(self, item: str, driver: int) -> None:
-        """Say which item the next calls count against, and which driver they are for."""
+    def turn_to(self, item: str, driver: int, alone: bool = False) -> None:
+        """Say which item the next calls count against, and which driver they are for.
+
+        A case that is `alone` has time of its own, so that a loop costs no other.
+        """
         if item != self._item and self._has_raised:
             self.close()  # whatever went wrong in one item stays out of the next
         self._item, self._driver = item, driver
-        if item not in self._times:
-            self._times[item] = _ItemTime(self.loader.assignment.limits)
+        if alone or item not in self._times:
+            self._overruns += bool(item in self._times and self._times[item].overrun)
+            time = self._times[item] = _ItemTime(self.loader.assignment.limits)
+            if alone and self._overruns >= _OVERRUNS_AT_FULL_TIME:
+                time.allowance.call_cpu /= 4
+            if alone and self._child.connection:
+                self._child.connection.watchdog.allowance = time.allowance
 
     def start(self, role: str, seed: int = 0) -> None:
         if missing := self.loader.found.missing.get(role):
             raise Failure(missing, "missing work", fault=True)
+        self.run += 1
         self._role, time = role, self._times[self._item]
         time.require_some()
         if self._child.connection:
@@ -164,6 +186,7 @@ class SandboxedStudent:
         return [(call - self._first_call + 1, clean(text)) for call, text in printed]
 
     def close(self) -> None:
+        self.run += 1
         self._child.close()
         self._has_raised = False
 

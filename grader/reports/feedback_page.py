@@ -3,7 +3,7 @@
 import json
 
 from grader.core.compass import COMPASS
-from grader.core.results import Header, ItemResult, Result, checks_of
+from grader.core.results import CheckResult, Header, ItemResult, Result, checks_of
 from grader.reports.code_view import CodeView, code_view, repair_text
 from grader.reports.findings import (
     Finding,
@@ -13,6 +13,7 @@ from grader.reports.findings import (
     reasons,
     score_line,
     steps,
+    tests_of,
 )
 from grader.reports.page import Markup, asset, join, page, prose, tag
 from grader.reports.replays import Replays
@@ -77,6 +78,7 @@ def _card(header: Header, finding: Finding, first: bool, replays: Replays) -> Ma
         "section",
         tag("h2", "Fix this first" if first else "Then", " ", tag("code", finding.name)),
         tag("p", prose(check["message"])),
+        tag("pre", run["details"], class_="values") if run and "details" in run else None,
         _code(code_view(finding.result, finding.item, check)),
         tag("p", f"With this edit, {finding.item['id']} passes:") if repair else None,
         tag("pre", *map(_difference, repair.split("\n")), class_="source") if repair else None,
@@ -107,6 +109,11 @@ def _code(view: CodeView | None) -> Markup | None:
             *[tag("p", view.others, class_="quiet")] * bool(view.others),
         ]
     )
+
+
+def _tests(check: CheckResult) -> Markup | None:
+    rows = [tag("li", tag("code", name), " ", prose(how)) for name, how in tests_of(check)]
+    return tag("ul", *rows, class_="quiet") if rows else None
 
 
 def _difference(line: str) -> Markup:

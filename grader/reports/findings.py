@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import textwrap
 import unicodedata
 from dataclasses import dataclass, field
 
@@ -12,6 +13,7 @@ from grader.core.results import CheckResult, Header, ItemResult, Result, Run, ch
 from grader.reports.code_view import code_view, repair_text
 from grader.reports.figure import board_of, draw
 
+_MOST_LISTED = 8
 FLAGS = {
     "attempt-unclear": "It is not certain which attempt is the latest.",
     "changed-given": "Their copy of the given package differs from ours.",
@@ -31,6 +33,7 @@ FLAGS = {
     "partial-attempt": "An earlier attempt has files that the latest lacks.",
     "patches-given": "The code replaces parts of the given package.",
     "random-choices": "The result at the step limit rests on random choices.",
+    "reaches-into-tests": "The code can reach into pytest or the tests, and so could fake a pass.",
     "same-name": "Another entry has the same name.",
     "several-works": "Everything is there more than once. It may be several students' work.",
     "starter": "The starter, untouched.",
@@ -56,6 +59,17 @@ class Finding:
     def name(self) -> str:
         return check_name(self.item, self.check)
 
+    def also_failed(self) -> list[str]:
+        """Return what went wrong in the check's other public cases, where all are run."""
+        others = (
+            run for run in self.check["runs"] if run is not self.run and not run.get("hidden")
+        )
+        lines = list(dict.fromkeys(run["failure"] for run in others if "failure" in run))
+        lines = [line for line in lines if line not in self.check["message"]]
+        return lines[:_MOST_LISTED] + [f"and {len(lines) - _MOST_LISTED} more"] * bool(
+            lines[_MOST_LISTED:]
+        )
+
     def figure(self, header: Header) -> str:
         """Return the drawing, or "" if there is nothing to see."""
         board = board_of(header, self.run) if self.run else None
@@ -76,12 +90,16 @@ class Finding:
     def explain(self, header: Header) -> str:
         """Return the whole explanation as plain text."""
         parts = [self.check["message"]]
+        if self.run and "details" in self.run:
+            parts.append(textwrap.indent(self.run["details"], "  "))
         if figure := self.figure(header):
             parts.append(f"In {self.run['case'] if self.run else ''}:\n{figure}")
         if code := code_view(self.result, self.item, self.check):
             parts.append(code.as_text())
         if repair := repair_text(self.item):
             parts.append(f"With this edit, {self.item['id']} passes:\n{repair}")
+        if also := self.also_failed():
+            parts.append("\n".join(["These fail too:", *(f"- {line}" for line in also)]))
         if self.check["hint"]:
             parts.append(f"Hint: {self.check['hint']}")
         if replay := self.replay(header):
@@ -96,9 +114,10 @@ def check_name(item: ItemResult, check: CheckResult) -> str:
 
 def finding_of(result: Result, item: ItemResult, check: CheckResult) -> Finding:
     """Return the finding of one check that did not pass."""
-    return Finding(
-        result, item, check, next((run for run in check["runs"][::-1] if "failure" in run), None)
+    failed = sorted(
+        (run for run in check["runs"] if "failure" in run), key=lambda run: "extra" not in run
     )
+    return Finding(result, item, check, next(iter(failed), None))
 
 
 def findings(result: Result) -> list[Finding]:
@@ -137,6 +156,15 @@ def reasons(result: Result) -> dict[str, str]:
     return shown
 
 
+def tests_of(check: CheckResult) -> list[tuple[str, str]]:
+    """Return each public test of a check that has tests: its name, and how it went."""
+    return [
+        (run["case"], run.get("failure") or f"ok: {run['title']}".rstrip(": "))
+        for run in check["runs"]
+        if "title" in run and not run.get("hidden")
+    ]
+
+
 def steps(check: CheckResult) -> str:
     """Return the steps against the cap."""
     return f"{check['steps']}/{check['cap']}" if check["cap"] else ""
@@ -157,7 +185,7 @@ def credit_note(item: ItemResult) -> str:
             f"The checks earned {checks}, but one small edit would mend them all, so the item "
             f"keeps {item['before_gate']} of {item['max_score']}."
         )
-    if any(check["score"] and check["verdict"] != "passed" for check in item["checks"]):
+    if any(c["score"] and c["verdict"] != "passed" and c["cap"] for c in item["checks"]):
         return (
             "Checks that did not pass earn a share, for the situations that were handled rightly."
         )
@@ -185,7 +213,12 @@ def adjustments(header: Header, result: Result) -> list[str]:
         f"{change['reason']}"
         for change in result["overrides"]
     ]
-    if not header["hidden"] and result["items"]:
+    if left_out := header.get("left_out"):
+        lines.append(
+            f"Hidden tests were left out: {', '.join(left_out)}, worth {total(left_out.values())} "
+            "more. The final grade adds them."
+        )
+    if not header["hidden"] and header["boards"] and result["items"]:
         lines.append("Hidden mazes were left out. The final grade adds them to the same checks.")
     return lines
 

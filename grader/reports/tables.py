@@ -16,6 +16,7 @@ from grader.reports.findings import (
     reasons,
     score_line,
     steps,
+    tests_of,
 )
 
 Cell = str | float | None
@@ -77,6 +78,11 @@ def _student_rows(result: Result, brief: bool) -> Iterator[list[str]]:
                 steps(check),
                 reason,
             ]
+            yield from (
+                [f"- - {one_line(name, 40)}", "", "", how]
+                for name, how in tests_of(check)
+                if not brief
+            )
 
 
 def _wrap(text: str, width: int = _WIDTH, indent: str = "") -> str:

@@ -1,42 +1,66 @@
 """Reads an assignment file. Every mistake in it is found here, before anything is graded."""
 
 import re
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from grader.core import plugins
-from grader.core.assignment import Assignment, Check, Item, Limits, Role
+from grader.core.assignment import Assignment, Check, Item, Limits
 from grader.core.checks import CheckKind
-from grader.core.files import read_folder
+from grader.core.files import DATA, read_folder
 from grader.core.language import Language
 from grader.core.node import Node
 from grader.core.points import total
+from grader.core.submission import Role
 from grader.core.text import decode
+from grader.rubric.declared import declared_files
 from grader.rubric.extends import locate, read_extended
 from grader.rubric.late import read_policy
+from grader.rubric.modules import Modules
 
 FORMAT = 1
 DEFAULT = "maze-pset"
 STUDENT_FILE = "maze-grader.yaml"  # the rubric in a starter repository
 _SCORING = ("id", "title", "points", "language", "slip_costs", "reveal", "limits", "roles", "items")
+_LIMITS = {
+    "cpu_seconds": "2",
+    "wall_seconds": "5",
+    "item_cpu_seconds": "60",
+    "item_wall_seconds": "60",
+    "memory_mb": "256",
+}
 _FOLDERS = ("starter", "solution", "samples")
-_CHECK_KEYS = ("kind", "title", "points", "role", "hint", "needs", "gate")
+CHECK_KEYS = ("kind", "title", "points", "role", "hint", "needs", "gate")
 
 
 def load_assignment(name_or_file: str | Path = DEFAULT) -> Assignment:
     """Return a built-in assignment, or the one in a YAML file."""
     root = read_extended(locate(str(name_or_file), Path()), FORMAT)
     readers = plugins.table("sections")
-    root.only("format", "extends", "given", "libraries", "late", *_SCORING, *_FOLDERS, *readers)
-    sections = {key: read(root[key]) for key, read in readers.items() if key in root}
+    root.only(
+        "format", "extends", "given", "libraries", "modules", "late", *_SCORING, *_FOLDERS, *readers
+    )
     languages: dict[str, type[Language]] = plugins.table("languages")
     language = root.get("language", "python").choice(languages)
-    roles = {name: _role(name, node) for name, node in _by_id(root["roles"]).items()}
-    items = tuple(
-        _item(name, node, roles, sections, language) for name, node in _by_id(root["items"]).items()
+    given = _given(root["given"], languages[language]) if "given" in root else {}
+    libraries = languages[language].read_libraries(root["libraries"]) if "libraries" in root else {}
+    sections = {key: read(root[key]) for key, read in readers.items() if key in root}
+    modules = Modules(
+        root, [*libraries, *(path.split("/")[0].removesuffix(".py") for path in given)]
     )
-    limits = root["limits"].only(*(field.name for field in fields(Limits)))
+    roles = (
+        {name: _role(name, node) for name, node in _by_id(root["roles"]).items()}
+        if "roles" in root
+        else {}
+    )
+    items = tuple(
+        _item(name, node, roles, sections | {"modules": modules}, language)
+        for name, node in _by_id(root["items"]).items()
+    )
+    if imported := _module_roles(items):
+        roles, sections = roles | imported, sections | {"modules": modules}
+    limits = root.get("limits", {}).only(*_LIMITS)
     if "late" in root:
         read_policy(root["late"])
     return Assignment(
@@ -45,13 +69,13 @@ def load_assignment(name_or_file: str | Path = DEFAULT) -> Assignment:
         points=_sum(root["points"], [item.points for item in items], "items"),
         limits=Limits(
             *(
-                limits[field.name].number(64 if field.name == "memory_mb" else 0.1)
-                for field in fields(Limits)
+                limits.get(key, usual).number(64 if key == "memory_mb" else 0.1)
+                for key, usual in _LIMITS.items()
             )
         ),
         roles=roles,
         items=items,
-        given=_given(root["given"], languages[language]) if "given" in root else {},
+        given=given,
         folders={key: root[key].path() for key in _FOLDERS if key in root},
         sections=sections,
         late=root.mapping().get("late"),
@@ -59,9 +83,7 @@ def load_assignment(name_or_file: str | Path = DEFAULT) -> Assignment:
         language=language,
         slip_costs=root["slip_costs"].number(0, 100, "%") if "slip_costs" in root else None,
         reveal=_reveal(root.get("reveal", {})),
-        libraries=languages[language].read_libraries(root["libraries"])
-        if "libraries" in root
-        else {},
+        libraries=libraries,
     )
 
 
@@ -132,29 +154,53 @@ def _item(
 ) -> Item:
     node.only("title", "points", "defaults", "checks")
     kinds: dict[str, type[CheckKind]] = plugins.table("check_kinds")
-    any_key = {*_CHECK_KEYS, *(key for kind in kinds.values() for key in kind.options)}
-    defaults = node.get("defaults", {}).only(*sorted(any_key - {"points"})).mapping()
+    defaults = node.get("defaults", {}).mapping()
     checks: list[Check] = []
     for check_id, own in _by_id(node["checks"]).items():
-        check = replace(own, value=defaults | own.only(*sorted(any_key)).mapping())
+        check = replace(own, value=defaults | own.mapping())
+        if "kind" not in check:  # perhaps it is misspelt
+            own.only(*CHECK_KEYS, *(key for kind in kinds.values() for key in kind.options))
         kind = kinds[check["kind"].choice(kinds)]
-        own.only(*_CHECK_KEYS, *kind.options)
-        role = check["role"].choice(roles)
-        earlier = [other.id for other in checks]
+        own.only(*CHECK_KEYS, *kind.options)
+        role = check["role"].choice(roles) if kind.needs_role or "role" in check else ""
         checks.append(
-            Check(
-                id=check_id,
-                title=check.get("title", check_id).text(),
-                points=check["points"].number(),
-                kind=kind(check, role, sections),
-                hints=_hints(check.get("hint", "")),
-                needs=tuple(need.choice(earlier) for need in check.get("needs", []).sequence()),
-                gate=check.get("gate", "0%").number(0, 100, "%"),
-            )
+            _check(check_id, check, kind(check, role, sections), [other.id for other in checks])
         )
         if not checks[-1].kind.driver_for(language):
             raise check["kind"].error(f"this kind cannot judge work in {language}. Use another.")
-        if not checks[-1].kind.cases(None):
-            raise check.error("this check has no public case, so `check` cannot run it. Add one.")
+    any_key = {*CHECK_KEYS, *(key for kind in kinds.values() for key in kind.options)}
+    node.get("defaults", {}).only(*sorted(any_key - {"points"}))
     points = _sum(node["points"], [check.points for check in checks], "checks")
-    return Item(name, node.get("title", name).text(), points, tuple(checks))
+    kinds_at = [
+        (defaults | own.mapping())["kind"].file for own in node["checks"].mapping().values()
+    ]
+    built_in = all(file.is_relative_to(DATA / "configs") for file in kinds_at)
+    return Item(name, node.get("title", name).text(), points, tuple(checks), built_in)
+
+
+def _check(id: str, node: Node, kind: CheckKind, earlier: list[str]) -> Check:
+    if not (kind.must_be_prepared or kind.hidden or kind.cases(None)):
+        raise node.error("this check has no public case, so `check` cannot run it. Add one.")
+    files, paths = declared_files(node, kind)
+    return Check(
+        id=id,
+        title=node.get("title", id).text(),
+        points=node["points"].number(),
+        kind=kind,
+        hints=_hints(node.get("hint", "")),
+        needs=tuple(need.choice(earlier) for need in node.get("needs", []).sequence()),
+        gate=node.get("gate", "0%").number(0, 100, "%"),
+        files=files,
+        paths=paths,
+    )
+
+
+def _module_roles(items: tuple[Item, ...]) -> dict[str, Role]:
+    """Return a role for each module of the student's that a check imports by name."""
+    roles: dict[str, Role] = {}
+    for kind in (check.kind for item in items for check in item.checks):
+        for name, (taken, members) in kind.modules.items():
+            id = kind.module_role(name)
+            old = roles.get(id, Role(id, name, False, None, (), (), module=True))
+            roles[id] = replace(old, methods=(*old.methods, *taken), words=(*old.words, *members))
+    return roles

@@ -34,7 +34,7 @@ class Connection:
         self._room = _MAX_PRINTED
         self._process = sandbox.launch(greeting)
         self.guards = self._process.guards
-        self.watchdog = Watchdog(self._process, Allowance(30, 60, 30, 60), sandbox.policy.memory_mb)
+        self.watchdog = Watchdog(self._process, Allowance(30, 60, 30, 60), sandbox)
         self._dump_starts = sandbox.policy.dump_starts
         self._buffer = b""
         self._position: list[Frame] = []

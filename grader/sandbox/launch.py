@@ -13,12 +13,15 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grader.core.errors import UsageError, suggest
 from grader.core.faults import GraderFault
 from grader.core.files import PACKAGE
 from grader.core.policy import Policy
+
+if TYPE_CHECKING:
+    from grader.sandbox.scratch import Scratch
 
 MODES = ("full", "no-landlock", "portable")
 _BOOT = (
@@ -53,7 +56,13 @@ class Sandbox:
         self._unconfined = unconfined  # whether a child may run where the guards do not hold
         mode = sandbox_mode()
         self._forks = mode != "portable"
+        self.scratch: Scratch | None = None
+        if policy.scratch:
+            from grader.sandbox import scratch  # slow to import, and few assignments need it
+
+            self.scratch = scratch.Scratch()
         orders = vars(policy) | {"dump_starts": (), "opens_files": policy.opens_files, "mode": mode}
+        orders["scratch"] = self.scratch and self.scratch.path
         self._orders = _line(orders)
         self._server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
 
@@ -89,8 +98,12 @@ class Sandbox:
             channel.close()
             server.kill()
             server.wait()
+        if self.scratch:
+            self.scratch.remove()
 
     def _start(self, greeting: object) -> Process:
+        if self.scratch:
+            self.scratch.empty()
         if self._forks:
             process = self._fork()
         elif self.policy.command:
@@ -143,6 +156,7 @@ def _helper() -> list[str]:
 
 def _popen(command: Sequence[str], pipe: int, errors: int | None = None) -> subprocess.Popen[bytes]:
     environment = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MALLOC_ARENA_MAX": "1"}
+    environment["OMP_NUM_THREADS"] = environment["OPENBLAS_NUM_THREADS"] = "1"
     for name in ("SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONHOME"):  # without which it may not start
         if name in os.environ:
             environment[name] = os.environ[name]

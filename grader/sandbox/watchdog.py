@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.core.assignment import Limits
-from grader.sandbox.launch import Process
+from grader.sandbox.launch import Process, Sandbox
 
 _TICK = 0.025
 _TICKS_TO_DIE = 80  # for a child that was asked for its stack, even on a loaded machine
@@ -35,10 +35,11 @@ class Allowance:
 
 
 class Watchdog:
-    def __init__(self, process: Process, allowance: Allowance, memory_mb: float) -> None:
-        self.allowance, self._memory = allowance, memory_mb * 2**20
+    def __init__(self, process: Process, allowance: Allowance, sandbox: Sandbox) -> None:
+        self.allowance, self._memory = allowance, sandbox.policy.memory_mb * 2**20
+        self._scratch = sandbox.scratch
         self.call = 0  # odd while a call is under way
-        self.verdict: str | None = None  # the limit that was passed: cpu, wall or memory
+        self.verdict: str | None = None  # the limit that was passed: cpu, wall, memory or disk
         self._process = process
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
@@ -61,7 +62,7 @@ class Watchdog:
     def _watch(self) -> None:
         seen, ticks = -1, 0
         # Most children are done before there is any reason to import psutil and look.
-        while self.call != seen and ticks < 20:
+        while self.call != seen and ticks < (2 if self._scratch else 20):
             seen, ticks = self.call if self.call % 2 else -1, ticks + 1
             if self._done.wait(_TICK):
                 return
@@ -86,6 +87,8 @@ class Watchdog:
                     allowance.wait_left -= _TICK
                 if child.memory_info().rss > self._memory:
                     self.verdict = "memory"
+                elif self._scratch and self._scratch.is_too_full():
+                    self.verdict = "disk"
                 elif call_cpu > allowance.call_cpu or allowance.cpu_left < 0:
                     self.verdict = "cpu"
                 elif call_wait > allowance.call_wait or allowance.wait_left < 0:

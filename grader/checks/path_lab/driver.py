@@ -140,29 +140,25 @@ class _Maze(MazeBase):
 
 
 class _Path:
-    """The list is here, since a search may use it directly. The grader counts each call."""
+    """The list is here, since a search may use it directly. The grader says what each call does."""
 
     def __init__(self) -> None:
         self.cells: list[Cell] = []
 
-    def add(self, cell: Cell) -> None:
-        _forward("add", _needed("add", cell))
-        self.cells.append(cell)
 
-    def remove_last(self) -> Cell:
-        _forward("remove_last")
-        return self.cells.pop()
+def _remote(method: str) -> Any:
+    def call(self: _Path, *cells: Cell, **named: Cell) -> object:
+        arguments = [_needed(method, cell) for cell in (*cells, *named.values())]
+        action, constants, conversion = _forward(method, *arguments)
+        result = getattr(self.cells, action)(*constants, *arguments)
+        return _CONVERSIONS[conversion](result)
 
-    def last(self) -> Cell:
-        _forward("last")
-        return self.cells[-1]
+    return call
 
-    def is_empty(self) -> bool:
-        _forward("is_empty")
-        return not self.cells
 
-    def __str__(self) -> str:
-        return " ".join(map(str, self.cells))
+_CONVERSIONS: dict[str, Any] = {"": lambda result: result, "not": lambda result: not result}
+for _method in ("add", "remove_last", "last", "is_empty", "__str__"):
+    setattr(_Path, _method, _remote(_method))
 
 
 def search(maze: Any, path: Any) -> Any:

@@ -72,8 +72,9 @@ class GridMethod(GridCheck):
                 *([came] if isinstance(came, tuple) else asked), expected=expected
             )
             if asked and made and failure.cause and not failure.raised("NotImplementedError"):
-                advised = failure.advised(f"That was in {self.method} for {cell}, the marked cell.")
-                advised.root = failure.message
+                advised = failure.advised(
+                    f"That was in {self.method} for {cell}, the marked cell.", root=failure.message
+                )
                 raise advised from None
             raise
         finally:

@@ -15,6 +15,14 @@ from grader.api import (
 from grader.checks.path_lab.grid import PLACE, Cell, Grid
 
 OVER_THE_CAP = "over the cap"
+# What the stand-in Path does to its list for each call, so that it is no Path to copy by itself
+_ON_THE_LIST = {
+    "add": ("append", [], ""),
+    "remove_last": ("pop", [], ""),
+    "last": ("__getitem__", [-1], ""),
+    "is_empty": ("__len__", [], "not"),
+    "__str__": ("__repr__", [], ""),
+}
 _CALL = {"call": str, "cell": PLACE}
 
 
@@ -88,7 +96,9 @@ class Referee:
             if self.path:
                 self.ends.append(self.path[-1])
                 self.call_of_step.append(self.calls)
-        elif method == "new_maze":
+        if method in _ON_THE_LIST:
+            return _ON_THE_LIST[method]
+        if method == "new_maze":
             self.visited.clear()
         elif method == "mark":
             self.visited.add(cell)

@@ -27,11 +27,12 @@ _NEARLY = 0.6  # for a route that is not returned, is backwards, lacks an end or
 
 
 class Search(GridCheck):
-    options = (*GridCheck.options, "cap")
+    options = (*GridCheck.options, "cap", "shortest")
 
     def __init__(self, node: Node, role: str, sections: Mapping[str, Any]) -> None:
         super().__init__(node, role, sections)
         self.cap = read_cap(node)
+        self.shortest = node.get("shortest", "false").flag()
 
     def judge(self, case: Case, student: Student, trace: Trace) -> None:
         grid: Grid = case.data
@@ -69,10 +70,19 @@ class Search(GridCheck):
                 *route[index : index + 1], expected=_next_on_route(grid, route[:index])
             )
             raise wrong
+        if self.shortest and len(route) > len(grid.route):
+            trace.walk, trace.board = grid.walk(route), grid.board(expected=grid.route[1:-1])
+            shorter = quote(" ".join(map(str, grid.route)), 160)
+            raise Failure(
+                f"Your route has {len(route)} cells, but this one has only {len(grid.route)}: {shorter}",
+                "a route that is not the shortest",
+            )
         trace.walk = trace.walk or grid.walk(route)
 
     def share(self, student: Student, seed: str | None, failure: Failure | None) -> float:
         """A maze counts in full for a route, and in part for one that is nearly right."""
+        if self.shortest:
+            return 0  # a route that is nearly right says nothing of that
         if failure and (failure.cause or failure.root == OVER_THE_CAP):
             return 0  # it did not get as far as a path
         marks = []

@@ -7,4 +7,4 @@ if ! python3 -c 'import ensurepip' 2>/dev/null; then
 fi
 @@{install}# An environment of its own, since Gradescope's harness needs the system's Python as it is.
 python3 -m venv ../venv
-../venv/bin/pip install '@@wheel'
+../venv/bin/pip install @@wheel

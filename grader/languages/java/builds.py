@@ -4,8 +4,8 @@ import base64
 import re
 from typing import NamedTuple
 
-from grader.core.assignment import Assignment, Role
-from grader.core.submission import Discovery, Place
+from grader.core.assignment import Assignment
+from grader.core.submission import Discovery, Place, Role
 from grader.languages.java.compiler import Build, CompileError, Compiler
 from grader.languages.java.project import Project, full_name
 from grader.languages.java.syntax import outline

@@ -2,8 +2,8 @@
 
 from itertools import product
 
-from grader.core.assignment import Assignment, Role
-from grader.core.submission import Discovery, Place, Submission
+from grader.core.assignment import Assignment
+from grader.core.submission import Discovery, Place, Role, Submission
 from grader.languages.casting import cast_roles, why_no_source
 from grader.languages.java.project import Project
 from grader.languages.matching import Definition, Matcher

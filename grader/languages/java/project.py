@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from grader.core.assignment import Role
+from grader.core.submission import Role
 from grader.languages.java.syntax import Type, outline
 from grader.languages.matching import is_scratch
 

@@ -4,14 +4,15 @@ import ast
 import posixpath
 import sys
 
-from grader.core.assignment import Assignment, Role
+from grader.core.assignment import Assignment
 from grader.core.files import DATA
-from grader.core.submission import Discovery, Submission
+from grader.core.submission import Discovery, Role, Submission
 from grader.core.text import one_line
 from grader.languages.casting import cast_roles, why_no_source
 from grader.languages.matching import Definition, Matcher
 from grader.languages.python import given_copy
 from grader.languages.python.definitions import definitions, imports, parse
+from grader.languages.python.modules import cast_module
 
 
 def discover(submission: Submission, assignment: Assignment) -> Discovery:
@@ -37,7 +38,7 @@ def discover(submission: Submission, assignment: Assignment) -> Discovery:
     found.imports = sorted({name for tree in found.trees.values() for name, _ in imports(tree)})
     found.shadows = _shadows(found)
     imported = {name.rpartition(".")[2] for name in found.imports}
-    roles = list(assignment.roles.values())
+    roles = [role for role in assignment.roles.values() if not role.module]
     chosen = cast_roles(roles, Matcher(defined, roles, imported), found)
     for role in roles:
         misplaced = _misplaced(role, added)
@@ -45,7 +46,12 @@ def discover(submission: Submission, assignment: Assignment) -> Discovery:
             found.missing[role.id] = misplaced or _why_missing(role, submission, found, assignment)
         elif misplaced and not chosen[role.id].written:
             found.doubts[role.id] = misplaced
-    if submission.files and not found.places:
+    for role in (role for role in assignment.roles.values() if role.module):
+        cast_module(role, defined, found)
+        if role.id not in found.places:
+            reason = why_no_source(submission, "Python", ".py")
+            found.missing[role.id] = reason or f"No file {role.name}.py was found. Hand it in."
+    if submission.files and assignment.roles and not found.places:
         found.flags.append("nothing-found")
     return found
 

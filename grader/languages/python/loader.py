@@ -12,7 +12,7 @@ from grader.core.assignment import Assignment
 from grader.core.checks import Failure
 from grader.core.faults import OVERRUNS, WORDING, Fault, Frame, Wording
 from grader.core.language import Child, Loader
-from grader.core.submission import Discovery
+from grader.core.submission import Discovery, Place
 from grader.core.text import one_line, quote
 from grader.core.wire import encode_request, has_shape
 from grader.languages.python.blame import excuse_student
@@ -49,8 +49,8 @@ class PythonLoader(Loader):
         ),
         "ModuleNotFoundError": (
             "a missing module",
-            "raised {error}. Only the standard library, the given package and your own files are "
-            "there when your work is graded.",
+            "raised {error}. Only the standard library, what the assignment provides and your own "
+            "files are there when your work is graded.",
         ),
         "PermissionError": (
             "use of files, the network or processes",
@@ -63,7 +63,7 @@ class PythonLoader(Loader):
         self.greeting = found.imports
         self._drivers = drivers
         self._left_out = LeftOut(found, self.notes)
-        self._tried: dict[str, Failure | None] = {}  # file -> why it cannot be loaded
+        self._tried: dict[str, Failure | None] = {"": None}  # file -> why it cannot be loaded
         self._counting: tuple[object, ...] = 0, False, None, []  # as the child's tracer takes it
         self._load_limit = 0  # of steps, if every load is counted
         self._load_steps = 0  # the most that a load has taken
@@ -86,7 +86,7 @@ class PythonLoader(Loader):
         )
 
     def load(self, child: Child, role: str, driver: int, seed: int, keep: int) -> None:
-        place = self.found.places[role]
+        place = self.found.places[role] if role else Place("", "", 0)
         if place.file not in self._tried:
             self._tried[place.file] = self._make_loadable(child, role, driver)
         if failure := self._tried[place.file]:
@@ -107,7 +107,7 @@ class PythonLoader(Loader):
     def describe(self, fault: Fault, role: str, driver: int) -> Failure:
         if fault.kind in (*OVERRUNS, "crash") and not fault.type:
             fault.frames, fault.text = dump_frames(fault.text) or fault.frames, ""
-        methods = self.assignment.roles[role].methods
+        methods = self.assignment.roles[role].methods if role else ()
         excuse_student(fault, bool(self.own_frames(fault)), self._drivers, methods)
         # A name that is missing because its statement was left out has that statement's cause.
         missing = re.match(_MISSING_NAME.get(fault.type, "(?!)"), fault.text[:600])

@@ -20,7 +20,7 @@ def main() -> None:
     resident: Resident = Command(policy["command"])
     try:
         if policy["resident"]:
-            resident = import_module(policy["resident"]).load(policy["setup"])
+            resident = import_module(policy["resident"]).load(policy)
     except Refusal as refusal:
         wire.reply(refusal.args)
         return

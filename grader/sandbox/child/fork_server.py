@@ -18,6 +18,13 @@ from grader.sandbox.child.resident import Resident, silence
 from grader.sandbox.child.wire import Wire
 
 _PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS, _SIGKILL = 1, 38, 9
+_LARGEST_FILE = 16 << 20
+
+
+def _mapped_bytes() -> int:
+    with suppress(OSError), open("/proc/self/statm") as sizes:
+        return int(sizes.read().split()[0]) * resource.getpagesize()
+    return 0
 
 
 class _Guards:
@@ -25,7 +32,11 @@ class _Guards:
         self.libc = ctypes.CDLL(None)
         self.limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: 0}
         if not policy["command"]:  # which may reserve far more than it uses, so is only watched
-            self.limits[resource.RLIMIT_AS] = int(policy["memory_mb"] * 2**20)
+            libraries = _mapped_bytes() if policy["opens_libraries"] else 0
+            self.limits[resource.RLIMIT_AS] = int(policy["memory_mb"] * 2**20) + libraries
+        if policy["scratch"]:  # the watchdog sees to the total, but not to a file that is unlinked
+            self.limits |= {resource.RLIMIT_FSIZE: _LARGEST_FILE, resource.RLIMIT_NOFILE: 64}
+        self.writes = bool(policy["scratch"])
         self.opens_files = policy["opens_files"]
         self.filter = seccomp.Filter(self.libc, starts_program=bool(policy["command"]))
         self.ruleset = None
@@ -48,7 +59,9 @@ class _Guards:
         for limit, most in self.limits.items():
             with suppress(ValueError):  # the limit is lower already
                 resource.setrlimit(limit, (most, most))
-        if self.filter.install(may_open=self.opens_files or "landlock" in guards):
+        if self.filter.install(
+            may_open=self.opens_files or "landlock" in guards, may_write=self.writes
+        ):
             guards.append("seccomp")
         return guards
 

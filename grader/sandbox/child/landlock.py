@@ -8,6 +8,8 @@ from typing import Any
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446  # the same on x86-64 and ARM64
 _EXECUTE, _READ_FILE, _READ_DIR = 1, 4, 8
+# Write, remove a folder or file, make a folder or plain file, move between folders, truncate
+_WRITING = sum(1 << bit for bit in (1, 4, 5, 7, 8, 13, 14))
 _RIGHTS_BY_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}  # later versions have 16
 
 
@@ -25,7 +27,7 @@ def build_ruleset(libc: ctypes.CDLL, policy: dict[str, Any]) -> int | None:
             descriptor = os.open(path, os.O_PATH)
         except OSError:
             continue
-        libc.syscall(_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, descriptor), 0)
+        libc.syscall(_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights & every_right, descriptor), 0)
         os.close(descriptor)
     return ruleset
 
@@ -37,6 +39,8 @@ def restrict(libc: ctypes.CDLL, ruleset: int) -> bool:
 
 def _rules(policy: dict[str, Any]) -> Iterator[tuple[str, int]]:
     yield "/etc/ld.so.cache", _READ_FILE
+    if policy["scratch"]:
+        yield policy["scratch"], _WRITING | _READ_FILE | _READ_DIR
     for program in policy["command"][:1]:
         yield program, _READ_FILE | _EXECUTE
     for path in policy["readable"]:

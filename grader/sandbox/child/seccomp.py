@@ -80,6 +80,26 @@ _STARTING = {
     "getcpu": (309, 168),
     "socketpair": (53, 199),  # JDK 17 makes one to read any file. Its ends reach only each other
 }
+# What work in a scratch folder needs. Landlock decides where.
+_WRITING = {
+    "mkdir": (83, None),
+    "mkdirat": (258, 34),
+    "rmdir": (84, None),
+    "unlink": (87, None),
+    "unlinkat": (263, 35),
+    "rename": (82, None),
+    "renameat": (264, 38),
+    "renameat2": (316, 276),
+    "chdir": (80, 49),
+    "fchdir": (81, 50),
+    "ftruncate": (77, 46),
+    "fsync": (74, 82),
+    "pwrite64": (18, 68),
+    "access": (21, None),
+    "faccessat": (269, 48),
+    "readlink": (89, None),
+    "readlinkat": (267, 78),
+}
 _CONDITIONAL = {
     "openat": (257, 56),
     "open": (2, None),
@@ -117,9 +137,15 @@ def _unless(test: int, value: int, verdict: bytes) -> bytes:
     return _op(test, value, len(verdict) // 8, 0) + verdict
 
 
-def _conditions(may_open: bool) -> dict[str, bytes]:
+def _conditions(may_open: bool, may_write: bool) -> dict[str, bytes]:
     writing = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
-    read_only = _when(_IF_ANY_BIT, writing, _NO) + (_YES if may_open else _NO)
+    opening = _when(_IF_ANY_BIT, writing, _NO) + (_YES if may_open else _NO)
+    if may_write:  # early Landlock does not see a file emptied by opening it only to read
+        opening = (
+            _when(_IF_ANY_BIT, os.O_WRONLY | os.O_RDWR, _YES)
+            + _when(_IF_ANY_BIT, os.O_TRUNC, _NO)
+            + _YES
+        )
     # No SIGKILL even to itself: a child that dies of one was killed from outside, blamelessly.
     own_signal = _argument(0) + _unless(_IF_EQUAL, os.getpid(), _NO)
     not_kill = _when(_IF_EQUAL, _SIGKILL, _NO) + _YES
@@ -127,8 +153,8 @@ def _conditions(may_open: bool) -> dict[str, bytes]:
     # Duplicating and flags only: F_SETOWN would have the kernel signal another process.
     commands = b"".join(_when(_IF_EQUAL, command, _YES) for command in (0, 1, 2, 3, 1030))
     return {
-        "openat": _argument(2) + read_only,
-        "open": _argument(1) + read_only,
+        "openat": _argument(2) + opening,
+        "open": _argument(1) + opening,
         "fcntl": _argument(1) + commands + _NO,
         "clone": _argument(0) + _when(_IF_ANY_BIT, _CLONE_THREAD, _YES) + _NO,
         "clone3": _op(_RETURN, _ERRNO | errno.ENOSYS),  # so that libc falls back on clone
@@ -160,13 +186,17 @@ class Filter:
                 self.head += _op(_IF_EQUAL, number, len(free) - 1 - index, int(last))
             self.head += _YES
 
-    def install(self, may_open: bool) -> bool:
+    def install(self, may_open: bool, may_write: bool) -> bool:
         """Confine this process for good, and return whether that worked."""
         if not self.machine:
             return False
         code = self.head
-        for name, condition in _conditions(may_open).items():
-            if (number := _CONDITIONAL[name][self.machine[0]]) is not None:
+        conditions = _conditions(may_open, may_write) | dict.fromkeys(
+            _WRITING if may_write else (), _YES
+        )
+        numbers = _CONDITIONAL | _WRITING
+        for name, condition in conditions.items():
+            if (number := numbers[name][self.machine[0]]) is not None:
                 code += _when(_IF_EQUAL, number, condition)
         code += _NO
         program = _Program(len(code) // 8, code)

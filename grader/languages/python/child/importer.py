@@ -34,6 +34,7 @@ class Importer:
         self.left_out = left_out  # file -> indexes of top-level statements
         self.modules: dict[str, ModuleType] = {}
         self.entry = ""
+        self._found_by_name: list[str] = []
         self.code: dict[str, CodeType] = {}
         self._index: dict[str, str] = {}  # a path in lower case, less .py -> file or folder
         for path in files:
@@ -55,11 +56,12 @@ class Importer:
 
     def fresh(self, path: str) -> ModuleType:
         """Forget every module of the student's, then import this one."""
-        for name in self.modules:
-            sys.modules.pop(_module_name(name), None)
+        for name in (*map(_module_name, self.modules), *self._found_by_name):
+            sys.modules.pop(name, None)
+        self._found_by_name.clear()
         self.modules.clear()
         self.entry = path
-        return self._module(path)
+        return self.module(path)
 
     def import_(
         self,
@@ -94,6 +96,7 @@ class Importer:
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         """Lets `importlib.import_module` find a student's top-level module too."""
         module = None if "." in name or name in self.standard else self._search(name, self.entry)
+        self._found_by_name += [name] * bool(module)
         loader: Any = self
         return ModuleSpec(name, loader, loader_state=module) if module else None
 
@@ -112,7 +115,7 @@ class Importer:
 
     def _package(self, folder: str) -> ModuleType:
         name = posixpath.basename(folder)
-        return sys.modules[name] if name in self.given else self._module(folder)
+        return sys.modules[name] if name in self.given else self.module(folder)
 
     def _member(self, folder: str, name: str) -> ModuleType | None:
         if name in self.given:
@@ -121,7 +124,7 @@ class Importer:
         if package in self.given and f"{package}.{name}" in sys.modules:
             return sys.modules[f"{package}.{name}"]
         path = self._index.get(posixpath.join(folder, name).lower())
-        return None if path is None else self._module(path)
+        return None if path is None else self.module(path)
 
     def _submodule(self, package: ModuleType, name: str) -> ModuleType | None:
         folders = getattr(package, "__path__", [])
@@ -134,7 +137,8 @@ class Importer:
                 return module
         return None
 
-    def _module(self, path: str) -> ModuleType:
+    def module(self, path: str) -> ModuleType:
+        """Return the module of a file or folder, which is executed the first time."""
         if path in self.modules:
             return self.modules[path]
         module = self.modules[path] = ModuleType(_module_name(path))

@@ -8,21 +8,27 @@ from typing import Any
 from grader.languages.python.child.program import Program
 from grader.languages.python.child.surroundings import real_sleep
 
+_ON_FILES = ("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate")
 _REFUSED = (
-    *("os.chmod", "os.exec", "os.fork", "os.kill", "os.link", "os.mkdir", "os.posix_spawn"),
-    *("os.remove", "os.rename", "os.rmdir", "os.spawn", "os.startfile", "os.symlink"),
-    *("os.truncate", "socket.__new__", "subprocess.Popen"),
+    *("os.chmod", "os.exec", "os.fork", "os.kill", "os.link", "os.posix_spawn", "os.spawn"),
+    *("os.startfile", "os.symlink", "os.system", "socket.__new__", "subprocess.Popen"),
 )
 
 
-def imitate_guards() -> None:
+def imitate_guards(readable: list[str], scratch: str | None) -> None:
     """From now on, fail as the Linux sandbox would. This stops accidents; it is no guard."""
-    library = tuple(os.path.join(os.path.abspath(folder), "") for folder in sys.path)
+    folders = [*readable, *sys.path]
+
+    def within(path: Any, tops: list[str]) -> bool:
+        full = os.path.join(os.path.abspath(os.fsdecode(path)), "")
+        return any(full.startswith(os.path.join(os.path.abspath(top), "")) for top in tops)
 
     def refuse(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and not isinstance(arguments[0], int):
-            path = os.path.abspath(os.fsdecode(arguments[0]))
-            refused = not path.startswith(library) or arguments[2] & (os.O_WRONLY | os.O_RDWR)
+        if event == "open" or event in _ON_FILES:
+            if isinstance(arguments[0], int) or (scratch and within(arguments[0], [scratch])):
+                return
+            reads = event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR)
+            refused = not (reads and within(arguments[0], folders))
         else:
             refused = event.startswith(_REFUSED)
         if refused:

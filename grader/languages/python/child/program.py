@@ -18,14 +18,15 @@ _OURS = ("<driver ", "<given ")  # how the names of those files start
 
 
 class Program:
-    """Drivers may use `target`, `modules`, `source`, `loading`, `ask` and `stop`."""
+    """Drivers may use `target`, `modules`, `module`, `source`, `scratch`, `loading`, `ask` and `stop`."""
 
     wire: Wire
     importer: Importer
     target: Any = None  # the class or function that plays the role
     loading = False  # whether top-level code is running
 
-    def __init__(self, given: list[ModuleType], wall_seconds: float) -> None:
+    def __init__(self, given: list[ModuleType], wall_seconds: float, scratch: str | None) -> None:
+        self.scratch = scratch  # the folder in which it may write, if a check has asked for one
         self.surroundings = Surroundings(self.stop, wall_seconds)
         self.tracer = Tracer(self.stop)
         self._told_steps = 0
@@ -36,6 +37,10 @@ class Program:
     def modules(self) -> list[ModuleType]:
         """The student's modules that are loaded now."""
         return list(self.importer.modules.values())
+
+    def module(self, file: str) -> ModuleType:
+        """Return the module of one of the student's files, imported if it is not yet."""
+        return self.importer.module(file)
 
     def source(self, file: str) -> str:
         """Return the text of one of the student's files."""
@@ -81,7 +86,8 @@ class Program:
             self.tracer.begin(steps)
         before = self.tracer.steps
         try:
-            self.target = vars(self.importer.fresh(file)).get(name)
+            module = self.importer.fresh(file)
+            self.target = vars(module).get(name) if name else module
         finally:
             self.loading = False
             if steps:
@@ -89,7 +95,7 @@ class Program:
         printed, patched = bool(self.surroundings.screen.pending), self._restore(additions=False)
         self.surroundings.reset(seed, keep)
         if not report:
-            return "Y" if callable(self.target) else "N"
+            return "Y" if callable(self.target) or not name else "N"
         slow = [line for line, seconds in self.tracer.seconds.items() if seconds > _SLOW_SECONDS]
         return {
             "printed": printed,

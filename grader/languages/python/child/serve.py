@@ -1,6 +1,7 @@
 """Answers the grader's requests, and turns whatever student code raises into data."""
 
 import faulthandler
+import os
 import signal
 import sys
 from collections.abc import Callable
@@ -45,26 +46,54 @@ class _Given:
         exec(compile(self.files[path], f"<given {path}>", "exec"), vars(module))
 
 
-def load(setup: dict[str, Any]) -> Resident:
-    """Return the server, with the given packages and the drivers loaded."""
+class _Libraries:
+    """Finds the installed packages that are allowed, with no folder of them on the path."""
+
+    def __init__(self, files: dict[str, str]) -> None:
+        self.files = files
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        if name not in self.files:
+            return None
+        if os.path.isdir(self.files[name]):  # a package with no __init__.py
+            spec = ModuleSpec(name, None, is_package=True)
+            spec.submodule_search_locations = [self.files[name]]
+            return spec
+        from importlib.util import spec_from_file_location
+
+        return spec_from_file_location(name, self.files[name])
+
+
+def load(policy: dict[str, Any]) -> Resident:
+    """Return the server, with the libraries, the given packages and the drivers loaded."""
+    setup = policy["setup"]
+    libraries: Any = _Libraries(setup["libraries"])
+    sys.meta_path.append(libraries)
+    for name in set(setup["preload"]).intersection(libraries.files):
+        with suppress(Exception):  # it will fail again where it is used, with its line
+            import_module(name)
     finder: Any = _Given(setup["given"])
     sys.meta_path.insert(0, finder)
     try:
         given = [import_module(name) for name in finder.paths]
     except Exception as error:
-        advice = "Mend it; it may import only the standard library."
+        advice = "Mend it; it may import only the standard library and `libraries`."
         raise Refusal(True, f"The given package does not load: {error!r}. {advice}") from None
     sys.meta_path.remove(finder)
     sys.modules["submission"] = ModuleType("submission")
     try:
-        return Server(Program(given, setup["wall_seconds"]), setup["drivers"])
+        return Server(
+            Program(given, setup["wall_seconds"], policy["scratch"]),
+            setup["drivers"],
+            policy["readable"],
+        )
     except Exception as error:
         raise Refusal(False, f"a check's driver does not load: {error!r}") from None
 
 
 class Server(Resident):
-    def __init__(self, program: Program, sources: list[str]) -> None:
-        self.program = program
+    def __init__(self, program: Program, sources: list[str], readable: list[str]) -> None:
+        self.program, self.readable = program, readable
         self.drivers: list[dict[str, Any]] = []
         self.driver = 0  # of the present run
         for number, source in enumerate(sources):
@@ -91,7 +120,7 @@ class Server(Resident):
         if not guards:
             portable.report_position(program)
             if not any("REAL_GUARDS_ONLY" in driver for driver in self.drivers):
-                portable.imitate_guards()
+                portable.imitate_guards(self.readable, program.scratch)
         reserve = [bytes(1 << 21)]  # room in which to report that memory has run out
         ours: dict[str, Callable[..., object]] = {
             ".receive": Program.receive,

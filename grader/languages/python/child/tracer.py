@@ -94,6 +94,9 @@ class Tracer:
                     owner = getattr(scope[first], "__dict__", {}) if field else scope
                     value = owner.get(field or first, print)
                     if name != "self" and not callable(value) and type(value) is not type(sys):
-                        values[name] = _shown.repr(value)[:200]
+                        plain = type(value).__repr__ is object.__repr__  # which shows nothing
+                        values[name] = _shown.repr(
+                            getattr(value, "__dict__", "") if plain else value
+                        )[:200]
                     break
         return values

@@ -1,0 +1,12 @@
+"""Registers the check kinds that serve any assignment."""
+
+from collections.abc import Mapping
+
+from grader.api import CheckKind, hookimpl
+from grader.checks.pytest_files.kind import Pytest
+from grader.checks.rules.kind import Rules
+
+
+@hookimpl
+def maze_grader_check_kinds() -> Mapping[str, type[CheckKind]]:
+    return {"pytest": Pytest, "rules": Rules}

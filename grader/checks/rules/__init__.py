@@ -1,0 +1,1 @@
+"""The check kind `rules`: what the code may and must use, from its syntax alone."""

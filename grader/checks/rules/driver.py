@@ -1,0 +1,1 @@
+"""Nothing: a rule runs none of the student's code."""

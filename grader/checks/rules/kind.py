@@ -1,0 +1,165 @@
+"""Judges the imports, calls and recursion in a student's code."""
+
+import ast
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from grader.api import Case, CheckKind, Failure, Node, Student, Trace, quote
+from grader.checks.rules.names import Code, Function, Part, Use, imports
+
+_LISTS = ("forbid_imports", "forbid_calls", "require_calls")
+
+
+class Rules(CheckKind):
+    driver = Path(__file__).with_name("driver.py")
+    options = (*_LISTS, "recursion")
+    needs_role = runs_code = False
+
+    def __init__(self, node: Node, role: str, sections: Mapping[str, Any]) -> None:
+        super().__init__(node, role, sections)
+        self.forbid_imports, self.forbid_calls, self.require_calls = (
+            [entry.text().strip().removesuffix("()") for entry in node.get(key, []).sequence()]
+            for key in _LISTS
+        )
+        self.recursion = node["recursion"].flag() if "recursion" in node else None
+        if not any(key in node for key in self.options):
+            raise node.error(f"there is no rule. Add one of {', '.join(self.options)}.")
+
+    def judge(self, case: Case, student: Student, trace: Trace) -> None:
+        found = student.found
+        roles = [self.role] if self.role else [*found.places, *found.missing]
+        for role in roles:
+            if role in found.missing and (self.role or not found.places):
+                raise Failure(found.missing[role], "missing work", fault=True)
+            if role in found.places and found.places[role].file not in found.trees:
+                student.start(role)  # which says what is wrong with its syntax
+        try:
+            self._judge_code(Code(found), student)
+        except RecursionError:
+            raise Failure(
+                "The code is nested too deeply to be read.", "code nested too deeply"
+            ) from None
+
+    def _judge_code(self, code: Code, student: Student) -> None:
+        found, parts = student.found, code.parts
+        if self.role and (place := found.places[self.role]).name:
+            parts = code.reached_from(
+                [p for p in code.defined.get(place.name, []) if p.file == place.file]
+            )
+        uses = [use for part in parts for use in code.uses(part)]
+        _require_work(parts, student, self.role)
+
+        def broken(use: Use, words: str, mistake: str) -> Failure:
+            where = f"{quote(use.file)}:{use.line}: `{found.line(use.file, use.line)}`"
+            return Failure(f"{where} {words}", mistake, file=use.file, line=use.line)
+
+        imported = [use for part in parts for use in imports(*part)]
+        for use in (
+            *imported,
+            *(use for use in uses if "." in use.name and parts is not code.parts),
+        ):
+            for module in self.forbid_imports:
+                if f"{use.name}.".startswith(f"{module}.") and module not in code.own_modules:
+                    raise broken(
+                        use,
+                        f"uses the module {module}, which is not allowed here.",
+                        "a forbidden import",
+                    )
+        for use in sorted(uses, key=lambda use: use.line):
+            for name in self.forbid_calls:
+                if _is(use, name) and not code.own(use):
+                    raise broken(
+                        use, f"uses {name}, which is not allowed here.", "a forbidden call"
+                    )
+        live = _live(parts, code, student) if parts is code.parts else parts
+        for name in self.require_calls:
+            if not any(use.called and _is(use, name) for part in live for use in code.uses(part)):
+                raise Failure(
+                    f"Your code must call {name}, but it never does.", "a required call missing"
+                )
+        if self.recursion is not None:
+            call = next(_recursive_calls(live, code), None)
+            if call and not self.recursion:
+                raise broken(
+                    call, "is a recursive call, which is not allowed here.", "recursion used"
+                )
+            if self.recursion and not call:
+                raise Failure(
+                    "Your code must be recursive, but no function calls itself.", "no recursion"
+                )
+
+
+def _is(use: Use, name: str) -> bool:
+    """`sort` and `list.sort` both name the method; `sorted` names only the function."""
+    owner, _, last = name.rpartition(".")
+    method = owner in ("list", "dict", "set", "str", "tuple") or not owner
+    if method and use.name.endswith(f".{last}"):
+        return use.called
+    return use.name == name
+
+
+def _live(parts: list[Part], code: Code, student: Student) -> list[Part]:
+    """Return what the graded names lead to: a function that nothing uses meets no requirement."""
+    names = {name for role in student.roles.values() for name in (role.name, *role.methods)}
+    entries = [part for part in parts if getattr(part.node, "name", None) in names]
+    return code.reached_from(entries) if entries else parts
+
+
+def _functions(parts: list[Part]) -> list[Part]:
+    inner = (
+        Part(file, node)
+        for file, top in parts
+        for node in ast.walk(top)
+        if isinstance(node, Function)
+    )
+    return list(dict.fromkeys(inner))
+
+
+def _recursive_calls(parts: list[Part], code: Code) -> Iterator[Use]:
+    """Yield each call that can lead back to the function that makes it."""
+
+    def calls(function: Part) -> list[tuple[Use, Part]]:
+        nested = [node for node in ast.walk(function.node) if isinstance(node, Function)][1:]
+        lines = {line for node in nested for line in range(node.lineno, (node.end_lineno or 0) + 1)}
+        made = (use for use in code.uses(function) if use.called and use.line not in lines)
+        return [
+            (use, to)
+            for use in made
+            for to in code.own(use)
+            if isinstance(to.node, Function) and not to.node.name.startswith("__")
+        ]
+
+    graph = {function: calls(function) for function in _functions(code.parts)}
+    for function in _functions(parts):
+        for use, first in graph[function]:
+            reached = [first]
+            for caller in reached:
+                reached += dict.fromkeys(to for _, to in graph[caller] if to not in reached)
+            if function in reached:
+                yield use
+
+
+def _require_work(parts: list[Part], student: Student, role: str) -> None:
+    """A stub breaks no rule, but it has not kept one either."""
+    roles = [student.roles[role]] if role else student.roles.values()
+    asked = {name for one in roles for name in (one.name, *one.methods, *one.words)}
+    functions = [(file, node) for file, node in _functions(parts) if isinstance(node, Function)]
+    stubs = [(file, node) for file, node in functions if _is_stub(node)]
+    ordinary = [node for _, node in functions if node.name != "__init__"]
+    for file, node in stubs:
+        if node.name in asked or all(map(_is_stub, ordinary)):
+            message = f"{quote(file)}:{node.lineno}: {quote(node.name, 60)} is not written yet."
+            raise Failure(message, "not written yet", file=file, line=node.lineno, fault=True)
+    if not any(
+        isinstance(n, ast.Lambda | ast.Call | Function) for _, top in parts for n in ast.walk(top)
+    ):
+        raise Failure("There is no code to hold to the rules.", "missing work", fault=True)
+
+
+def _is_stub(function: Function) -> bool:
+    return not function.decorator_list and all(
+        isinstance(node, ast.Pass | ast.Raise)
+        or (isinstance(node, ast.Expr | ast.Return) and isinstance(node.value, ast.Constant | None))
+        for node in function.body
+    )

@@ -1,0 +1,83 @@
+"""Looks through what students would be given for the solution and for hidden tests."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator, Mapping
+
+from grader.core.assignment import Assignment
+from grader.core.files import read_folder
+from grader.core.text import decode
+from grader.languages.runner import language_of
+
+_ENOUGH = 0.7  # of a secret's lines, found in one file
+_SHORTEST = 20  # characters; less could be chance
+_MOST_UNZIPPED = 1 << 20
+
+
+def leaks(assignment: Assignment, files: Mapping[str, bytes]) -> Iterator[str]:
+    """Yield a sentence for each of these files that gives something away."""
+    secrets = {
+        name: lines for name, lines in _secrets(assignment) if sum(map(len, lines)) >= _SHORTEST
+    }
+    for name, data in _with_zips_opened(files):
+        text = _squeezed(decode(data))
+        for secret, lines in secrets.items():
+            if sum(len(line) for line in lines if line in text) >= _ENOUGH * sum(map(len, lines)):
+                yield f"{name} holds {secret}"
+
+
+def _secrets(assignment: Assignment) -> Iterator[tuple[str, set[str]]]:
+    """Yield each solution file and hidden test with the lines that are its own."""
+    starter, solution = (
+        read_folder(assignment.folders[key]) if key in assignment.folders else {}
+        for key in ("starter", "solution")
+    )
+    suffix = language_of(assignment).suffix
+    for path, data in solution.items():
+        if path.endswith(suffix):
+            yield f"the solution's {path}", _lines(data) - _lines(starter.get(path, b""))
+    if solution and all(
+        _lines(data) == _lines(starter.get(path, b"")) for path, data in solution.items()
+    ):
+        yield "the solution", _lines(max(solution.values(), key=len))
+    checks = [check for item in assignment.items for check in item.checks]
+    public = {name for check in checks if not check.kind.hidden for name in check.files}
+    for check in (check for check in checks if check.kind.hidden):
+        named = {path for paths in check.paths.values() for path in paths}
+        for name, data in check.files.items():
+            if name in named or name not in public:
+                others = (
+                    text
+                    for c in checks
+                    if not c.kind.hidden
+                    for text in c.files.values()
+                    if text != data
+                )
+                yield f"the hidden {name}", _lines(data).difference(*map(_lines, others))
+
+
+def _lines(data: bytes) -> set[str]:
+    """Return the lines of code, without layout, comments, docstrings or imports."""
+    text = re.sub(r'(?s)""".*?"""|/\*.*?\*/', "", decode(data))
+    lines = (
+        _squeezed(re.sub(r"(^|\s)(#|//).*", "", line))
+        for line in text.split("\n")
+        if not re.match(r"\s*(import|from) ", line)
+    )
+    return {line for line in lines if len(line) > 3}
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"\\n|[\s\\]", "", text)  # a notebook writes its line ends and quotes escaped
+
+
+def _with_zips_opened(files: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:
+    for name, data in files.items():
+        if not zipfile.is_zipfile(io.BytesIO(data)):
+            yield name, data
+        elif not name.endswith((".jar", ".whl")):
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                for member in archive.infolist():
+                    if member.file_size <= _MOST_UNZIPPED and not member.flag_bits & 1:
+                        yield f"{name}/{member.filename}", archive.read(member)

@@ -1,0 +1,67 @@
+"""Breaks the model solution in small ways, to see which of them the instructor's checks miss."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from grader.core.submission import Submission
+from grader.core.text import one_line
+from grader.explain.edit import COMMON
+from grader.explain.repair import likely_edits
+from grader.grading.grade import discover, runner_for
+from grader.grading.plan import Plan
+from grader.grading.trials import Step, Trials
+from grader.languages.python.loader import PythonLoader
+
+_MOST_MUTANTS = 200
+_MOST_LISTED = 15
+
+
+def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
+    """Yield how many mutants are caught, and each that is not. They are the repair search's edits."""
+    found = discover(solution, plan)
+    own = [planned for planned in plan.checks if not planned.item.built_in]
+    files = {
+        found.places[role].file
+        for one in own
+        for role in one.check.kind.roles
+        if role in found.places
+    }
+    lines = {
+        (file, number + 1): 0.0
+        for file in files
+        for number in range(found.files[file].count("\n") + 1)
+    }
+    edits = [edit for edit in likely_edits(found, plan.assignment, lines) if edit.rarity <= COMMON]
+    # An added statement, or a `return` before a last call, mostly changes nothing.
+    edits = [
+        e
+        for e in edits
+        if e.after.count("\n") <= e.before.count("\n")
+        and e.after.count("return") <= e.before.count("return")
+    ]
+    edits = sorted(
+        edits[:: len(edits) // _MOST_MUTANTS + 1], key=lambda edit: (edit.file, edit.line)
+    )
+    steps = [
+        Step(one, case)
+        for one in plan.checks
+        for case in one.cases
+        if one in own or all(r in found.places for r in one.check.kind.roles)
+    ]
+    with closing(runner_for(plan)) as runner:
+        loader = runner.language.loader(found)
+        if not (edits and isinstance(loader, PythonLoader)):
+            return
+        with closing(Trials(runner, found, loader, generous=True)) as trials:
+            trials.plan_attempts([], sorted(steps, key=lambda step: step.case.hidden))
+            if not trials.passes_as_it_is():
+                return
+            missed = [edit for edit in edits if trials.attempt(edit).mended]
+    yield f"the checks catch {len(edits) - len(missed)} of {len(edits)} mutants of the solution" + (
+        ". Each of these passes: add a test, unless it is right too" * bool(missed)
+    )
+    for edit in missed[:_MOST_LISTED]:
+        before, after = (one_line(text.strip(), 70) for text in (edit.before, edit.after))
+        yield f"  {edit.file}:{edit.line}: `{after}` for `{before}`"
+    if missed[_MOST_LISTED:]:
+        yield f"  and {len(missed) - _MOST_LISTED} more"
