@@ -124,7 +124,7 @@ def extras(assignment: Assignment, wheels: list[Path]) -> tuple[list[str], dict[
 
 
 def plugins_in_use(assignment: Assignment) -> dict[str, str]:
-    """Return each outside plugin that the assignment needs, with the first thing it is needed for."""
+    """Return each outside plugin that the assignment needs, with a thing that it provides."""
     words, used = set(texts(assignment.dump(hidden=True))) | set(assignment.sections), {}
     for plugin, package in plugins.manager().list_plugin_distinfo():
         for table in ("check_kinds", "languages", "sections", "generators"):

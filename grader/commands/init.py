@@ -14,7 +14,7 @@ from grader.grading.plan import make_plan
 from grader.languages.runner import language_of
 
 _PLAYING = """\
-| `maze-grader play {0}` | Shows a run with your prints beside it; `--step` goes one step at a time |
+| `maze-grader play {0}` | Shows a run with your prints beside it; `--step` goes step by step |
 | `maze-grader play {0} --debug debug{1}` | Writes a script that repeats the run in a debugger |
 """
 _SHORTEST_SECRET = 20  # characters of a hidden maze; anything shorter could be chance

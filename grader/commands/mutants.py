@@ -17,7 +17,7 @@ _MOST_LISTED = 15
 
 
 def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
-    """Yield how many mutants are caught, and each that is not. They are the repair search's edits."""
+    """Yield how many of the repair search's edits the checks catch, and each that they miss."""
     found = discover(solution, plan)
     own = [planned for planned in plan.checks if not planned.item.built_in]
     files = {

@@ -154,7 +154,7 @@ class CheckKind(ABC):
     prepared = False
     hidden = False  # all its cases are, so that neither it nor its files are handed out
     files: Mapping[Path, bytes] = {}  # that it reads, beyond the paths that its options name
-    # The student's modules that it imports by name: the names taken from each, and the members used.
+    # The student's modules that it imports: the names taken from each, and the members used.
     modules: Mapping[str, tuple[list[str], list[str]]] = {}
 
     def __init__(self, node: Node, role: str, sections: Mapping[str, Any]) -> None:

@@ -12,7 +12,8 @@ class Fault(Exception):
     """A child did not answer.
 
     `kind` is exception, syntax, exit, input, breakpoint, stray, cpu, steps, wall, memory, disk,
-    crash or garbled. `type` and `text` are the exception's own, and hold nothing of the student's source.
+    crash or garbled. `type` and `text` are the exception's own, and hold nothing of the
+    student's source.
     """
 
     kind: str

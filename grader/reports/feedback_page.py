@@ -129,6 +129,7 @@ def _item(item: ItemResult, shown: dict[str, str]) -> Markup:
                 "td",
                 check["title"],
                 tag("div", prose(shown[check_name(item, check)]), class_="quiet"),
+                _tests(check),
             ),
             tag("td", f"{check['score']}/{check['max_score']}", class_="number"),
             tag("td", steps(check), class_="number"),

@@ -27,7 +27,7 @@ def declared_files(node: Node, kind: CheckKind) -> tuple[dict[str, bytes], dict[
             files.setdefault(path, read_bytes(path, _MOST_BYTES))
         elif not kind.files:
             files |= {path / name: content for name, content in read_folder(path).items()}
-    top = os.path.commonpath([path.parent for path in (*files, *paths)] or [""])
+    top = os.path.commonpath([path.parent for path in (*files, *paths)] or [Path()])
 
     def relative(path: Path) -> str:
         return path.relative_to(top).as_posix()

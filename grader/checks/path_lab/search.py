@@ -74,7 +74,7 @@ class Search(GridCheck):
             trace.walk, trace.board = grid.walk(route), grid.board(expected=grid.route[1:-1])
             shorter = quote(" ".join(map(str, grid.route)), 160)
             raise Failure(
-                f"Your route has {len(route)} cells, but this one has only {len(grid.route)}: {shorter}",
+                f"Your route has {len(route)} cells, but this one has {len(grid.route)}: {shorter}",
                 "a route that is not the shortest",
             )
         trace.walk = trace.walk or grid.walk(route)

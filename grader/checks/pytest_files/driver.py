@@ -21,7 +21,8 @@ from _pytest.config import _prepareconfig
 from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
 
 Program = Any  # the plugin page lists its members
-_UNUSED = "cacheprovider faulthandler doctest junitxml pastebin stepwise threadexception unraisableexception"
+_UNUSED = "cacheprovider faulthandler doctest junitxml pastebin stepwise "
+_UNUSED += "threadexception unraisableexception"
 
 
 class Watcher:
@@ -63,17 +64,8 @@ def prepare(program: Program) -> None:
     folder = Path(program.scratch, "tests")
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     tempfile.tempdir = program.scratch
-    options = [
-        "-s",
-        "-q",
-        "--color=no",
-        "-c",
-        os.devnull,
-        "--log-file",
-        os.devnull,
-        "--rootdir",
-        program.scratch,
-    ]
+    options = ["-s", "-q", "--color=no", "-c", os.devnull, "--log-file", os.devnull]
+    options += ["--rootdir", program.scratch]
     options += ["--confcutdir", program.scratch, "--basetemp", os.path.join(program.scratch, "tmp")]
     options += [f"-pno:{name}" for name in _UNUSED.split()]
     config = _prepareconfig([*options, program.scratch], [watcher])
@@ -202,11 +194,11 @@ def _raise_theirs(program: Program) -> None:
 
 def _test_line(error: BaseException) -> list[str]:
     """Return the line of the tests at which it was raised."""
-    return [
-        f"{os.path.basename(file)}:{line}: {Path(file).read_text('utf-8', 'replace').splitlines()[line - 1].strip()}"
-        for file, line in _frames(error)
-        if _is_ours(file)
-    ][-1:]
+    for file, line in reversed(_frames(error)):
+        if _is_ours(file):
+            code = Path(file).read_bytes().splitlines()[line - 1].decode("utf-8", "replace")
+            return [f"{os.path.basename(file)}:{line}: {code.strip()}"]
+    return []
 
 
 def _adopt_near_names(module: ModuleType, wanted: list[str]) -> None:

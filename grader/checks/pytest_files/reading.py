@@ -1,4 +1,4 @@
-"""Finds all that a test file needs: its conftest.py, helpers and data, and the student's modules."""
+"""Finds what a test file needs: its conftest.py, helpers and data, and the student's modules."""
 
 import ast
 import sys
@@ -42,7 +42,8 @@ class Suite:
             or path.stat().st_size + sum(map(len, self.files.values())) > MOST_BYTES
         ):
             raise self._node.error(
-                f"with {path.name}, its data is past the limit of {MOST_BYTES >> 20} MB in {_MOST_FILES:,} files. Use less."
+                f"with {path.name}, its data is past the limit of {MOST_BYTES >> 20} MB in "
+                f"{_MOST_FILES:,} files. Use less."
             )
         self.files[path] = path.read_bytes()
 
@@ -89,13 +90,14 @@ class Suite:
                 return False
         if course.modules:
             raise self._node.error(
-                f"{importer.name} imports '{top}', which is not in the starter or solution. If it is an "
-                f"installed package, add `libraries: [{top}]`; if students write it, add its file to the solution."
+                f"{importer.name} imports '{top}', which is not in the starter or solution. If "
+                f"it is an installed package, add `libraries: [{top}]`; if students write it, add "
+                "its file to the solution."
             )
         return True
 
     def _add_what_is_named(self, text: str) -> None:
-        """A string that names a file or folder beside the tests, or is a pattern of such, is data."""
+        """A string that names or matches a file or folder beside the tests is data."""
         if 0 < len(text) < 200 and any(map(str.isalnum, text)) and not {"\n", "\0"} & set(text):
             for folder in self._folders:
                 with suppress(OSError, ValueError, NotImplementedError):

@@ -42,7 +42,8 @@ class Python(Language):
         for entry in node.sequence():
             if not (installed := distribution_of(entry.text())):
                 raise entry.error(
-                    f"'{entry.text()}' is not installed beside the grader. Run: pip install {entry.text()}"
+                    f"'{entry.text()}' is not installed beside the grader. "
+                    f"Run: pip install {entry.text()}"
                 )
             versions[entry.text()] = f"{installed.name}=={installed.version}".encode()
         return versions

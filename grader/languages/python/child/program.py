@@ -18,7 +18,7 @@ _OURS = ("<driver ", "<given ")  # how the names of those files start
 
 
 class Program:
-    """Drivers may use `target`, `modules`, `module`, `source`, `scratch`, `loading`, `ask` and `stop`."""
+    """The plugin page lists the members that a driver may use."""
 
     wire: Wire
     importer: Importer

@@ -60,9 +60,8 @@ class Tracer:
         return self._count
 
     def _at_top(self, frame: FrameType, event: str, argument: object) -> Any:
-        if (
-            self.steps - self._began < 20_000 or not self.steps % 101
-        ):  # a long loop need only be sampled
+        # A long loop need only be sampled.
+        if self.steps - self._began < 20_000 or not self.steps % 101:
             self._time((frame.f_code.co_filename, frame.f_lineno))
         self._count(frame, event, argument)
         return self._at_top
@@ -94,9 +93,11 @@ class Tracer:
                     owner = getattr(scope[first], "__dict__", {}) if field else scope
                     value = owner.get(field or first, print)
                     if name != "self" and not callable(value) and type(value) is not type(sys):
-                        plain = type(value).__repr__ is object.__repr__  # which shows nothing
-                        values[name] = _shown.repr(
-                            getattr(value, "__dict__", "") if plain else value
-                        )[:200]
+                        values[name] = _described(value)
                     break
         return values
+
+
+def _described(value: object) -> str:
+    plain = getattr(type(value).__repr__, "__objclass__", None) is object  # which shows nothing
+    return _shown.repr(getattr(value, "__dict__", "") if plain else value)[:200]
