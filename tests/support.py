@@ -142,6 +142,14 @@ def rubric(folder, text, base="maze-pset"):
     return Path(folder, "rubric.yaml")
 
 
+def course(folder, checks, files, top=""):
+    """Write an assignment with one item, `work`, of 10 points. Return the option that names it."""
+    text = f"id: own\npoints: 10\nstarter: starter\nsolution: solution\n{top}\n"
+    text += f"items:\n  work:\n    points: 10\n    checks:\n      {checks}\n"
+    write(folder, files | {"assignment.yaml": text})
+    return "--assignment", Path(folder, "assignment.yaml")
+
+
 def lacking(what):
     """Skip the test, unless CI has promised that nothing is lacking."""
     (pytest.fail if os.environ.get("REQUIRE_TOOLS") else pytest.skip)(f"{what} is not installed")

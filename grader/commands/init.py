@@ -32,9 +32,9 @@ def run(given: Namespace) -> int:
     source = f"'{wheel.source}'" if wheel else f"{bundle.HOME}/maze_grader-*.whl"
     more, plugin_wheels = bundle.extras(assignment, given.plugin)
     source = " ".join([source, *(f"'{name}'" for name in more)])
-    make_plan(assignment, "trial")  # so that a test file which does not load is refused now
     handed_out, item = student_files(assignment), assignment.items[-1].id
     bundle.refuse_leaks(assignment, handed_out)
+    make_plan(assignment, "trial")  # so that a test file which does not load is refused now
     points = "".join(
         f"| `{item.id}` | {item.title} | {item.points} |\n" for item in assignment.items
     )

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from grader.core.submission import Submission
 from grader.core.text import one_line
-from grader.explain.edit import COMMON
+from grader.explain.edit import COMMON, Edit
 from grader.explain.repair import likely_edits
 from grader.grading.grade import discover, runner_for
 from grader.grading.plan import Plan
@@ -32,13 +32,8 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
         for number in range(found.files[file].count("\n") + 1)
     }
     edits = [edit for edit in likely_edits(found, plan.assignment, lines) if edit.rarity <= COMMON]
-    # An added statement, or a `return` before a last call, mostly changes nothing.
-    edits = [
-        e
-        for e in edits
-        if e.after.count("\n") <= e.before.count("\n")
-        and e.after.count("return") <= e.before.count("return")
-    ]
+    # What is only added, such as a statement or a `return` before a call, mostly changes nothing.
+    edits = [edit for edit in edits if not _only_adds(edit)]
     edits = sorted(
         edits[:: len(edits) // _MOST_MUTANTS + 1], key=lambda edit: (edit.file, edit.line)
     )
@@ -65,3 +60,8 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
         yield f"  {edit.file}:{edit.line}: `{after}` for `{before}`"
     if missed[_MOST_LISTED:]:
         yield f"  and {len(missed) - _MOST_LISTED} more"
+
+
+def _only_adds(edit: Edit) -> bool:
+    before, after = edit.before.strip(), edit.after.strip()
+    return after.count("\n") > before.count("\n") or after.endswith(f" {before}")

@@ -41,6 +41,9 @@ class Graded(NamedTuple):
 
 def claims(assignment: Assignment, seed: str) -> Iterator[Claim]:
     """Yield the claims about the solution, the starter, the caps and the samples."""
+    if leak := next(leaks(assignment, student_files(assignment)), None):
+        yield False, f"students would be handed too much: {leak}"
+        return
     seeds = [seed, *(f"{seed}-{number}" for number in range(2, SEEDS + 1))]
     plans = [make_plan(assignment, one, unconfined=True) for one in (None, *seeds)]
     own = [read_submission(assignment.folders[key], assignment) for key in ("solution", "starter")]
@@ -58,8 +61,6 @@ def claims(assignment: Assignment, seed: str) -> Iterator[Claim]:
             if odd
             else "the starter scores 0",
         )
-        if leak := next(leaks(assignment, student_files(assignment)), None):
-            yield False, f"students would be handed too much: {leak}"
         for planned in plans[1].checks:
             for holds, text in planned.check.kind.audit(list(planned.cases)):
                 yield holds, f"{'.'.join(planned.key)}: {text}"

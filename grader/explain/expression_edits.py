@@ -186,6 +186,8 @@ def _calls(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change]:
         yield RARE, argument  # the call itself is the slip
     if isinstance(node.func, ast.Attribute) and not arguments:
         yield from ((COMMON, scope.text(node.func.value)), (COMMON, function))
+    if name == "pop" and not arguments:  # a stack for a queue
+        yield COMMON, call("0")
     short = scope.words.methods.get(name, 0) > len(arguments)
     if (
         short

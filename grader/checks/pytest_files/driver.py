@@ -85,15 +85,21 @@ def list_tests(program: Program, files: dict[str, str], name: str, modules: list
     """Return the tests that count, with a stand-in for any module of the student's, or an error."""
     theirs.update({module: mock.MagicMock(__name__=module, __all__=[]) for module in modules})
     _route_imports()
-    return _collect(files, name) or [
-        (
-            item.nodeid.partition("::")[2],
-            *key,
-            (getattr(getattr(item, "obj", None), "__doc__", "") or "").strip().partition("\n")[0],
-        )
-        for key, item in items.items()
-        if not (evaluate_skip_marks(item) or evaluate_xfail_marks(item))
-    ]
+    return (
+        _collect(files, name)
+        or _missing_fixture()
+        or [
+            (
+                item.nodeid.partition("::")[2],
+                *key,
+                (getattr(getattr(item, "obj", None), "__doc__", "") or "")
+                .strip()
+                .partition("\n")[0],
+            )
+            for key, item in items.items()
+            if not (evaluate_skip_marks(item) or evaluate_xfail_marks(item))
+        ]
+    )
 
 
 def load_again(program: Program, files: dict[str, str], wanted: dict[str, list[str]]) -> bool:
@@ -131,7 +137,12 @@ def run_test(program: Program, function: str, number: int) -> object:
     session._setupstate.teardown_exact(item)
     following = order[order.index(item) + 1 :][:1] or [None]
     item.repr_failure = item._repr_failure_py = lambda *_, **__: ""  # which is slow, and not needed
-    session.config.hook.pytest_runtest_protocol(item=item, nextitem=following[0])
+    try:
+        session.config.hook.pytest_runtest_protocol(item=item, nextitem=following[0])
+    except BaseException as stop:  # pytest itself is stopped, so the next test gets a new one
+        watcher.errors.append(stop)
+        _raise_theirs(program)
+        return "broken", f"your code stopped pytest ({type(stop).__name__}).", [], notes
     reports = watcher.reports
     if any(report.skipped or hasattr(report, "wasxfail") for report in reports):
         return (
@@ -170,6 +181,14 @@ def _collect(files: dict[str, str], name: str) -> str | None:
             first = watcher.errors[0] = first.__cause__
         return " ".join([*_test_line(first)[:1], f"{type(first).__name__}: {first}"])[:1000]
     return "it was skipped" if any(report.skipped for report in watcher.reports) else None
+
+
+def _missing_fixture() -> str | None:
+    for item in items.values():
+        known = {"request", *item._fixtureinfo.name2fixturedefs}
+        for name in sorted(set(item.fixturenames) - known):
+            return f"{item.name} needs the fixture '{name}', which is not defined"
+    return None
 
 
 def _is_ours(file: object) -> bool:
@@ -232,6 +251,8 @@ def _route_imports() -> None:
             module = mock.NonCallableMock(spec=[part], **{part: module})
         return module
 
+    # The student's own imports pass through it too, and one that fails is no fault of this file.
+    routed.__code__ = routed.__code__.replace(co_filename="<import>")
     vars(builtins)["__import__"] = routed
     for name, module in theirs.items():  # for `monkeypatch.setattr("module.name", ...)`
         if name not in sys.stdlib_module_names:

@@ -11,13 +11,14 @@ from grader.api import Case, CheckKind, Failure, Node, Student, Trace, quote
 from grader.checks.pytest_files.reading import Suite
 from grader.checks.pytest_files.tampering import first_reach
 
-_VERDICT = ({"passed", "failed", "error", "skipped", "missing"}, str, [str], [str])
 _MISTAKES = {
     "failed": "a failed assertion",
     "error": "an exception in a test",
     "skipped": "a test made to skip",
     "missing": "a test that was not collected",
+    "broken": "code that stops pytest",
 }
+_VERDICT = ({"passed", *_MISTAKES}, str, [str], [str])
 
 
 class Test(NamedTuple):
@@ -110,6 +111,8 @@ class Pytest(CheckKind):
             raise failure.advised(f"That was in {quote(label)}.", root=failure.cause_key) from None
         finally:
             trace.printed = student.take_printed()
+        if verdict == "broken":
+            student.close()
         trace.notes += map(quote, notes[:5])
         if verdict != "passed":
             trace.details = "\n".join(quote(line, 160) for line in details[:15])

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from grader.api import Discovery
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+Scope = dict[str, ast.expr | str]  # a name -> what it was set to, or its dotted name
+_BUILT_IN_METHODS = {name for kind in (list, dict, set, str) for name in dir(kind)}
+_DEEPEST = 50  # aliases and attributes
 
 
 class Use(NamedTuple):
@@ -53,7 +55,9 @@ def imports(file: str, node: ast.AST) -> Iterator[Use]:
             yield Use(name, file, part.lineno, False)
 
 
-def _imported_by_call(call: ast.Call) -> str | None:
+def _imported_by_call(call: ast.expr) -> str | None:
+    if not isinstance(call, ast.Call):
+        return None
     function = getattr(call.func, "id", None) or getattr(call.func, "attr", None)
     first = getattr(call.args[0], "value", None) if call.args else None
     return first if function in ("__import__", "import_module") and isinstance(first, str) else None
@@ -71,46 +75,30 @@ class Code:
         ]
         self.own_modules = {posixpath.basename(file)[:-3] for file in found.trees}
         self.defined: dict[str, list[Part]] = {}  # functions, classes and methods, by name
-        self._aliases: dict[tuple[str, str], ast.expr | str] = {}
         self._starred: dict[str, list[str]] = {}
-        for file, top in self.parts:
-            for node in ast.walk(top):
-                self._learn(file, node)
+        self._scopes: dict[ast.AST, list[Scope]] = {}  # of each node, the innermost first
+        for file in files_in_use(found):
+            scope: Scope = {}
+            for part in (part for part in self.parts if part.file == file):
+                self._enter(file, part.node, [scope])
 
     def uses(self, part: Part) -> Iterator[Use]:
         """Yield each name that is read within the part."""
-        called = {id(node.func) for node in ast.walk(part.node) if isinstance(node, ast.Call)}
-        variables = {node.arg for node in ast.walk(part.node) if isinstance(node, ast.arg)}
+        called = {node.func for node in ast.walk(part.node) if isinstance(node, ast.Call)}
         for node in ast.walk(part.node):
             if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
-                if getattr(node, "id", None) in variables:
-                    continue
-                name = self._resolve(part.file, node)
+                name = self._resolve(node)
                 starred = self._starred.get(part.file, []) if "." not in name else []
                 for full in (name, *(f"{module}.{name}" for module in starred)):
-                    yield Use(full, part.file, node.lineno, id(node) in called)
+                    yield Use(full, part.file, node.lineno, node in called)
 
     def own(self, use: Use) -> list[Part]:
         """Return the student's definitions that a name may stand for."""
         owner, _, last = use.name.rpartition(".")
-        of_theirs = owner.rpartition(".")[2] in (
-            "",
-            "self",
-            "cls",
-            *self.own_modules,
-            *self.defined,
-        )
-        parts = self.defined.get(last, []) if of_theirs else []
-        is_method = [
-            isinstance(p.node, Function) and p not in self.parts and p.node.col_offset > 0
-            for p in parts
-        ]
-        # `self.items.pop()` in a method called `pop` is the list's, and no recursion.
-        return (
-            []
-            if use.name.startswith(".") and any(is_method) and hasattr(_BUILT_IN, last)
-            else parts
-        )
+        theirs = ("", "self", "cls", *self.own_modules, *self.defined)
+        if use.name.startswith(".") and last in _BUILT_IN_METHODS:
+            return []  # `self.items.pop()` in a method called `pop` is the list's
+        return self.defined.get(last, []) if owner.rpartition(".")[2] in theirs else []
 
     def reached_from(self, entries: list[Part]) -> list[Part]:
         """Return these parts and every helper and variable of the student's that they lead to."""
@@ -121,50 +109,54 @@ class Code:
                 reached += [new for new in (*self.own(use), *variables) if new not in reached]
         return reached
 
-    def _learn(self, file: str, node: ast.AST) -> None:
-        if isinstance(node, _DEFINITIONS):
+    def _enter(self, file: str, node: ast.AST, scopes: list[Scope]) -> None:
+        self._scopes[node] = scopes
+        self._learn(file, node, scopes[0])
+        inner = [{}, *scopes] if isinstance(node, Function | ast.Lambda | ast.ClassDef) else scopes
+        for child in ast.iter_child_nodes(node):
+            # A method does not see the variables of its class.
+            skips = isinstance(node, ast.ClassDef) and isinstance(child, Function)
+            self._enter(file, child, scopes if skips else inner)
+
+    def _learn(self, file: str, node: ast.AST, scope: Scope) -> None:
+        if isinstance(node, Function | ast.ClassDef):
             self.defined.setdefault(node.name, []).append(Part(file, node))
         elif isinstance(node, ast.Import):
-            self._aliases |= {(file, a.asname): a.name for a in node.names if a.asname}
+            scope |= {alias.asname: alias.name for alias in node.names if alias.asname}
         elif isinstance(node, ast.ImportFrom):
             for alias in node.names:
-                self._aliases[file, alias.asname or alias.name] = f"{node.module}.{alias.name}"
+                scope[alias.asname or alias.name] = f"{node.module or ''}.{alias.name}".lstrip(".")
                 if alias.name == "*":
                     self._starred.setdefault(file, []).append(node.module or "")
         elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
-            value = node.value
-            if isinstance(value, ast.Name | ast.Attribute) or (
-                isinstance(value, ast.Call) and _imported_by_call(value)
-            ):
-                self._aliases[file, node.targets[0].id] = value
-            else:  # a variable of theirs, even one called `sum`
-                self._aliases.setdefault(
-                    (file, node.targets[0].id), f"<variable>.{node.targets[0].id}<"
-                )
+            if isinstance(node.value, ast.Name | ast.Attribute) or _imported_by_call(node.value):
+                scope[node.targets[0].id] = node.value
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            scope.setdefault(node.id, _variable(node.id))
+        elif isinstance(node, ast.arg) and node.arg not in ("self", "cls"):
+            scope[node.arg] = _variable("")
 
-    def _resolve(self, file: str, node: ast.expr, depth: int = 0) -> str:
-        if isinstance(node, ast.Attribute):
-            owner = self._resolve(file, node.value, depth + 1) if depth < 50 else ""
-            of_an_object = "<" in owner or owner.startswith((".", "self."))
-            return f"{'' if of_an_object else owner}.{node.attr}".removeprefix("builtins.")
-        if isinstance(node, ast.Call):
-            return _imported_by_call(node) or ""
-        if not isinstance(node, ast.Name):
+    def _resolve(self, node: ast.expr, depth: int = 0) -> str:
+        if depth > _DEEPEST:
             return ""
-        alias = self._aliases.get((file, node.id), node.id)
-        if isinstance(alias, str):
-            return alias.removeprefix("builtins.")
-        return self._resolve(file, alias, depth + 1) if depth < 10 else node.id
+        if isinstance(node, ast.Attribute):
+            owner = self._resolve(node.value, depth + 1)
+            of_an_object = owner.startswith((".", "self.", "<"))
+            return f"{'' if of_an_object else owner}.{node.attr}".removeprefix("builtins.")
+        if not isinstance(node, ast.Name):
+            return _imported_by_call(node) or ""
+        meaning = next((s[node.id] for s in self._scopes[node] if node.id in s), node.id)
+        if isinstance(meaning, str):
+            return meaning.removeprefix("builtins.")
+        return self._resolve(meaning, depth + 1)
 
 
-_BUILT_IN = type(
-    "BuiltIn",
-    (),
-    {name: None for kind in (list, dict, set, str) for name in dir(kind) if name[0] != "_"},
-)
+def _variable(name: str) -> str:
+    """Return how a variable of theirs is known, so that one called `sum` is not the function."""
+    return f"<{name}>"
 
 
 def _stored(node: ast.stmt) -> set[str]:
-    """Return the top-level variables that a statement sets, as `uses` names them."""
+    """Return the top-level variables that a statement sets."""
     targets = getattr(node, "targets", [])
-    return {f"<variable>.{target.id}<" for target in targets if isinstance(target, ast.Name)}
+    return {_variable(target.id) for target in targets if isinstance(target, ast.Name)}

@@ -1,0 +1,81 @@
+"""The check kind `rules`."""
+
+import pytest
+from support import check, course, edited, find, grade, rubric, said, write
+
+PLAIN = "def f(xs):\n    return [x for x in xs]\n"
+# A rule, then each program with the line that breaks it: None if it is kept, 0 if no one line does
+CASES = {
+    "forbid_imports: [collections, os.path]": [
+        (PLAIN, None),
+        (f"# import collections\ntext = 'import collections'\n{PLAIN}", None),
+        (f"import collections_extra, os\n{PLAIN}", None),
+        (f"import math, collections as c\n{PLAIN}", 1),
+        (f"{PLAIN}from collections.abc import Sized\n", 3),
+        (f"from os import path\n{PLAIN}", 1),
+        ("def f(xs):\n    return __import__('collections').deque(xs)\n", 2),
+        ("def f(xs):\n    pass\n", 1),
+        ("def f(xs):\n    'Soon.'\n    raise NotImplementedError\n", 1),
+    ],
+    "forbid_calls: [sorted, sort, heapq.nsmallest]": [
+        (PLAIN, None),
+        ("def f(xs):\n    sorted = list(xs)\n    return sorted\n", None),
+        ("def sort(xs):\n    return xs[:]\ndef f(xs):\n    return sort(xs)\n", None),
+        ("def f(xs):\n    return sorted(xs)\n", 2),
+        ("def f(xs):\n    xs.sort()\n    return xs\n", 2),
+        ("order = sorted\ndef f(xs):\n    return order(xs)\n", 1),
+        ("from heapq import nsmallest as n\ndef f(xs):\n    return n(9, xs)\n", 3),
+        ("import builtins as b\ndef f(xs):\n    return b.sorted(xs)\n", 3),
+        ("def g(xs):\n    return sorted(xs)\ndef f(xs):\n    return g(xs)\n", 2),
+        ("def g():\n    sorted = 1\n    return sorted\ndef f(xs):\n    return sorted(xs)\n", 5),
+        ("def f(xs):\n    return [x for x in xs]\ndef g(sorted):\n    return sorted\n", None),
+    ],
+    "require_calls: [heapq.heappush]": [
+        (PLAIN, 0),
+        ("import heapq as h\ndef f(xs):\n    h.heappush(xs, 1)\n", None),
+        ("from heapq import *\ndef g(xs):\n    heappush(xs, 1)\ndef f(xs):\n    g(xs)\n", None),
+        (f"import heapq\n{PLAIN}def unused(xs):\n    heapq.heappush(xs, 1)\n", 0),
+    ],
+    "recursion: true": [
+        (PLAIN, 0),
+        ("def f(xs):\n    return xs and f(xs[1:])\n", None),
+        ("def f(xs):\n    def go(n):\n        return n and go(n - 1)\n    return go(3)\n", None),
+        (f"{PLAIN}def unused(n):\n    return unused(n)\n", 0),
+    ],
+    "recursion: false": [
+        (PLAIN, None),
+        ("class S:\n    def pop(self):\n        return self.items.pop()\n" + PLAIN, None),
+        ("def f(xs):\n    return g(xs)\ndef g(xs):\n    return xs and f(xs[1:])\n", 2),
+    ],
+}
+
+
+@pytest.mark.parametrize("rule", CASES)
+def test_a_rule_follows_aliases_and_helpers_and_names_the_line(tmp_path, rule):
+    checks = f"""rule: {{kind: rules, {rule}, points: 10}}
+      free: {{kind: pytest, file: test_f.py, points: 0}}"""
+    tests = "from work import f\ndef test_f():\n    assert f"
+    assignment = course(tmp_path, checks, {"test_f.py": tests, "solution/work.py": PLAIN})
+    work = {f"{at:02}/work.py": code for at, (code, _) in enumerate(CASES[rule])}
+    results = grade(write(tmp_path / "class", work), tmp_path / "out", *assignment)
+    for (code, line), result in zip(CASES[rule], results.values(), strict=True):
+        assert result["score"] == (10 if line is None else 0), code
+        if line:
+            assert f"work.py:{line}:" in find(result, "work.rule")["message"], code
+
+
+def test_a_rule_runs_nothing_and_reads_helper_files(tmp_path):
+    assignment = course(tmp_path, "rule: {kind: rules, forbid_calls: sorted, points: 10}", {})
+    files = {"work.py": f"import tools\n1 / 0\n{PLAIN}", "tools.py": "x = 1\n"}
+    result = check(write(tmp_path / "work", files), *assignment)
+    assert (result["score"], result["guards"]) == (10, [])
+    write(tmp_path / "work", {"tools.py": "def g(xs):\n    return sorted(xs)\n"})
+    assert "tools.py:2" in said(check(tmp_path / "work", *assignment))
+
+
+def test_a_rule_for_one_role_leaves_the_others_alone(tmp_path):
+    item = """items: {own: {points: 2, defaults: {kind: rules, forbid_calls: [id]}, checks: {
+        a: {role: wall_follower, points: 1}, b: {role: tremaux, points: 1}}}}"""
+    files = edited("wall_follower.py", "        return ", "        id(self)\n        return ")
+    result = check(write(tmp_path / "work", files), "--assignment", rubric(tmp_path, item))
+    assert [find(result, name)["score"] for name in ("own.a", "own.b")] == [0, 1]
