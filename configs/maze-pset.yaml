@@ -138,7 +138,7 @@ items:
         aspect: position
         digs: N N E E S W
         hint:
-          wrong coordinates: The next room is at (room.x + direction.dx, room.y + direction.dy).
+          wrong coordinates: Each direction has a dx and a dy. Work out by hand where east and north lead.
       negative:
         title: Digs to negative coordinates
         points: 2

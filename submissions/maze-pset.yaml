@@ -78,8 +78,8 @@ samples:
     line: wall_follower.py:15
     says: heading is not updated
   two-table-entries-swapped:
-    score: 92.5
-    items: {wall_follower: 22.5}
+    score: 94.5
+    items: {wall_follower: 24.5}
     band: slip
     line: wall_follower.py:8
     says: The rule says ahead

@@ -172,9 +172,9 @@ def test_nothing_hidden_reaches_the_student(tmp_path):
         items: {wall_follower: {checks: {trees: {mazes: far}}}}
         """,
     )
-    tell = (
-        "if room.x < -70:\n    print('LEAK', room)\n    raise type('LEAK', (Exception,), {})(room)"
-    )
+    # Their own source is shown to them, so the word must not stand in it.
+    tell = "word = 'leak'.upper()\nif room.x < -70:\n    print(word, room)\n"
+    tell += "    raise type(word, (Exception,), {})(room)"
     folder = write(tmp_path / "class", {"spy": in_visit(tell)})
     out = tmp_path / "out"
     result = grade(folder, out, "--assignment", file, seed="SEEDSEED")["spy"]

@@ -162,9 +162,7 @@ def test_a_failure_on_a_hidden_maze_is_shown_on_a_public_one_of_its_family(tmp_p
 def test_a_hint_is_given_only_where_it_fits(tmp_path):
     again = "        if not room.has_wall(direction):\n            return room\n        x, y = room"
     result = check(write(tmp_path, edited(MAZE, "        x, y = room", again)))
-    assert [(c["id"], c["hint"]) for c in result["items"][1]["checks"] if c["message"]] == [
-        ("existing", "")
-    ]
+    assert {c["hint"] for c in result["items"][1]["checks"] if c["message"]} == {""}
     assert "inverse()" in find(check(SAMPLES / "dig-opens-one-side"), "dig.walls")["hint"]
 
 

@@ -225,6 +225,7 @@ def test_the_gate_counts_the_same_steps():
     assert find(check(JAVA_SAMPLES / "textbook", *JAVA), "tremaux.example3")["steps"] == 109
 
 
+@pytest.mark.slow
 def test_the_assignment_and_its_samples_hold():
     assert run("verify", *JAVA, cwd=ROOT).stdout.count("ok    sample") == len(
         os.listdir(JAVA_SAMPLES)

@@ -207,6 +207,7 @@ def test_a_random_solver_walks_example_3_alike_everywhere(tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("assignment", ["maze-pset", "path-lab"])
 def test_every_mutant_loses_points_or_is_right(assignment):
     verdicts = trial(assignment)

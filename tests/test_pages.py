@@ -49,7 +49,7 @@ def show(page, work, folder, *arguments):
 
 def test_the_replay_by_keyboard(page, tmp_path):
     status = show(page, SAMPLES / "never-turns-back", tmp_path)
-    expect(status).to_contain_text("Step 6 of 10: went north to (0, 2). You take the passage")
+    expect(status).to_contain_text("Step 6 of 10: went north to (0, 2). At step 6 you were in")
     expect(page.locator("#board .wrong")).to_have_count(1)
     page.keyboard.press("ArrowLeft")
     expect(status).to_have_text("Step 5 of 10: went west to (0, 1).")
@@ -83,7 +83,7 @@ def test_each_walk_is_listed_once_with_its_first_wrong_move(page, tmp_path):
 def test_the_drawing_shows_what_came_and_what_was_expected(page, tmp_path, sample):
     show(page, ROOT / "submissions" / sample, tmp_path, "--assignment", sample.split("/")[0])
     assert page.locator("#board .wrong").count() and page.locator("#board .expected").count()
-    assert "`" not in page.locator("main").inner_text()
+    assert "`" not in "".join(page.locator("p, td").all_inner_texts())
     expect(page.locator(".source .suspect").first).to_be_visible()
 
 

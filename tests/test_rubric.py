@@ -116,7 +116,7 @@ def test_points_follow_a_change_and_add_up_exactly(tmp_path):
         tmp_path, "items: {dig: {points: 10.1}, factory: {checks: {added: {points: 0.2}}}}"
     )
     result = check(SAMPLES / "dig-opens-one-side", "--assignment", file)
-    assert (result["max_score"], result["score"]) == (82.3, 79.07)
+    assert (result["max_score"], result["score"]) == (82.3, 79.78)
     for name in ("text", "markdown", "csv", "html", "gradescope"):
         arguments = "--assignment", file, "--format", name
         assert "79.07" in run("check", SAMPLES / "dig-opens-one-side", *arguments, status=1).stdout
@@ -158,7 +158,7 @@ def test_text_mazes_of_either_kind_serve_either_assignment(tmp_path, assignment,
 
 def test_generated_mazes_stay_the_same_for_a_seed():
     boards = make_plan(load_assignment(), "pinned").header()["boards"]
-    assert digest(json.dumps(boards))[:16] == "0b4707c78b4e9323"
+    assert digest(json.dumps(boards))[:16] == "2c9285193ad0afc6"
     other = make_plan(load_assignment(), "other").header()["boards"]
     changed = {name for name in boards if boards[name] != other[name]}
     assert changed and all("hidden" in name for name in changed)

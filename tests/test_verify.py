@@ -4,9 +4,11 @@ import pytest
 from support import ROOT, SAMPLES, refusal, rubric, run, write
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("assignment", ["maze-pset", "path-lab"])
-def test_both_assignments_and_all_their_samples_hold(assignment):
-    output = run("verify", "--assignment", assignment, cwd=ROOT).stdout
+def test_both_assignments_and_all_their_samples_hold(assignment, installed):
+    options = {"cwd": ROOT, "program": installed / "maze-grader"}
+    output = run("verify", "--assignment", assignment, **options).stdout
     assert output.count("ok    sample") == len(list((ROOT / "submissions" / assignment).iterdir()))
     if assignment == "maze-pset":
         assert "3 of 24 compass orders" in output

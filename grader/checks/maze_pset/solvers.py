@@ -220,7 +220,7 @@ class KeepsRule(CappedCheck):
             return named
         again = walk_alone(student, self.role, mazes[-1], self.caps(mazes[-1]), seed=1)
         larger = walks[len(walks) // 2 :]  # chance often gets through a tiny maze
-        if again.ways != walks[-1].ways and all(map(self.breach, larger)):
+        if again.ways != walks[-1].ways and sum(not self.breach(walk) for walk in larger) < 2:
             return "moves made at random", "Your solver wanders at random."
         return None
 
