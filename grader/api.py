@@ -6,6 +6,7 @@ from grader.core.compass import COMPASS
 from grader.core.dice import Dice
 from grader.core.download import Entry, File, Unreadable
 from grader.core.errors import UsageError
+from grader.core.flags import Flag
 from grader.core.gradebook import Gradebook
 from grader.core.hooks import hookimpl
 from grader.core.language import Language
@@ -29,6 +30,7 @@ __all__ = [
     "Entry",
     "Failure",
     "File",
+    "Flag",
     "Gradebook",
     "Header",
     "Language",

@@ -29,13 +29,18 @@ sys.path.insert(0, str(file.parent))
 yours = runpy.run_path(str(file))
 
 
+class Debugger(pdb.Pdb):
+    def set_quit(self):
+        sys.exit()  # or the call would seem to have returned None
+
+
 def pausing(function):
     calls = []
 
     def wrapper(*arguments):
         calls.append(arguments)
         if len(calls) == PAUSE_AT:
-            return pdb.runcall(function, *arguments)
+            return Debugger().runcall(function, *arguments)
         return function(*arguments)
 
     return wrapper

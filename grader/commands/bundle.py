@@ -3,9 +3,9 @@
 import copy
 import json
 import re
+import sys
 import zipfile
 from argparse import ArgumentParser
-from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -18,6 +18,7 @@ from grader.core import plugins
 from grader.core.assignment import Assignment
 from grader.core.errors import UsageError
 from grader.core.files import read_bytes
+from grader.core.text import texts
 from grader.core.yaml_file import dump_yaml
 from grader.languages.runner import language_of
 from grader.rubric.load import CHECK_KEYS, STUDENT_FILE
@@ -87,6 +88,8 @@ def assignment_files(assignment: Assignment, hidden: bool) -> dict[str, bytes]:
         document["libraries"] = list(assignment.libraries)
     for item in assignment.items:
         written = document["items"][item.id]
+        if not hidden:
+            written.pop("deductions", None)  # they may say what the answer is
         defaults = written.pop("defaults", {}) if any(c.paths for c in item.checks) else {}
         for check in item.checks:
             known = {*CHECK_KEYS, *check.kind.options}
@@ -139,15 +142,6 @@ def refuse_leaks(assignment: Assignment, files: dict[str, bytes]) -> None:
         raise UsageError(f"Nothing was written: {leak}, and students could read it. Move it away.")
 
 
-def texts(data: object) -> Iterator[str]:
-    """Yield every string in plain data, without its white space."""
-    if isinstance(data, dict | list):
-        for part in data.values() if isinstance(data, dict) else data:
-            yield from texts(part)
-    else:
-        yield "".join(str(data).split())
-
-
 class _Template(Template):
     delimiter = "@@"
 
@@ -157,4 +151,9 @@ def template(name: str, assignment: Assignment, **values: str) -> bytes:
     language = language_of(assignment)
     text = (Path(__file__).with_name("templates") / name).read_text("utf-8")
     install = language.install.get(name, "")
-    return _Template(text).substitute(values, install=install, suffix=language.suffix).encode()
+    values |= {
+        "install": install,
+        "suffix": language.suffix,
+        "python": f"3.{sys.version_info.minor}",
+    }
+    return _Template(text).substitute(values).encode()

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
@@ -22,7 +23,9 @@ def prepare() -> None:
     codecs.register_error("without-accents", _without_accents)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="without-accents")
+            # Windows would give a file or pipe its old code page, which GitHub cannot read.
+            old_page = os.name == "nt" and not os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding="utf-8" if old_page else None, errors="without-accents")
 
 
 def say(text: str = "") -> None:
@@ -40,6 +43,15 @@ def show(report: Iterable[str]) -> None:
     """Print a report, which comes in whole lines."""
     for lines in report:
         sys.stdout.write(for_log(lines))
+
+
+def clear() -> None:
+    """Clear a terminal; elsewhere, leave a blank line."""
+    if os.name == "nt":
+        from colorama import just_fix_windows_console  # which turns its ANSI mode on
+
+        just_fix_windows_console()
+    sys.stdout.write("\x1b[H\x1b[2J" if sys.stdout.isatty() else "\n")
 
 
 def interactive() -> bool:

@@ -1,4 +1,4 @@
-"""Grades a class: a folder or zip with an entry for each student, or an LMS's bulk download."""
+"""Grades a class: a folder or archive with an entry for each student, or an LMS's bulk download."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
@@ -7,38 +7,42 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.commands import console, options
-from grader.commands.publishing import write_reports
 from grader.core.assignment import Assignment
 from grader.core.download import Entry
 from grader.core.errors import UsageError
-from grader.core.results import Header, Result, Results
+from grader.core.flags import GRADER_FAULT
+from grader.core.people import People
+from grader.core.results import Header, Result, Summary
 from grader.core.text import plural
-from grader.gradebooks.matching import enrol
+from grader.gradebooks.matching import enrol, identity_of
+from grader.gradebooks.remembered import read_matches
 from grader.gradebooks.roster import read_roster
-from grader.grading.adjustments import final_result
 from grader.grading.grade import runner_for
-from grader.grading.lateness import lateness_of, unknown_names
-from grader.grading.overrides import Overrides, orphans, read_overrides
+from grader.grading.lateness import Deadlines
 from grader.grading.plan import make_plan
-from grader.grading.store import Store
-from grader.grading.task import GRADER_FAULT
-from grader.grading.whole_class import grade_class, results_of
-from grader.intake.classes import read_class
+from grader.grading.store import HANDED_OUT, Store
+from grader.grading.whole_class import handed_out_code, results_of, run_class
+from grader.intake.classes import download_formats, read_class
+from grader.reports.summary import summarise
 from grader.reports.tables import table
 from grader.reports.writing import class_format
-from grader.rubric.late import Policy, read_policy
+from grader.review.adjustments import final_result
+from grader.review.class_marks import ClassMarks
+from grader.review.ledger import Ledger, numbered, publish
+from grader.review.overrides import Maxima
 from grader.sandbox import cores
 
-Scores = dict[str, tuple[float | None, str]]  # by student: the score, and the hash of the work
+Students = dict[str, Summary]  # by id
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("path", type=Path, metavar="CLASS", help="a folder or zip")
+    add("paths", nargs="+", type=Path, metavar="CLASS", help="a folder, zip or tar; or several")
     options.add_assignment(parser)
     add("--out", type=Path, metavar="DIR", help="for the results (default: grades/ASSIGNMENT)")
     add("--format", default="text", help="what to print: text (default), markdown, csv, json, html")
     add("--roster", type=Path, metavar="FILE", help="a roster or gradebook, to see who is missing")
+    add("--from", dest="source", choices=list(download_formats()), help="(default: by its look)")
     add("--preview", action="store_true", help="list whose score would move, and change nothing")
     add("--seed", metavar="S", help="for the hidden mazes (default: a secret one, kept in DIR)")
     add("--jobs", type=options.positive, metavar="N", help="workers (default: one for each core)")
@@ -49,63 +53,68 @@ def configure(parser: ArgumentParser) -> None:
 def run(given: Namespace) -> int:
     render = class_format(given.format)
     assignment = options.chosen_assignment(given)
-    policy = read_policy(assignment.late) if assignment.late else None
     out = given.out or options.default_folder(assignment)
     store = Store(out)
-    entries = read_class(given.path, assignment, store.folder)
-    missing = enrol(entries, read_roster(given.roster)) if given.roster else []
+    entries = read_class(given.paths, assignment, store.folder, given.source)
+    missing = []
+    if given.roster:
+        chosen = read_matches(store.matches_file, People({e.id: e.identity for e in entries}))
+        missing = enrol(entries, read_roster(given.roster), chosen)
+    identities = {entry.id: entry.identity for entry in entries}
+    deadlines = Deadlines(assignment.late, identities)
     unconfined = given.allow_unconfined or (not given.cluster and _agrees_if_unconfined(assignment))
     with store.locked():
         earlier = _earlier(store, assignment.id)
-        before = _scores(earlier or [])
-        plan = make_plan(assignment, store.seed(earlier, given.seed), unconfined)
-        plan = replace(plan, final=True)
+        before = earlier.students if earlier else {}
+        seed = store.seed(earlier.header if earlier else None, given.seed)
+        plan = replace(make_plan(assignment, seed, unconfined), final=True)
         header = plan.header()
-        overrides = read_overrides(store.overrides_file, header)
-        header["missing"] = missing
-        header["warnings"] = orphans(overrides, [entry.id for entry in entries])
-        header["warnings"] += _doubts_about_time(policy, entries)
+        header["missing"] = [person.label for person in missing]
+        header["absent"] = [identity_of(person) for person in missing]
+        maxima = earlier.maxima_for(header) if earlier else Maxima(header, header, {})
+        marks = ClassMarks(store, maxima, identities)
+        marks.refresh()
+        header["warnings"] = marks.warnings + deadlines.warnings
         with console.progress(len(entries)) as advance:
             jobs = min(given.jobs or cores.count(), len(entries))
-            stored, ran = grade_class(entries, plan, store, jobs, given.cluster, advance)
-        after: Scores = {}
-        faults: list[Result] = []
-
-        def finished() -> Iterator[Result]:
-            for graded in results_of(stored, store):
-                result = _adjusted(graded, policy, overrides)
-                after.update(_scores([result]))
-                faults.extend([result] if GRADER_FAULT in result["flags"] else [])
-                yield result
-
+            stored, ran = run_class(entries, plan, store, jobs, given.cluster, advance)
+        graded = map(deadlines.applied, results_of(stored, store, plan))
+        results = _with_marks(
+            graded, header, marks, numbered([*identities, *marks.absent], before), store
+        )
         if given.preview:
-            _scores(finished())
+            after = {result["id"]: summarise(result) for result in results}
             console.say(_moves(before, after, "would move") or "No score would move.")
             console.say("Nothing was changed. To accept, run the same command without --preview.")
         else:
-            results = store.publish(header, finished())
-            write_reports(store, jobs, gone=before.keys() - after.keys())
+            store.keep_source(HANDED_OUT, handed_out_code(plan))
+            store.prepare_for_git()
+            ledger = publish(store, header, results, before, jobs)
+            after = ledger.students
             store.keep_only({work.key for work in stored})
-            console.show(render(results))
+            console.show(render(ledger.results()))
             _conclude(header, _moves(before, after, "moved") if earlier else "")
-            sources = {entry.identity.get("source", "").title() for entry in entries} - {""}
-            origin = "".join(f" from {source}" for source in sorted(sources))
             console.warn(
-                f"\n{plural(len(entries), 'submission')}{origin}, of which {ran} had to be run. "
+                f"\n{_counted(entries)}, of which {ran} had to be run. "
                 f"Results, class.html and feedback are in {out}"
             )
-    for result in faults[:3]:
-        console.warn(f"{result['id']} has no score. {result['remarks'][0]}")
+    faults = [one for one in after.values() if GRADER_FAULT in one["flags"]]
+    for one in faults[:3]:
+        console.warn(f"{one['id']} has no score. {one['looks'][GRADER_FAULT]}")
     return 3 if faults else 0
 
 
-def _adjusted(graded: Result, policy: Policy | None, overrides: Overrides) -> Result:
-    late = lateness_of(graded["id"], graded["identity"], policy)
-    graded["flags"] += late.flags
-    graded["remarks"] += late.remarks
-    if late.time:
-        graded["identity"]["time"] = late.time
-    return final_result(graded, late.percent, overrides.get(graded["id"], []))
+def _with_marks(
+    graded: Iterable[Result],
+    header: Header,
+    marks: ClassMarks,
+    numbers: dict[str, int],
+    store: Store,
+) -> Iterator[Result]:
+    for results in (graded, marks.absent_results(header)):
+        for result in results:
+            result["number"] = numbers[result["id"]]
+            yield final_result(result, header, marks.by_student.get(result["id"], []), store.source)
 
 
 def _agrees_if_unconfined(assignment: Assignment) -> bool:
@@ -122,10 +131,10 @@ def _agrees_if_unconfined(assignment: Assignment) -> bool:
     raise UsageError("Nothing was graded. To go on without confinement, add --allow-unconfined.")
 
 
-def _earlier(store: Store, assignment: str) -> Results | None:
+def _earlier(store: Store, assignment: str) -> Ledger | None:
     if not store.results_file.exists():
         return None
-    earlier = store.published()
+    earlier = Ledger(store)
     if earlier.header["assignment"] != assignment:
         raise UsageError(
             f"{store.folder}: holds the results of {earlier.header['assignment']}, not of "
@@ -134,36 +143,35 @@ def _earlier(store: Store, assignment: str) -> Results | None:
     return earlier
 
 
-def _doubts_about_time(policy: Policy | None, entries: list[Entry]) -> list[str]:
-    if not policy:
-        return []
-    doubts = [
-        f"`late` names '{name}', who has no submission." for name in unknown_names(policy, entries)
-    ]
-    if any(
-        entry.identity.get("late") is False and "time" not in entry.identity for entry in entries
-    ):
-        doubts.append(
-            "The download has no times. Work that it does not mark late counts as on time."
-        )
-    return doubts
-
-
-def _scores(results: Iterable[Result]) -> Scores:
-    return {result["id"]: (result["score"], result["hash"]) for result in results}
-
-
-def _moves(before: Scores, after: Scores, verb: str) -> str:
+def _moves(before: Students, after: Students, verb: str) -> str:
     rows = []
     for id in before | after:
         old, new = before.get(id), after.get(id)
+        scores = [one and one["score"] for one in (old, new)]
         if not (old and new):
-            rows.append([id, old and old[0], new and new[0], "gone" if old else "new"])
-        elif old[0] != new[0]:
-            rows.append([id, old[0], new[0], "same work" if old[1] == new[1] else "changed work"])
+            rows.append([id, *scores, "gone" if old else "new"])
+        elif why := _why_moved(old, new):
+            rows.append([id, *scores, why])
     if not rows:
         return ""
     return f"{plural(len(rows), 'score')} {verb}:\n{table(rows, ['student', 'was', 'now', ''])}"
+
+
+def _why_moved(old: Summary, new: Summary) -> str:
+    was = {(change["item"], change["author"]): change["score"] for change in old["overrides"]}
+    shares = [
+        f"; the {earlier} set for {change['item'] or 'the final score'} is now {change['score']}"
+        for change in new["overrides"]
+        if (earlier := was.get((change["item"], change["author"]))) not in (None, change["score"])
+    ]
+    if old["score"] == new["score"] and not shares:
+        return ""
+    return f"{'same' if old['hash'] == new['hash'] else 'changed'} work{''.join(shares)}"
+
+
+def _counted(entries: list[Entry]) -> str:
+    sources = sorted({entry.identity.get("source", "").title() for entry in entries} - {""})
+    return plural(len(entries), "submission") + f" from {' and '.join(sources)}" * bool(sources)
 
 
 def _conclude(header: Header, moves: str) -> None:

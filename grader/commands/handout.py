@@ -27,7 +27,7 @@ def _value(name: str, assignment: Assignment) -> str | None:
     item = assignment.rubric["items"].get(item_id)
     if not (item and check_id):
         return f"`{item_id}`" if item else None
-    if check_id not in item["checks"]:
+    if check_id not in item.get("checks", {}):
         return None
     value = (item.get("defaults", {}) | item["checks"][check_id]).get(option)
     if option == "gate":

@@ -4,12 +4,13 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from grader import __version__
 from grader.commands import bundle, console, options
 from grader.commands.handout import filled
 from grader.core.assignment import Assignment
 from grader.core.errors import UsageError
 from grader.core.files import read_folder, write_whole
-from grader.core.text import decode
+from grader.core.text import decode, texts
 from grader.grading.plan import make_plan
 from grader.languages.runner import language_of
 
@@ -29,21 +30,23 @@ def configure(parser: ArgumentParser) -> None:
 def run(given: Namespace) -> int:
     assignment = options.chosen_assignment(given)
     wheel = bundle.find_wheel(given.wheel)
-    source = f"'{wheel.source}'" if wheel else f"{bundle.HOME}/maze_grader-*.whl"
+    source = wheel.source if wheel else f"{bundle.HOME}/maze_grader-{__version__}-py3-none-any.whl"
     more, plugin_wheels = bundle.extras(assignment, given.plugin)
-    source = " ".join([source, *(f"'{name}'" for name in more)])
-    handed_out, item = student_files(assignment), assignment.items[-1].id
+    source = " ".join(f'"{name}"' for name in (source, *more))  # cmd.exe knows no other quotes
+    handed_out = student_files(assignment)
+    item = max(reversed(assignment.items), key=lambda item: not item.manual).id
     bundle.refuse_leaks(assignment, handed_out)
     make_plan(assignment, "trial")  # so that a test file which does not load is refused now
     points = "".join(
-        f"| `{item.id}` | {item.title} | {item.points} |\n" for item in assignment.items
+        f"| `{item.id}` | {item.title}{' (marked by hand)' * item.manual} | {item.points} |\n"
+        for item in assignment.items
     )
     files = {
         "README.md": bundle.template(
             "README.md",
             assignment,
             title=assignment.title,
-            wheel=source.replace("'", '"'),
+            wheel=source,
             points=points,
             item=item,
             handout="Read [HANDOUT.md](HANDOUT.md), then f" if "HANDOUT.md" in handed_out else "F",
@@ -91,7 +94,7 @@ def _starter(assignment: Assignment) -> dict[str, bytes]:
         if other and other.resolve().is_relative_to(folder.resolve()):
             raise UsageError(f"{folder}: the starter holds the {key}. Move that out of it.")
     files = read_folder(folder)
-    secrets = set(bundle.texts(assignment.dump(True))) - set(bundle.texts(assignment.dump(False)))
+    secrets = set(texts(assignment.dump(True))) - set(texts(assignment.dump(False)))
     for name, data in files.items():
         text = "".join(decode(data).split())
         seeded = name.endswith((".store/seed", "results.json"))

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from grader.commands import console
 from grader.commands.verify import with_local_folders
 from grader.core.errors import UsageError
 from grader.core.files import read_folder, write_whole
+from grader.core.text import typed
 from grader.rubric.extends import built_in
 from grader.rubric.load import load_assignment
 
@@ -33,7 +33,7 @@ def run(given: Namespace) -> int:
         text, files = _extended(given.extends, text, files)
     for name, content in (files | {_FILE: text.encode()}).items():
         write_whole(folder / name, content)
-    option = f"--assignment {shlex.quote((folder / _FILE).as_posix())}"
+    option = f"--assignment {typed((folder / _FILE).as_posix())}"
     console.say(f"Wrote {folder}. Start with its {_FILE}, and after each change run:")
     console.say(f"  maze-grader verify {option}")
     return 0

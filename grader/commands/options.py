@@ -1,11 +1,11 @@
 """Options that several commands share."""
 
 import math
-import shlex
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from grader.core.assignment import Assignment
+from grader.core.text import typed
 from grader.rubric.load import DEFAULT, STUDENT_FILE, load_assignment
 
 
@@ -21,7 +21,7 @@ def add_work(parser: ArgumentParser) -> None:
     """Add the path of one submission, and the assignment that goes with it."""
     parser.add_argument(
         "path", nargs="?", default=Path(), type=Path, metavar="PATH",
-        help="a folder, zip or source file (default: this folder)",
+        help="a folder, archive or source file (default: this folder)",
     )  # fmt: skip
     add_assignment(parser, f"the work's own {STUDENT_FILE}, or else {DEFAULT}")
 
@@ -65,7 +65,7 @@ def assignment_for_work(options: Namespace) -> Assignment:
 def work_arguments(options: Namespace) -> str:
     """Return the arguments that name the same work and assignment again."""
     words = [options.path.as_posix()] if options.path != Path() else []
-    return shlex.join(words + (["--assignment", options.assignment] if options.assignment else []))
+    return typed(*words, *(["--assignment", options.assignment] if options.assignment else []))
 
 
 def positive(text: str) -> int:

@@ -11,6 +11,7 @@ from grader.commands import console, options
 from grader.core.errors import UsageError, suggest
 from grader.core.files import write_whole
 from grader.core.results import Header, Result, Run, checks_of
+from grader.core.text import typed
 from grader.grading.grade import discover, grade_alone
 from grader.grading.plan import Key, Plan, PlannedCheck, make_plan, matching, narrowed
 from grader.grading.store import Store
@@ -20,7 +21,6 @@ from grader.reports.replay import ending, frame, step_lines
 
 _KEEP_PRINTED = 100_000
 _LARGEST_SHOWN = 200  # squares, of a maze that is chosen for the user
-_CLEAR = "\x1b[H\x1b[2J"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -45,8 +45,11 @@ def run(given: Namespace) -> int:
     if bool(given.results) != bool(given.student) or (given.results and given.debug):
         raise UsageError("Give --results and --student together, and without --debug.")
     if given.results:
-        results = Store(given.results).published()
-        _show(results.header, _choose(results.header, results.of(given.student), given)[1], given)
+        from grader.review.ledger import Ledger  # which a student's own replay does without
+
+        ledger = Ledger(Store(given.results))
+        result = ledger.result(ledger.find(given.student))
+        _show(ledger.header, _choose(ledger.header, result, given)[1], given)
         return 0
     plan = make_plan(options.assignment_for_work(given), given.seed, unconfined=True)
     plan = narrowed(
@@ -68,7 +71,7 @@ def run(given: Namespace) -> int:
     case = next(case for case in planned.cases if case.name == chosen["case"])
     write_whole(given.debug, kind.debug_script(case, places, chosen.get("wrong")))
     python = plan.assignment.language == "python"
-    how = f"run:\n  python {given.debug}" if python else "do as its first lines say."
+    how = f"run:\n  python {typed(str(given.debug))}" if python else "do as its first lines say."
     console.say(
         f"Wrote {given.debug}, for {case.name}. Keep it in the folder of your work, and {how}"
     )
@@ -118,7 +121,7 @@ def _show(header: Header, run: Run, given: Namespace) -> None:
         return
     step = 0
     while step < last:
-        sys.stdout.write(_CLEAR if sys.stdout.isatty() else "\n")
+        console.clear()
         console.say(frame(board, run, step))
         sys.stdout.flush()
         if not given.step:
@@ -130,5 +133,5 @@ def _show(header: Header, run: Run, given: Namespace) -> None:
             return
         jumps = {None: last, "e": last, "b": max(0, step - 1)}
         step = int(reply) if reply and reply.isdecimal() else jumps.get(reply, step + 1)
-    sys.stdout.write(_CLEAR if sys.stdout.isatty() else "\n")
+    console.clear()
     console.say("\n".join([*step_lines(board, run, max(0, last - 5), last), ending(board, run)]))

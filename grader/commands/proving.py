@@ -94,6 +94,8 @@ def _of_the_solution(graded: Graded, plan: Plan, solution: Submission) -> Iterat
             )
             return
     yield True, f"the solution scores {graded.finals[0]['score']}"
+    if manual := [item.id for item in plan.assignment.items if item.manual]:
+        yield None, f"that is the automatic part; the rest is marked by hand: {', '.join(manual)}"
     if absent:
         yield (
             None,

@@ -8,6 +8,7 @@ from typing import Any
 
 from grader.core.checks import CheckKind, Section
 from grader.core.node import Node
+from grader.core.results import Deduction
 from grader.core.submission import Role
 
 
@@ -31,6 +32,7 @@ class Check:
     gate: float  # the percentage of the item that failing this check takes away
     files: dict[str, bytes] = field(default_factory=dict)  # all that it reads, by relative path
     paths: dict[str, list[str]] = field(default_factory=dict)  # option -> those that it names
+    options: dict[str, Any] = field(default_factory=dict)  # the YAML that decides how it runs
 
     def hint_for(self, mistake: str) -> str:
         """Return the hint that fits the mistake, or ""."""
@@ -44,6 +46,12 @@ class Item:
     points: float
     checks: tuple[Check, ...]
     built_in: bool = False  # it comes from an assignment that ships with the grader
+    deductions: tuple[Deduction, ...] = ()
+
+    @property
+    def manual(self) -> bool:
+        """Whether a person marks it."""
+        return not self.checks
 
 
 @dataclass(frozen=True)

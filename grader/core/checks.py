@@ -85,7 +85,6 @@ class Trace:
     printed: list[tuple[int, str]] = field(default_factory=list)  # (step, text)
     notes: list[str] = field(default_factory=list)  # for the student
     flags: list[str] = field(default_factory=list)  # for the instructor
-    remarks: list[str] = field(default_factory=list)  # for the instructor, on those flags
     title: str | None = None  # of a case that is to be listed by itself, as a test is
     details: str = ""  # further lines on its failure
     flaw: str = ""  # what is wrong with that step, if the check's own failure does not say

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from grader.core.flags import Flag
 from grader.core.results import Identity
 
 
@@ -13,7 +14,7 @@ class Unreadable(Exception):
 
 
 class File(Protocol):
-    """A file or folder, on disk or in a zip."""
+    """A file or folder, on disk or in an archive."""
 
     name: str
     is_folder: bool
@@ -35,3 +36,9 @@ class Entry:
     flags: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # for the instructor
     problem: str | None = None  # why their work cannot be had
+    latest_first: bool = False  # the parts were handed in one by one, and are in this order
+
+    def flag(self, name: str, reason: str) -> None:
+        """Raise a flag for the instructor."""
+        self.flags.append(Flag(name, reason))
+        self.remarks.append(reason)

@@ -27,6 +27,10 @@ class GraderFault(Exception):
     """The grader, a plugin or the machine has failed. The student gets no score, not a zero."""
 
 
+class Disturbed(GraderFault):
+    """Something outside the grader has signalled a child, so its run says nothing of the work."""
+
+
 SYNTAX_ERROR, COMPILE_ERROR = "a syntax error", "a compile error"
 
 # A fault's kind, or else its exception's type -> the mistake, and the words for it

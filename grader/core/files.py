@@ -1,8 +1,10 @@
 """Reading the user's files, and writing ours so that a crash leaves the old one whole."""
 
+import errno
 import hashlib
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from grader.core.errors import UsageError
@@ -35,11 +37,13 @@ def read_folder(folder: Path) -> dict[str, bytes]:
     }
 
 
-def write_whole(path: Path, content: str | bytes | Iterable[str], *, sync: bool = False) -> None:
+def write_whole(
+    path: Path, content: str | bytes | Iterable[str | bytes], *, sync: bool = False
+) -> None:
     """Replace a file in one step. With `sync`, the content is on disk before it does."""
     if os.path.isdir(path):
         raise UsageError(f"{path}: this is a folder. Name a file to write.")
-    draft = path.with_name(f".{path.name}.draft")
+    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
     try:
         if not os.path.isdir(path.parent):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -50,14 +54,23 @@ def write_whole(path: Path, content: str | bytes | Iterable[str], *, sync: bool 
                 file.flush()
                 os.fsync(file.fileno())
         os.replace(draft, path)
-    except OSError as error:
-        raise UsageError(
-            f"{path}: cannot be written ({error.strerror}). Earlier results are intact; "
-            "free some space or choose another place, then run the command again."
-        ) from None
-    finally:
-        if os.path.lexists(draft):
+    except BaseException as error:
+        with suppress(OSError):
             draft.unlink()
+        if isinstance(error, OSError):
+            raise cannot_write(path, error) from None
+        raise
+
+
+def cannot_write(path: Path, error: OSError) -> UsageError:
+    """Return the error for a file that could not be written, with the fix that fits."""
+    fix = "Free some space or choose another place"
+    if isinstance(error, PermissionError) or error.errno == errno.EROFS:
+        fix = "Close it if it is open in another program, such as Excel, or check its permissions"
+    return UsageError(
+        f"{path}: cannot be written ({error.strerror}). The earlier version is intact. "
+        f"{fix}, then try again."
+    )
 
 
 def digest(*parts: str | bytes) -> str:

@@ -30,3 +30,13 @@ class Gradebook:
     maximum: Callable[[list[str], list[Row], int], str]
     # The heading of the id that this system's own downloads carry, if they carry one.
     own_id: str | None = None
+    # What its first headings would be in English, for a file in another language.
+    first_headings: tuple[str, ...] = ()
+    # Given one row and the score's column, returns why the system takes no score there, or "".
+    why_closed: Callable[[list[str], Row, int], str] = lambda headings, row, column: ""
+    # Given one row, returns whether that work was never submitted.
+    is_draft: Callable[[list[str], Row], bool] = lambda headings, row: False
+    # Returns the column for a comment on the score in the given one, if there is any.
+    comment_column: Callable[[list[str], int], int | None] = lambda headings, column: None
+    # Headings to add for comments, each with its cell. "{}" is the comment.
+    comment_layout: tuple[tuple[str, str], ...] = ()

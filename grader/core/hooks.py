@@ -63,8 +63,8 @@ def maze_grader_gradebooks() -> Mapping[str, Gradebook]:
 
 
 @_spec(firstresult=True)
-def maze_grader_entries(download: File, assignment: Assignment) -> list[Entry] | None:
-    """Return an entry for each student, if this is a kind of download that you know."""
+def maze_grader_entries(download: File, assignment: Assignment, forced: bool) -> list[Entry] | None:
+    """Return an entry for each student, if you know this kind of download or `--from` names you."""
 
 
 @_spec(firstresult=True)

@@ -12,7 +12,7 @@ from grader.core.faults import OVERRUNS, WORDING, Fault, Frame, Wording
 from grader.core.node import Node
 from grader.core.policy import Policy
 from grader.core.submission import Discovery, Place, Submission
-from grader.core.text import one_line, quote
+from grader.core.text import decode, quote
 from grader.core.wire import encode_request
 
 
@@ -42,6 +42,7 @@ class Language(ABC):
 
     title: ClassVar[str]  # as people write it
     suffix: ClassVar[str]  # of its source files
+    other_suffixes: ClassVar[tuple[str, ...]] = ()  # of files that `read_source` can read too
     libraries_are_files: ClassVar[bool] = True  # to hand out; else they are names to install
     install: ClassVar[Mapping[str, str]] = {}  # by template: the lines that install its tools
 
@@ -57,6 +58,11 @@ class Language(ABC):
     @abstractmethod
     def discover(cls, submission: Submission, assignment: Assignment) -> Discovery:
         """Return where each role is played. Never run the student's code."""
+
+    @classmethod
+    def read_source(cls, name: str, data: bytes) -> str:
+        """Return the code in one of a student's files, or raise Unreadable."""
+        return decode(data)
 
     @classmethod
     def read_libraries(cls, node: Node) -> dict[str, bytes]:
@@ -127,7 +133,7 @@ class Loader:
             if stub and fault.text:  # from the given class that it extends
                 subject = f"{subject}.{quote(fault.text, 60)}"
         words = words.format(error=error, limits=self.assignment.limits)
-        where = f"{one_line(file)}:{line}: {subject}"
+        where = f"{self.found.where(file, line)}: {subject}"
         failure = Failure(
             f"{where} {words}", mistake, file=file, line=line, fault=True, cause=fault
         )

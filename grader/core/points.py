@@ -25,3 +25,10 @@ def scale(parts: Sequence[float], target: float) -> list[float]:
     spare = goal - sum(share for share, _ in shares)
     lucky = sorted(range(len(parts)), key=lambda index: -shares[index][1])[:spare]
     return [from_hundredths(share + (index in lucky)) for index, (share, _) in enumerate(shares)]
+
+
+def rescaled(score: float, old_most: float, new_most: float) -> float:
+    """Return the same share of another maximum, rounded in the student's favour."""
+    if not old_most:
+        return score
+    return from_hundredths(-(-round(score * 100) * round(new_most * 100) // round(old_most * 100)))

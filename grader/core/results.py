@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
-from grader.core.errors import UsageError, suggest
-
 FORMAT = 1
 Verdict = Literal["passed", "failed", "error", "skipped"]  # error: their code could not run
 
@@ -92,10 +90,19 @@ class CheckResult(_AddedToCheck):
     runs: list[Run]
 
 
+class Deduction(TypedDict):
+    id: str
+    points: float
+    text: str
+
+
 class _AddedToItem(TypedDict, total=False):
     suspects: list[Suspect]  # at most three, the likeliest first
     repair: Repair | None  # one edit with which the whole item passes
     slip: bool  # whether there is such an edit, even where it is not shown
+    manual: bool  # it is marked by hand
+    marked: bool  # whether that has been done
+    deductions: list[Deduction]
 
 
 class ItemResult(_AddedToItem):
@@ -120,9 +127,18 @@ class Identity(TypedDict, total=False):
     members: list[dict[str, str]]  # of a group: name, lms_id, email
     time: str  # ISO 8601; it has no zone if the download has none
     late: bool  # the LMS's own mark
+    keys: list[str]  # the ids, logins and emails that the roster has for its owners
+    section: str
+    address: str  # what the LMS knows the submission by, when feedback is handed back
 
 
-class Adjustment(TypedDict):
+class _AddedToAdjustment(TypedDict, total=False):
+    id: str
+    out_of: float  # the maximum when it was set; `score` is the same share of today's
+    disputed: bool  # another person's score differs, and no gradebook gets either
+
+
+class Adjustment(_AddedToAdjustment):
     item: str | None  # None for the final score
     score: float
     author: str
@@ -130,7 +146,26 @@ class Adjustment(TypedDict):
     submission: str  # the start of the hash of the work that the author saw
 
 
+class _AddedToComment(TypedDict, total=False):
+    item: str
+    file: str
+    line: int  # left out if the work has changed and that line is no longer there
+    where: str  # how a message names that line
+    code: list[str]  # that line, after the few above it
+
+
+class Comment(_AddedToComment):
+    id: str
+    author: str
+    text: str
+
+
 class _AddedToResult(TypedDict, total=False):
+    reasons: dict[str, str]  # by flag, for the instructor
+    comments: list[Comment]
+    settled: dict[str, str]  # flag -> who has dealt with it
+    marks: str  # a hash of the marks that have been applied
+    number: int  # stays the student's through every regrade; it gives shares and hides names
     runtime: str  # the language and version that ran the work
     code: dict[str, str]  # the source of each file that has a suspect
 
@@ -153,7 +188,17 @@ class Result(_AddedToResult):
     items: list[ItemResult]
 
 
+class ManualItem(TypedDict):
+    title: str
+    points: float
+    deductions: list[Deduction]
+
+
 class _AddedToHeader(TypedDict, total=False):
+    language: str
+    manual: dict[str, ManualItem]  # by id
+    slip_costs: float  # percent
+    absent: list[Identity]  # those who are `missing`
     left_out: dict[str, float]  # checks that are all hidden and were not run, with their points
     reveal: str  # how much of a mistake a student is shown: nothing, line or edit
 
@@ -174,24 +219,43 @@ class Header(_AddedToHeader):
     warnings: list[str]
 
 
+class Summary(TypedDict):
+    """All that the class's reports and queues need of one result."""
+
+    id: str
+    number: int | None
+    identity: Identity
+    hash: str
+    scores: dict[str, float | None]  # by item; None until it is marked by hand
+    raw_score: float | None
+    penalty: float
+    score: float | None
+    flags: list[str]
+    looks: dict[str, str]  # the reason for each flag that needs a look
+    mistakes: list[str]
+    checks: str  # their names, with a space between each two
+    failed: list[str]
+    overrides: list[Adjustment]
+    marks: str
+
+
 @dataclass(frozen=True)
 class Results:
     """A class's results. They are read one at a time, so that a class may be of any size."""
 
     header: Header
     read: Callable[[], Iterable[Result]]
+    summaries: list[Summary] | None = None  # if they are at hand
 
     def __iter__(self) -> Iterator[Result]:
         return iter(self.read())
 
     def of(self, student: str) -> Result:
         """Return one student's result."""
-        ids = []
-        for result in self:
-            if result["id"] == student:
-                return result
-            ids.append(result["id"])
-        raise UsageError(f"There is no student '{student}'. {suggest(student, ids)}")
+        from grader.core.people import People  # which needs the types above
+
+        id = People({result["id"]: result["identity"] for result in self}).one(student)
+        return next(result for result in self if result["id"] == id)
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,25 @@ from grader.core.results import Header, Result
 
 _HEADER = (
     *("format", "version", "assignment", "title", "assignment_hash", "max_score", "item_points"),
-    *("hidden", "arguments", "reveal", "left_out"),
+    *("hidden", "arguments", "reveal", "left_out", "language"),
 )
 _RESULT = (
     *("id", "score", "max_score", "raw_score", "penalty", "penalty_percent", "notes", "hash"),
-    *("guards", "python", "runtime"),
+    *("guards", "python", "runtime", "comments"),
 )
 _IDENTITY = ("source", "name", "lms_id", "email", "group", "members", "time", "late")
-_OVERRIDE = ("item", "score", "author", "reason", "submission")
-_ITEM = ("id", "title", "score", "max_score", "before_gate", "graded", "printed", "slip")
+_OVERRIDE = ("item", "score", "author", "reason", "submission", "disputed")
+_ITEM: tuple[str, ...] = (
+    "id",
+    "title",
+    "score",
+    "max_score",
+    "before_gate",
+    "graded",
+    "printed",
+    "slip",
+)
+_ITEM += ("manual", "marked", "deductions")
 _CHECK = (
     *("id", "title", "verdict", "score", "max_score", "message", "mistake", "hint", "file"),
     *("line", "steps", "cap", "cause"),
@@ -47,7 +57,12 @@ def for_student(header: Header, result: Result) -> tuple[Header, Result]:
     )
     cases = {run["case"] for item in shown["items"] for c in item["checks"] for run in c["runs"]}
     boards = {name: board for name, board in header["boards"].items() if name in cases}
-    return _only(header, _HEADER, boards=boards, seed=None, missing=[], warnings=[]), shown
+    manual = {
+        id: _only(item, ("title", "points"), deductions=[])
+        for id, item in header.get("manual", {}).items()
+    }
+    private: dict[str, object] = {"seed": None, "missing": [], "warnings": []}
+    return _only(header, _HEADER, boards=boards, manual=manual, **private), shown
 
 
 def _item(item: Mapping[str, Any], more: tuple[str, ...]) -> Any:

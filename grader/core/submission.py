@@ -3,10 +3,23 @@
 from __future__ import annotations
 
 import ast
+import re
 from dataclasses import dataclass, field
 
 from grader.core.files import digest
 from grader.core.text import one_line
+
+CELL = "# %% {notebook}, cell {number}"  # the line above each cell, in the source of a notebook
+_CELL = re.compile(r"# %% (.+\.ipynb, cell \d+)")
+
+
+def name_of_line(file: str, number: int, source: str) -> str:
+    """Return "solver.py:12", or for a notebook "solver.ipynb, cell 3, line 2"."""
+    above = source.split("\n")[:number] if _CELL.match(source) else []
+    for distance, line in enumerate(reversed(above)):
+        if cell := _CELL.fullmatch(line):
+            return one_line(f"{cell[1]}, line {distance or 1}")
+    return f"{one_line(file)}:{number}"
 
 
 @dataclass
@@ -17,6 +30,9 @@ class Submission:
     files: dict[str, str] = field(default_factory=dict)  # path -> source
     others: list[str] = field(default_factory=list)  # names of all other files
     problems: list[str] = field(default_factory=list)  # what could not be read, and why
+    sealed: bool = False  # an archive is among those, so any part of the work may be in it
+    notes: list[str] = field(default_factory=list)  # on files that were read under another name
+    ages: dict[str, int] = field(default_factory=dict)  # of files that came before the latest
 
     @property
     def hash(self) -> str:
@@ -62,6 +78,12 @@ class Discovery:
     shadows: list[str] = field(default_factory=list)  # standard modules that their files replace
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
+    stubs: list[str] = field(default_factory=list)  # roles whose place is not written yet
+    excuses: list[str] = field(default_factory=list)  # flags that matter only if points are lost
+
+    def where(self, file: str, number: int) -> str:
+        """Return how a message names a line of the student's code."""
+        return name_of_line(file, number, self.files.get(file, ""))
 
     def line(self, file: str, number: int) -> str:
         """Return a line of the student's code, fit to quote."""

@@ -1,42 +1,28 @@
 """Reading text as people save it, and keeping untrusted text harmless."""
 
-import codecs
+import os
 import re
+import shlex
+from collections.abc import Iterator
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 # Control characters, line separators, direction overrides, and what UTF-8 or XML cannot hold.
 _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 
 
-def sniff_encoding(data: bytes) -> tuple[bytes, str]:
-    """Return the byte-order mark, if any, and the encoding of what follows it."""
-    for bom, encoding in _BOMS:
-        if data.startswith(bom):
-            return bom, encoding
-    head = data[:200]
-    if head.count(0) > len(head) // 4:
-        return b"", "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    for encoding in ("utf-8", "cp1252"):
-        try:
-            data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        return b"", encoding
-    return b"", "latin-1"
+def encoding_of(data: bytes) -> str:
+    """Return the encoding in which a file was saved."""
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
+    return best.encoding if best else "utf_8"
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, encoding: str | None = None) -> str:
     """Return the text of a file in any common encoding, with plain line ends."""
-    bom, encoding = sniff_encoding(data)
-    text = data[len(bom) :].decode(encoding, "replace").lstrip("\ufeff").rstrip("\x1a")
+    text = data.decode(encoding or encoding_of(data), "replace").lstrip("\ufeff").rstrip("\x1a")
     return re.sub("\r\r?\n|\r", "\n", text)
 
 
@@ -64,3 +50,19 @@ def for_log(text: str) -> str:
 def plural(count: float, noun: str) -> str:
     """Return "1 step" or "2 steps"."""
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def texts(data: object) -> Iterator[str]:
+    """Yield every string in plain data, without its white space."""
+    if isinstance(data, dict | list):
+        for part in data.values() if isinstance(data, dict) else data:
+            yield from texts(part)
+    else:
+        yield "".join(str(data).split())
+
+
+def typed(*words: str) -> str:
+    """Return the words of a command as they are typed in this system's shell."""
+    if os.name != "nt":
+        return shlex.join(words)
+    return " ".join(word if re.fullmatch(r"[\w.:/\\+-]+", word) else f'"{word}"' for word in words)

@@ -1,111 +1,121 @@
 """Writes scores into the instructor's own gradebook file."""
 
-import re
-from collections.abc import Iterable
+import html
+from collections import defaultdict
+from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Decimal
+from typing import NamedTuple
 
-from grader.core.errors import UsageError, suggest
-from grader.core.results import Results
+from grader.core.errors import UsageError
+from grader.core.flags import why_withheld
+from grader.core.results import Header, Summary
 from grader.core.text import plural
-from grader.gradebooks.matching import match, squash
-from grader.gradebooks.roster import Roster
-from grader.gradebooks.table import set_cell
+from grader.gradebooks.columns import decimal_mark, maximum_of, number_in, score_column
+from grader.gradebooks.matching import Chosen, match
+from grader.gradebooks.roster import Person, Roster
+from grader.gradebooks.table import Cell
+
+_NO_CODE = ("empty", "no-python", "no-java", "nothing-found", "starter", "unread-files")
+_OURS = "Score: "  # how a comment of ours starts
+Changes = list[tuple[Cell, str | Decimal]]
+
+
+class Wishes(NamedTuple):
+    column: str | None
+    scale: bool
+    out_of: float | None
+    drafts: bool  # whether work that was never submitted gets its score
+    comment: Callable[[str], str] | None  # gives the comment for a submission
 
 
 def fill(
-    results: Results,
-    roster: Roster,
-    wanted: str | None,
-    chosen: Iterable[tuple[str, str]],
-    scale: bool,
+    header: Header, students: list[Summary], roster: Roster, chosen: Chosen, wishes: Wishes
 ) -> tuple[bytes, list[str]]:
     """Return the filled-in file, and an account of what was and was not done."""
-    column = _column(roster, wanted, results.header["title"])
-    factor = _factor(roster, column, results.header["max_score"], scale)
-    rows = {result["id"]: (result["identity"], result["score"]) for result in results}
-    matching = match({id: who for id, (who, _) in rows.items()}, roster, chosen)
+    column, points = score_column(roster, wishes.column, header["title"]), header["max_score"]
+    most = (
+        Decimal(str(wishes.out_of))
+        if wishes.out_of
+        else maximum_of(roster, column, points, wishes.scale)
+    )
+    factor = most / Decimal(str(points)) if most and points else Decimal(1)
+    matching = match({one["id"]: one["identity"] for one in students}, roster, chosen)
     if matching.ambiguous:
         lines = "".join(f"\n  {id} {why}" for id, why in matching.ambiguous.items())
         raise UsageError(
             f"{roster.table.path}: nothing was written, because these matches are ambiguous:"
-            f"{lines}\nSettle each with --match 'SUBMISSION=ID', or leave one out with "
-            "--match 'SUBMISSION='."
+            f'{lines}\nSettle each with --match "SUBMISSION=ID", or leave one out with '
+            '--match "SUBMISSION=".'
         )
-    comma = any(re.fullmatch(r"\d+,\d\d?", cell) for row in roster.rows for cell in row.cells)
-    filled, ungraded, excused, replaced = 0, [], [], []
-    for id, people in matching.owners.items():
-        for person in people:
-            old, score = person.row.cell(column), rows[id][1]
-            if score is None:
-                ungraded.append(id)
-            elif old.upper() == "EX":
-                excused.append(person.label)
-            else:
-                exact = (Decimal(str(score)) * factor).quantize(Decimal("0.01"), ROUND_HALF_UP)
-                if _number(old) not in (None, exact):
-                    replaced.append(f"{person.label} had {old}")
-                text = f"{exact.normalize():f}".replace(".", "," if comma else ".")
-                set_cell(person.row, column, text, roster.delimiter)
-                filled += 1
-    if not filled:
+    if not any(matching.owners.values()):
         raise UsageError(
             f"{roster.table.path}: nobody in it matches a graded submission. Check that it is the "
-            "right course's file, or pair them with --match 'SUBMISSION=ID'."
+            'right course\'s file, or pair them with --match "SUBMISSION=ID".'
         )
+    listed: dict[str, list[str]] = defaultdict(list)
+    filled: dict[Person, Summary] = {}
+    changes: Changes = []
+    for student, person in ((one, p) for one in students for p in matching.owners[one["id"]]):
+        if why := why_withheld(student) or _why_closed(student, person, roster, column, wishes):
+            listed[f"{why}, so left as it was"].append(person.label)
+            continue
+        score = (Decimal(str(student["score"])) * factor).quantize(Decimal("0.01"), ROUND_HALF_UP)
+        filled[person] = student
+        changes.append(((person.row, column), score))
+        if number_in(old := person.row.cell(column)) not in (None, score):
+            listed["Earlier scores replaced"].append(f"{person.label} had {old}")
+        if most and score > most:
+            listed["Over the maximum, which the LMS may refuse or cut"].append(person.label)
+        if not score and (flag := next((f for f in _NO_CODE if f in student["flags"]), None)):
+            listed["Zero, because no code was found"].append(f"{person.label}, {flag}")
+        elif student["looks"]:
+            flags = ", ".join(student["looks"])
+            listed["Filled in, but needs a look"].append(f"{person.label}, {flags}")
+    if wishes.comment:
+        changes += _comments(
+            roster, column, {p: wishes.comment(s["id"]) for p, s in filled.items()}
+        )
+    listed["No submission, so left as it was"] = [person.label for person in matching.missing]
+    listed["Not in this gradebook"] = matching.unmatched
+    listed["Left out by --match"] = [id for id, keys in chosen.items() if not keys]
+    heading = roster.rows[roster.header].cell(column)
     account = [
-        f"Filled in {plural(filled, 'score')} under '{roster.rows[roster.header].cell(column)}'."
+        f"Filled in {plural(len(filled), 'score')} under '{heading}', out of {most or points}."
     ]
-    for label, names in (
-        ("Earlier scores replaced", replaced),
-        ("No submission, so left as it was", [person.label for person in matching.missing]),
-        ("Not graded, so left as it was", ungraded),
-        ("Excused, so left as it was", excused),
-        ("Not in this gradebook", matching.unmatched),
-    ):
-        if names:
-            account.append(f"{label}: {'; '.join(names)}")
-    return roster.table.encode(roster.rows), account
+    account += [f"{label}: {'; '.join(names)}" for label, names in listed.items() if names]
+    return roster.table.changed(roster.layout, changes, decimal_mark(roster, column)), account
 
 
-def _column(roster: Roster, wanted: str | None, title: str) -> int:
-    headings = roster.headings
-    columns = roster.book.score_columns(headings) if roster.book else []
-    if wanted is None and len(columns) == 1:
-        # A lone column that has scores and another name is probably another assignment's.
-        unused = all(_number(person.row.cell(columns[0])) is None for person in roster.people)
-        if unused or headings[columns[0]] == "grade":
-            return columns[0]
-    columns = columns or list(range(len(headings)))
-    name = squash(wanted or title)
-    exact = [at for at in columns if squash(headings[at]) == name]
-    # Less what the system appends, so that "Lab 1" is not taken for "Lab 10".
-    bare = [
-        at for at in columns if squash(re.split(r" [(\[]| points grade", headings[at])[0]) == name
-    ]
-    if len(exact or bare) == 1:
-        return (exact or bare)[0]
-    header = roster.rows[roster.header]
-    problem = f"'{wanted}' is not one column that takes scores"
-    if wanted is None:
-        problem = "it is not clear which column is for this assignment. Name it with --column"
-    raise UsageError(
-        f"{roster.table.path}:{header.line}: {problem}. "
-        f"{suggest(wanted or '', [header.cell(at) for at in columns])}"
-    )
+def _why_closed(
+    student: Summary, person: Person, roster: Roster, column: int, wishes: Wishes
+) -> str:
+    if person.row.cell(column).upper() in ("EX", "EXCUSED", "EXEMPT"):
+        return "Excused"
+    settled = "draft" in student["flags"] and "draft" not in student["looks"]
+    if (person.draft or "draft" in student["looks"]) and not (wishes.drafts or settled):
+        return "A draft that was never submitted (--drafts fills these)"
+    return roster.book.why_closed(roster.headings, person.row, column) if roster.book else ""
 
 
-def _factor(roster: Roster, column: int, points: float, scale: bool) -> Decimal:
-    below = roster.rows[roster.header + 1 :]
-    most = _number(roster.book.maximum(roster.headings, below, column)) if roster.book else None
-    if most is None or most == Decimal(str(points)) or not points:
-        return Decimal(1)
-    if not scale:
+def _comments(roster: Roster, column: int, texts: dict[Person, str]) -> Changes:
+    """The LMS shows a comment as HTML. One that a person has written there is kept."""
+    safe = {
+        person: html.escape(_OURS + text, quote=False).encode("ascii", "xmlcharrefreplace").decode()
+        for person, text in texts.items()
+    }
+    book, headings = roster.book, roster.headings
+    if book and (at := book.comment_column(headings, column)) is not None:
+        kept = {
+            person: "".join(person.row.cells[at : at + 1]).partition(_OURS)[0] for person in safe
+        }
+        return [((p.row, at), f"{kept[p].strip()} {text}".lstrip()) for p, text in safe.items()]
+    if not (book and book.comment_layout and column == len(headings) - 1):
         raise UsageError(
-            f"{roster.table.path}: the column is out of {most}, but the assignment is out of "
-            f"{points}. Change one of them, or add --scale to convert the scores."
+            f"{roster.table.path}: it has no column for comments. In Moodle, turn on feedback "
+            "comments; in Blackboard, download just this column. Other systems take --feedback."
         )
-    return most / Decimal(str(points))
-
-
-def _number(text: str) -> Decimal | None:
-    return Decimal(text.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", text) else None
+    changes: Changes = []
+    for at, (heading, cell) in enumerate(book.comment_layout, column + 1):
+        changes.append(((roster.rows[roster.header], at), heading))
+        changes += [((p.row, at), cell.format(safe[p]) if p in safe else "") for p in roster.people]
+    return changes

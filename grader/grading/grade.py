@@ -5,20 +5,24 @@ from contextlib import closing
 from dataclasses import replace
 
 from grader.core import plugins
+from grader.core.faults import SYNTAX_ERROR, Disturbed
+from grader.core.flags import with_reasons
 from grader.core.language import Loader
-from grader.core.results import ItemResult, Result
+from grader.core.results import Result
 from grader.core.submission import Discovery, Submission
-from grader.core.text import one_line
-from grader.grading.adjustments import final_result
 from grader.grading.explaining import Explanation, explain_item, explanation_of_edit
-from grader.grading.other_language import right_assignment
+from grader.grading.observed import Observed, check_seen, item_seen, nothing_observed, still_to_run
 from grader.grading.plan import Plan, PlannedCheck
-from grader.grading.running import Outcomes, find_look_alikes, measure_shares, run_cases
-from grader.grading.scoring import new_result, score_item
+from grader.grading.running import Outcome, Outcomes, find_look_alikes, measure_shares, run_cases
+from grader.grading.scoring import score
 from grader.grading.syntax_slips import mend_syntax
+from grader.grading.unfit_files import judge_files
 from grader.languages.python.loader import PythonLoader
 from grader.languages.runner import Runner, language_of
 from grader.sandbox.cores import one_core
+
+_REPEATS = 2  # of a submission whose process was signalled from outside
+Versions = dict[str, tuple[Discovery, Loader]]  # of the work, as each item is graded with it
 
 
 def discover(submission: Submission, plan: Plan) -> Discovery:
@@ -34,46 +38,66 @@ def runner_for(plan: Plan) -> Runner:
 
 
 def grade(submission: Submission, plan: Plan, runner: Runner) -> Result:
-    """Return the submission's result, before any late penalty or override."""
-    found = discover(submission, plan)
-    result = new_result(submission, plan)
-    if not _can_be_graded(submission, found, plan, result):
-        return result
-    outcomes: Outcomes = {}
-    loader = _run(plan.checks, found, plan, runner, outcomes, result)
-    versions = dict.fromkeys(plan.item_ids, (found, loader))  # of the work, as each item has it
+    """Return the submission's result, before any late penalty or mark by a person."""
+    return score(submission.id, observe(submission, plan, runner), plan)
+
+
+def grade_alone(submission: Submission, plan: Plan) -> Result:
+    """Grade one submission in a sandbox of its own."""
+    with one_core(), closing(runner_for(plan)) as runner:
+        return grade(submission, plan, runner)
+
+
+def observe(
+    submission: Submission, plan: Plan, runner: Runner, known: Observed | None = None
+) -> Observed:
+    """Run whatever is not known of the submission yet, and return all that is."""
+    for _ in range(_REPEATS):
+        try:
+            return _observe(submission, plan, runner, known)
+        except Disturbed:
+            runner.sandbox.stop_server()  # the signal may have been meant for that too
+    return _observe(submission, plan, runner, known)
+
+
+def _observe(
+    submission: Submission, plan: Plan, runner: Runner, known: Observed | None
+) -> Observed:
+    found, seen = discover(submission, plan), nothing_observed(submission)
+    judge_files(submission, found, plan.assignment, seen)
+    if not seen["gradable"]:
+        return seen
+    seen["places"] = {role: f"{place.file}:{place.name}" for role, place in found.places.items()}
+    seen["runtime"] = f"{runner.language.title} {runner.language.version()}"
+    waiting = list(plan.checks)
+    if known and _still_holds(known, seen):
+        seen, waiting = known, still_to_run(known, plan)
+    outcomes = {planned.key: Outcome() for planned in plan.checks}  # the others have passed
+    loader = _run(waiting, found, plan, runner, outcomes, seen)
+    seen["mended"] = any(o.failure and o.failure.mistake == SYNTAX_ERROR for o in outcomes.values())
+    if seen["mended"] and seen is known:
+        return _observe(submission, plan, runner, None)
+
+    versions: Versions = {planned.item.id: (found, loader) for planned in waiting}
     explained: dict[str, Explanation] = {}
-
-    if plan.explains and isinstance(loader, PythonLoader):
-
-        def rediscover(files: dict[str, str]) -> Discovery:
-            return discover(replace(submission, files=submission.files | files), plan)
-
-        for edit, edited, owner, repaired, others in mend_syntax(
-            plan, outcomes, found, runner, rediscover
-        ):
-            if repaired:
-                explained[owner] = explanation_of_edit(edit, plan.checks_of(owner))
-            if others and plan.assignment.slip_costs is not None:
-                checks = [planned for item in others for planned in plan.checks_of(item)]
-                versions |= dict.fromkeys(
-                    others, (edited, _run(checks, edited, plan, runner, outcomes, result))
-                )
-                result["notes"].append(
-                    f"The syntax error on line {edit.line} of {one_line(edit.file)} counts against "
-                    f"{owner} alone. It was mended in order to grade {', '.join(others)}."
-                )
-
+    if seen["mended"] and plan.explains and isinstance(loader, PythonLoader):
+        explained = _mend(submission, found, plan, runner, outcomes, versions, seen)
     for item, (version, its_loader) in versions.items():
-        checks = plan.checks_of(item)
-        why = explained.get(item, Explanation())
+        checks, why = plan.checks_of(item), explained.get(item, Explanation())
         if plan.explains and not why.repair and any(outcomes[one.key].failure for one in checks):
             why = explain_item(checks, outcomes, version, plan, runner, its_loader)
-        result["items"].append(score_item(checks, outcomes, why, version, plan))
-        _tell_of(why, result["items"][-1], found, result)
-    result["notes"] = list(dict.fromkeys(result["notes"]))
-    result["runtime"] = f"{runner.language.title} {runner.language.version()}"
-    return final_result(result)
+        seen["items"][plan.hashes[item]] = item_seen(why)
+        seen["code"] |= {file: found.files[file] for file, _ in why.suspects}
+    for one in waiting:
+        version = versions[one.item.id][0]
+        seen["checks"][plan.hashes[one.key]] = check_seen(one, outcomes[one.key], version, plan)
+    return seen
+
+
+def _still_holds(known: Observed, now: Observed) -> bool:
+    """Return whether earlier runs can stand beside new ones."""
+    same = all(now["places"].get(role, place) == place for role, place in known["places"].items())
+    return same and bool(known["places"]) and not known["mended"]
 
 
 def _run(
@@ -82,63 +106,54 @@ def _run(
     plan: Plan,
     runner: Runner,
     outcomes: Outcomes,
-    result: Result,
+    seen: Observed,
 ) -> Loader:
-    """Set the outcomes of these checks, and add to the result what was said along the way."""
-    own: Outcomes = {}
+    """Set the outcomes of these checks, and note what was said in loading the work."""
+    outcomes |= {planned.key: Outcome() for planned in checks}
     with closing(runner.student(found, plan.keep_printed)) as student:
         # State can outlive a run, so nothing that the child says after its first hidden case may
         # reach the student. Every public case, of every item, comes first.
-        run_cases(checks, student, own, hidden=False)
-        traces = [trace for outcome in own.values() for _, trace in outcome.runs]
-        result["notes"] += found.notes + student.loader.notes + [n for t in traces for n in t.notes]
+        run_cases(checks, student, outcomes, hidden=False)
+        seen["notes"] += student.loader.notes
         if any(one.check.kind.hidden for one in checks):
             student.close()  # hidden tests get a child of their own
-        run_cases(checks, student, own, hidden=True)
-        measure_shares(checks, student, own, plan.seed)
-        result["guards"] = student.guards or result["guards"]
+        run_cases(checks, student, outcomes, hidden=True)
+        measure_shares(checks, student, outcomes, plan.seed)
+        seen["guards"] = student.guards or seen["guards"]
         student.close()  # a new child has seen nothing hidden
         if plan.explains:
-            find_look_alikes(checks, student, own)
-    outcomes |= own
-    result["flags"] += found.flags + student.loader.flags + [f for t in traces for f in t.flags]
-    every = [trace for outcome in own.values() for _, trace in outcome.runs]
-    result["flags"] += [flag for trace in every if trace.remarks for flag in trace.flags]
-    result["remarks"] += list(
-        dict.fromkeys(student.loader.remarks + [r for t in every for r in t.remarks])
-    )
+            find_look_alikes(checks, student, outcomes)
+    seen["flags"] += with_reasons(student.loader.flags)
+    seen["remarks"] = list(dict.fromkeys(seen["remarks"] + student.loader.remarks))
     return student.loader
 
 
-def _tell_of(why: Explanation, item: ItemResult, found: Discovery, result: Result) -> None:
-    """Keep the code that is pointed to, and flag a slip that a gate has made costly."""
-    for file in dict.fromkeys(file for file, _ in why.suspects):
-        result.setdefault("code", {})[file] = found.files[file]
-    if (edit := why.repair) and item["graded"] < item["before_gate"]:
-        result["flags"].append("one-edit-from-right")
-        before, after = (one_line(text.strip(), 120) for text in (edit.before, edit.after))
-        result["remarks"].append(
-            f"{item['id']} passes if {one_line(edit.file)}:{edit.line} is `{after}` in place of "
-            f"`{before}`. The gate cut {item['before_gate']} to {item['graded']}."
-        )
+def _mend(
+    submission: Submission,
+    found: Discovery,
+    plan: Plan,
+    runner: Runner,
+    outcomes: Outcomes,
+    versions: Versions,
+    seen: Observed,
+) -> dict[str, Explanation]:
+    """Grade the items that another item's syntax error stopped. Return those that it repairs."""
 
+    def rediscover(files: dict[str, str]) -> Discovery:
+        return discover(replace(submission, files=submission.files | files), plan)
 
-def _can_be_graded(submission: Submission, found: Discovery, plan: Plan, result: Result) -> bool:
-    """Say in the result what is amiss with the files, and return whether a score would be fair."""
-    if submission.problems:
-        result["flags"].append("unreadable")
-        result["notes"] += [f"Not read: {problem}" for problem in submission.problems]
-        return not found.missing  # what is missing may be in what could not be read
-    if not found.places and (advice := right_assignment(submission, plan.assignment)):
-        result["flags"].append("other-language")
-        result["notes"].append(advice)
-        return False
-    if not submission.files:
-        result["flags"].append(f"no-{plan.assignment.language}" if submission.others else "empty")
-    return True
-
-
-def grade_alone(submission: Submission, plan: Plan) -> Result:
-    """Grade one submission in a sandbox of its own."""
-    with one_core(), closing(runner_for(plan)) as runner:
-        return grade(submission, plan, runner)
+    explained = {}
+    for edit, edited, owner, repaired, others in mend_syntax(
+        plan, outcomes, found, runner, rediscover
+    ):
+        if repaired:
+            explained[owner] = explanation_of_edit(edit, plan.checks_of(owner))
+        if others and plan.assignment.slip_costs is not None:
+            checks = [planned for item in others for planned in plan.checks_of(item)]
+            loader = _run(checks, edited, plan, runner, outcomes, seen)
+            versions |= dict.fromkeys(others, (edited, loader))
+            seen["notes"].append(
+                f"The syntax error at {found.where(edit.file, edit.line)} counts against "
+                f"{owner} alone. It was mended in order to grade {', '.join(others)}."
+            )
+    return explained

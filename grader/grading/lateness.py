@@ -1,53 +1,69 @@
-"""Works out what the late policy costs a student."""
+"""Works out what the late policy costs each student."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from datetime import datetime
-from typing import NamedTuple
 
-from grader.core.download import Entry
-from grader.core.results import Identity
-from grader.rubric.late import Policy
-
-
-class Lateness(NamedTuple):
-    percent: float = 0  # of the raw score
-    time: str | None = None  # of handing in, by which it was judged
-    flags: tuple[str, ...] = ()
-    remarks: tuple[str, ...] = ()
+from grader.core.flags import Flag, add_flags
+from grader.core.node import Node
+from grader.core.people import People
+from grader.core.results import Identity, Result
+from grader.core.text import one_line
+from grader.rubric.late import read_policy
 
 
-def _names(id: str, who: Identity) -> set[str]:
-    """Return all by which the YAML may name a student. A shared display name is not among them."""
-    people = [{"lms_id": who.get("lms_id", ""), "email": who.get("email", "")}]
-    people += who.get("members", [])
-    return {id, *(person[key] for person in people for key in ("lms_id", "email"))} - {""}
+class Deadlines:
+    """An assignment's `late` section, with its extensions and times given to the submissions."""
 
+    def __init__(self, late: Node | None, identities: Mapping[str, Identity]) -> None:
+        self.warnings: list[str] = []
+        self._policy = read_policy(late) if late else None
+        if not (late and self._policy):
+            return
+        people = People(identities)
+        self._extensions = self._by_submission(self._policy.extensions, people, late)
+        self._times = self._by_submission(self._policy.times, people, late)
+        if any(who.get("late") is False and "time" not in who for who in identities.values()):
+            self.warnings.append(
+                "The download has no times. Work that it does not mark late counts as on time."
+            )
 
-def unknown_names(policy: Policy, entries: Iterable[Entry]) -> list[str]:
-    """Return those who have an extension or a time, but no submission."""
-    known = {name for entry in entries for name in _names(entry.id, entry.identity)}
-    return sorted({*policy.extensions, *policy.times} - known)
+    def _by_submission(
+        self, moments: Mapping[str, datetime], people: People, late: Node
+    ) -> dict[str, datetime]:
+        """Of two for one submission, as in a group, the later counts."""
+        found: dict[str, datetime] = {}
+        for name in sorted(moments, key=moments.__getitem__):
+            if len(ids := people.find(name)) > 1:
+                raise late.error(people.problem(name))
+            found |= dict.fromkeys(ids, moments[name])
+            if not ids:
+                self.warnings.append(
+                    f"`late` names '{one_line(name)}', who has no submission. If the download "
+                    "knows them by something else, give a roster that has both with --roster."
+                )
+        return found
 
-
-def lateness_of(id: str, who: Identity, policy: Policy | None) -> Lateness:
-    """Return the penalty. Where the time is not known, flag that and take nothing."""
-    marked_late = ("late",) * who.get("late", False)
-    if policy is None:
-        return Lateness(flags=marked_late)
-    names = _names(id, who)
-    extended = [until for name, until in policy.extensions.items() if name in names]
-    time = who.get("time")
-    if times := [time for name, time in policy.times.items() if name in names]:
-        time = max(times).replace(microsecond=0).isoformat()
-    elif time is None and who.get("late") is False:
-        return Lateness()  # the LMS gives no time, but says that it was not late
-    try:
-        moment = datetime.fromisoformat(time or "")
-        percent = policy.penalty(moment, max(extended, default=policy.deadline))
-        fix = "Its time zone is not known, or is ambiguous: set `late.download_timezone`."
-    except ValueError:
-        percent, fix = None, "None was given that could be read: add it under `late.times`."
-    if percent is None:
-        remark = f"No late penalty was worked out, for want of a time. {fix}"
-        return Lateness(0, time, ("time-unknown", *marked_late), (remark,))
-    return Lateness(percent, time, ("late",) * bool(percent))
+    def applied(self, result: Result) -> Result:
+        """Set the result's percentage. Where the time is not known, flag that and take nothing."""
+        who, policy = result["identity"], self._policy
+        marked_late = ["late"] * who.get("late", False)
+        if policy is None:
+            add_flags(result, marked_late)
+            return result
+        if result["id"] in self._times:
+            who["time"] = self._times[result["id"]].replace(microsecond=0).isoformat()
+        elif "time" not in who and who.get("late") is False:
+            return result  # the LMS gives no time, but says that it was not late
+        try:
+            moment = datetime.fromisoformat(who.get("time", ""))
+            percent = policy.penalty(moment, self._extensions.get(result["id"], policy.deadline))
+            fix = "Its time zone is not known, or is ambiguous: set `late.download_timezone`."
+        except ValueError:
+            percent, fix = None, "None was given that could be read: add it under `late.times`."
+        if percent is None:
+            result["remarks"].append(f"No late penalty was worked out, for want of a time. {fix}")
+            add_flags(result, [Flag("time-unknown", result["remarks"][-1]), *marked_late])
+        elif percent:
+            result["penalty_percent"] = percent
+            add_flags(result, ["late"])
+        return result

@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -18,6 +18,7 @@ from grader.core.files import PACKAGE, digest
 from grader.core.points import total
 from grader.core.results import FORMAT, Board, Header
 from grader.core.submission import Discovery
+from grader.core.text import texts
 from grader.explain.edit import Edit
 from grader.languages.runner import Runner
 
@@ -44,7 +45,7 @@ class Plan:
     drivers: tuple[str, ...]  # sources
     unconfined: bool = False  # whether it may run where files and network cannot be confined
     keep_printed: int = KEEP_PRINTED
-    final: bool = False  # whether its feedback comes after the deadline, and so may give more away
+    final: bool = False  # for the record: manual items count, and feedback may give more away
     explains: bool = True  # whether failed items are traced and repaired
     edits: tuple[Edit, ...] | None = None  # to try in place of the search, as `verify` does
 
@@ -58,7 +59,8 @@ class Plan:
 
     @property
     def max_score(self) -> float:
-        return total(planned.check.points for planned in self.checks)
+        manual = [item.points for item in self.assignment.items if item.manual and self.final]
+        return total([*manual, *(planned.check.points for planned in self.checks)])
 
     @cached_property
     def boards(self) -> Mapping[str, Board]:
@@ -66,10 +68,41 @@ class Plan:
         cases = (case for planned in self.checks for case in planned.cases)
         return {case.name: case.board for case in cases if case.board}
 
+    @cached_property
+    def hashes(self) -> Mapping[Key | str, str]:
+        """For each check and item, a hash of all in the rubric that can change what it finds."""
+        hashes: dict[Key | str, str] = {}
+        for planned in self.checks:
+            item, check = planned.key
+            needs = (hashes.get((item, need), "") for need in planned.check.needs)
+            hashes[item, check] = digest(item, check, *needs, *self._inputs(planned))[:16]
+            # A repair need not pass a gate that has no points.
+            free_gate = bool(planned.check.gate and not planned.check.points)
+            hashes[item] = digest(hashes.get(item, ""), hashes[item, check], str(free_gate))[:16]
+        return hashes
+
+    def _inputs(self, planned: PlannedCheck) -> Iterator[str | bytes]:
+        check, kind = planned.check, planned.check.kind
+        yield repr((check.options, kind.modules, kind.roles or self.assignment.roles))
+        yield from (part for file in check.files.items() for part in file)
+        yield repr([(case.name, case.board, self.boards.get(case.name)) for case in planned.cases])
+        # Our own kinds read only the parts of a section that their options name.
+        words = set(texts(check.options)) if type(kind).__module__.startswith("grader.") else None
+        for dump in self._sections:
+            if words is None:
+                yield repr(dump)
+            elif isinstance(dump, dict):
+                yield from (repr(dump[name]) for name in sorted(words & dump.keys()))
+
+    @cached_property
+    def _sections(self) -> list[object]:
+        sections = self.assignment.sections
+        return [sections[name].dump(hidden=True) for name in sections if name != "modules"]
+
     def header(self, arguments: str = "") -> Header:
         """Return a new header for the results."""
         assignment = self.assignment
-        return {
+        header: Header = {
             "format": FORMAT,
             "version": __version__,
             "assignment": assignment.id,
@@ -98,9 +131,22 @@ class Plan:
                 for check in item.checks
                 if check.kind.hidden and not self.seed
             },
+            "language": assignment.language,
+            "manual": {
+                item.id: {
+                    "title": item.title,
+                    "points": item.points,
+                    "deductions": [*item.deductions],
+                }
+                for item in assignment.items
+                if item.manual
+            },
             "missing": [],
             "warnings": [],
         }
+        if assignment.slip_costs is not None:
+            header["slip_costs"] = assignment.slip_costs
+        return header
 
 
 def make_plan(assignment: Assignment, seed: str | None, unconfined: bool = False) -> Plan:

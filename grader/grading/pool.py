@@ -15,6 +15,7 @@ from grader.grading.task import release
 from grader.sandbox import cores
 
 T = TypeVar("T")
+_MOST_ON_WINDOWS = 61  # that it can wait for at once
 
 
 class _InThisProcess(Executor):
@@ -49,6 +50,7 @@ def local_pool(jobs: int) -> Iterator[tuple[Executor, int]]:
         finally:
             release()
         return
+    jobs = min(jobs, _MOST_ON_WINDOWS) if os.name == "nt" else jobs
     # A spawned worker imports from its working folder first, which could be the class itself.
     before = os.getcwd()
     os.chdir(PACKAGE)

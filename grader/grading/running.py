@@ -95,7 +95,7 @@ def measure_shares(
     """Give each check that did not pass its share. Public cases decide, so that no seed does."""
     for planned in checks:
         outcome, kind = outcomes[planned.key], planned.check.kind
-        if not outcome.passed and planned.check.points:
+        if not outcome.passed:
             student.turn_to(planned.item.id, planned.driver)
             with suppress(Failure):  # as when the code cannot be loaded
                 public = kind.share(student, None, outcome.failure)

@@ -1,4 +1,4 @@
-"""The one task that any executor is given: grade a submission by a plan."""
+"""The one task that any executor is given: run a submission by a plan."""
 
 import gc
 import pickle
@@ -9,13 +9,12 @@ from dataclasses import dataclass
 
 from grader.core.errors import UsageError
 from grader.core.faults import GraderFault
-from grader.core.results import Result
+from grader.core.flags import GRADER_FAULT
 from grader.core.submission import Submission
-from grader.grading.grade import grade, runner_for
+from grader.grading.grade import observe, runner_for
+from grader.grading.observed import Observed, nothing_observed
 from grader.grading.plan import Plan, code_hash
-from grader.grading.scoring import new_result
 
-GRADER_FAULT = "grader-fault"
 _worker = threading.local()
 
 
@@ -31,8 +30,8 @@ class PackedPlan:
         return cls(code_hash(), zlib.compress(pickle.dumps(plan), 1))
 
 
-def grade_task(packed: PackedPlan, submission: Submission) -> Result:
-    """Grade one submission. A fault of ours gives a result with no score, never a zero."""
+def observe_task(packed: PackedPlan, submission: Submission, known: Observed | None) -> Observed:
+    """Run one submission. A fault of ours leaves it with no score, never a zero."""
     if getattr(_worker, "packed", None) != packed:
         release()
         if packed.code != code_hash():
@@ -44,16 +43,21 @@ def grade_task(packed: PackedPlan, submission: Submission) -> Result:
         gc.freeze()  # the plan is here to stay, so the collector need not look through it
         _worker.runner, _worker.packed = runner_for(_worker.plan), packed
     try:
-        return grade(submission, _worker.plan, _worker.runner)
+        return observe(submission, _worker.plan, _worker.runner, known)
     except UsageError:
         raise
     except Exception as error:
-        result = new_result(submission, _worker.plan)
-        result["flags"].append(GRADER_FAULT)
-        cause = error if isinstance(error, GraderFault) else f"\n{traceback.format_exc(limit=-3)}"
-        result["remarks"].append(f"The grader failed: {cause}")
         release()
-        return result
+        cause = error if isinstance(error, GraderFault) else f"\n{traceback.format_exc(limit=-3)}"
+        return grader_failed(submission, str(cause))
+
+
+def grader_failed(submission: Submission, cause: str) -> Observed:
+    """Return the record of a submission that we could not run."""
+    seen = nothing_observed(submission)
+    seen["remarks"].append(f"The grader failed: {cause}")
+    seen["flags"].append((GRADER_FAULT, seen["remarks"][0]))
+    return seen
 
 
 def release() -> None:

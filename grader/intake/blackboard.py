@@ -15,8 +15,8 @@ _RECEIPT_BYTES = 1 << 20
 
 
 @hookimpl
-def maze_grader_entries(download: File) -> list[Entry] | None:
-    return by_pattern(download, _NAME.fullmatch, _gather)
+def maze_grader_entries(download: File, forced: bool) -> list[Entry] | None:
+    return by_pattern(download, _NAME.fullmatch, _gather, forced)
 
 
 def _gather(matches: Matches) -> Iterable[Entry]:

@@ -16,11 +16,12 @@ _NUMBERED = re.compile(rf"(?P<id>\d+)_(?P<name>.+?)_{_TIME}_(?P<file>.+)")
 
 
 @hookimpl
-def maze_grader_entries(download: File) -> list[Entry] | None:
+def maze_grader_entries(download: File, forced: bool) -> list[Entry] | None:
     return by_pattern(
         download,
         lambda name: _USUAL.fullmatch(name) or _NUMBERED.fullmatch(name),
         _gather,
+        forced,
         extras=("index.html",),
     )
 
@@ -28,7 +29,9 @@ def maze_grader_entries(download: File) -> list[Entry] | None:
 def _gather(matches: Matches) -> Iterable[Entry]:
     # Sources differ on which number is the student's, so both tell students apart.
     students: dict[tuple[str, str], dict[str, list[tuple[str, File]]]] = {}
+    stems = {}  # the name of each attempt's folder
     for found, file in matches:
+        stems[found["name"], found["id"], found["time"]] = found[0][: found.end("time")]
         attempts = students.setdefault((found["name"], found["id"]), {})
         path = found["file"] or ("" if file.is_folder else file.name)
         attempts.setdefault(found["time"], []).append((path, file))
@@ -37,11 +40,13 @@ def _gather(matches: Matches) -> Iterable[Entry]:
         latest = max(attempts, key=lambda written: times[written] or "")
         entry = Entry(f"{name}_{number}", attempts[latest])
         entry.identity = {"source": "brightspace", "name": name, "lms_id": number}
+        entry.identity["address"] = stems[name, number, latest]
         if time := times[latest]:
             entry.identity["time"] = time
         if len(attempts) > 1 and not all(times.values()):
-            entry.flags.append("attempt-unclear")
-            entry.remarks.append(f"Not every attempt's date could be read; {latest} was graded.")
+            entry.flag(
+                "attempt-unclear", f"Not every attempt's date could be read; {latest} was graded."
+            )
         else:
             note_attempts(entry, [parts for time, parts in attempts.items() if time != latest])
         yield entry

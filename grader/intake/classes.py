@@ -10,43 +10,81 @@ from grader.core.assignment import Assignment
 from grader.core.download import Entry, File, Unreadable
 from grader.core.errors import UsageError
 from grader.core.text import one_line
+from grader.intake.archives import archive_suffix, open_archive
 from grader.intake.collect import (
-    MAX_ENTRIES,
-    MAX_ZIP_BYTES,
     collect,
     is_clutter,
+    open_inner_archive,
     own_entry,
     source_suffixes,
 )
-from grader.intake.tree import DiskFile, open_download, open_zip, open_zip_bytes
+from grader.intake.tree import DiskFile, open_download
 
+MAX_CLASS_BYTES = 1 << 30  # that a compressed tar may unpack to
 Matches = list[tuple[re.Match[str], File]]
 Part = tuple[str, File]
 
 
-def read_class(path: Path, assignment: Assignment, out: Path) -> list[Entry]:
-    """Return an entry for each student, sorted, each with an id of its own."""
+def download_formats() -> dict[str, Callable[..., list[Entry] | None]]:
+    """Return each plugin's way of reading a download, under the name that `--from` takes."""
+    manager = plugins.manager()
+    readers = manager.hook.maze_grader_entries.get_hookimpls()
+    return {
+        own.plugin_name.rpartition(".")[2]: manager.subset_hook_caller(
+            "maze_grader_entries", [other.plugin for other in readers if other is not own]
+        )
+        for own in readers
+    }
+
+
+def read_class(
+    paths: Iterable[Path], assignment: Assignment, out: Path, source: str | None = None
+) -> list[Entry]:
+    """Return an entry for each student in these downloads, sorted, each with an id of its own."""
+    distinct = {path.resolve(): path for path in paths}.values()
+    entries = [one for path in distinct for one in _read(path, assignment, out.resolve(), source)]
+    return _with_distinct_ids(entries)
+
+
+def _read(path: Path, assignment: Assignment, out: Path, source: str | None) -> list[Entry]:
     if (path / assignment.id).is_dir() and (path / f"{assignment.id}.yaml").is_file():
         path /= assignment.id  # a course's samples, with a folder for each assignment
-    download, out = open_download(path), out.resolve()
     if out == path.resolve():
         raise UsageError(f"{path}: the results cannot go among the work. Choose another --out.")
     try:
-        if not download.is_folder:
-            if path.suffix.lower() != ".zip":
-                raise UsageError(
-                    f"{path}: a class is a folder or zip with an entry for each student. "
-                    "For one student's work, use `maze-grader check`."
-                )
-            download = open_zip(path.stem, path)
-        hook = plugins.manager().hook.maze_grader_entries
-        entries: list[Entry] = hook(download=download, assignment=assignment)
+        entries = entries_in(open_class(path), assignment, source)
     except Unreadable as error:
         raise UsageError(f"{path}: cannot be read: {error}. Download it again.") from None
+    if entries is None:
+        raise UsageError(
+            f"{path}: nothing in it is named as by {source}. Check the path and --from."
+        )
     entries = [entry for entry in entries if not any(_holds(file, out) for _, file in entry.parts)]
     if not entries:
         raise UsageError(f"{path}: there is nothing in it to grade. Check the path.")
-    return _with_distinct_ids(entries)
+    return entries
+
+
+def open_class(path: Path) -> File:
+    """Return a download as a folder."""
+    if (download := open_download(path)).is_folder:
+        return download
+    if not (suffix := archive_suffix(path.name)):
+        raise UsageError(
+            f"{path}: a class is a folder, zip or tar with an entry for each student. "
+            "For one student's work, use `maze-grader check`."
+        )
+    archive = open_archive(path.name, path.open("rb"), MAX_CLASS_BYTES)
+    archive.name = path.name.removesuffix(suffix)
+    return archive
+
+
+def entries_in(
+    download: File, assignment: Assignment, source: str | None = None
+) -> list[Entry] | None:
+    """Return the entries as the first plugin that knows the download finds them, or as this one."""
+    hook = download_formats()[source] if source else plugins.manager().hook.maze_grader_entries
+    return hook(download=download, assignment=assignment, forced=bool(source))
 
 
 def _holds(file: File, out: Path) -> bool:
@@ -68,8 +106,7 @@ def _with_distinct_ids(entries: list[Entry]) -> list[Entry]:
             entry.id = f"{name} ({copy})"
         seen.add(entry.id.casefold())
         if counts[name.casefold()] > 1:
-            entry.flags.append("same-name")
-            entry.remarks.append(f"Several entries are called {name}; each has its own row.")
+            entry.flag("same-name", f"Several entries are called {name}; each has its own row.")
     return sorted(entries, key=lambda entry: (entry.id.casefold(), entry.id))
 
 
@@ -79,7 +116,7 @@ def contents(folder: File) -> list[File]:
 
 
 def layers(download: File) -> Iterable[File]:
-    """Yield the download, then each lone folder or zip that may merely wrap what is in it."""
+    """Yield the download, then each lone folder or archive that may merely wrap what is in it."""
     for _ in range(4):
         yield download
         inside = contents(download)
@@ -88,9 +125,9 @@ def layers(download: File) -> Iterable[File]:
         download = inside[0]
         try:
             if not download.is_folder:
-                if not download.name.lower().endswith(".zip"):
+                if not archive_suffix(download.name):
                     return
-                download = open_zip_bytes(download.name, download.read(MAX_ZIP_BYTES), MAX_ENTRIES)
+                download = open_inner_archive(download)
             download.children()
         except Unreadable:
             return  # a lone entry, whose row will say so
@@ -100,13 +137,15 @@ def by_pattern(
     download: File,
     match: Callable[[str], re.Match[str] | None],
     gather: Callable[[Matches], Iterable[Entry]],
+    forced: bool,
     extras: tuple[str, ...] = (),
 ) -> list[Entry] | None:
-    """Return the entries, if most names match. Any other file gets a row of its own."""
+    """Return the entries if most names match (if forced, any). Other files get their own rows."""
     for folder in layers(download):
         files = [file for file in contents(folder) if file.name not in extras]
         matches = [(found, file) for file in files if (found := match(file.name))]
-        if matches and 2 * len(matches) >= len(files) and (entries := list(gather(matches))):
+        enough = forced or 2 * len(matches) >= len(files)
+        if matches and enough and (entries := list(gather(matches))):
             return [*entries, *(stranger(file) for file in files if not match(file.name))]
     return None
 
@@ -114,8 +153,7 @@ def by_pattern(
 def stranger(file: File) -> Entry:
     """Return the entry for a file that the download does not account for."""
     entry = own_entry(file)
-    entry.flags.append("unknown-owner")
-    entry.remarks.append("The download does not say whose this is.")
+    entry.flag("unknown-owner", "The download does not say whose this is.")
     return entry
 
 
@@ -126,8 +164,7 @@ def note_attempts(entry: Entry, earlier: list[list[Part]]) -> None:
     entry.remarks.append(f"The latest of {len(earlier) + 1} attempts was graded.")
     before = {name for parts in earlier for name in _source_names(parts)}
     if lost := sorted(before - _source_names(entry.parts)):
-        entry.flags.append("partial-attempt")
-        entry.remarks.append(one_line(f"Only earlier ones have {', '.join(lost)}."))
+        entry.flag("partial-attempt", one_line(f"Only earlier ones have {', '.join(lost)}."))
 
 
 def _source_names(parts: list[Part]) -> set[str]:

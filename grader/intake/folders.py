@@ -2,15 +2,18 @@
 
 import re
 from collections import Counter
+from pathlib import PurePosixPath
 
 from grader.core.assignment import Assignment
 from grader.core.download import Entry, File
 from grader.core.errors import UsageError
 from grader.core.hooks import hookimpl
+from grader.intake.archives import archive_suffix
 from grader.intake.classes import contents, layers
 from grader.intake.collect import collect, own_entry, source_suffixes
 from grader.intake.git import commit_time, is_clone
 from grader.intake.tree import DiskFile
+from grader.languages.runner import language_of
 
 _SAMPLE = 12  # entries looked into, to tell a class from one student's work
 _CLONES = re.compile(r"(.+)(?:-submissions|_submissions_\d{4}_[\dT_]+)")
@@ -18,31 +21,52 @@ _PARTS_OF_A_PROJECT = {"src", "tests"}
 
 
 @hookimpl(trylast=True)
-def maze_grader_entries(download: File, assignment: Assignment) -> list[Entry]:
-    if _is_one_student(download, assignment):
+def maze_grader_entries(download: File, assignment: Assignment, forced: bool) -> list[Entry]:
+    if not forced and _is_one_student(download, assignment):
         raise UsageError(
             f"{download.name} looks like one student's work, not a class. Use `maze-grader check` "
             "for that, or give `grade` a folder with a folder or zip for each student."
         )
     *outer, inner = layers(download)
-    doubtful = isinstance(download, DiskFile) or len(outer) > 1 or inner.name.endswith(".zip")
-    if outer and _is_class(inner, assignment, doubtful):
+    doubtful = isinstance(download, DiskFile) or len(outer) > 1 or archive_suffix(inner.name)
+    if outer and _is_class(inner, assignment, bool(doubtful)):
         download = inner
     named = _CLONES.fullmatch(download.name)
     files = [file for file in contents(download) if not (named and file.name == "scores.csv")]
-    return [_entry(file, f"{named[1]}-" if named else None) for file in files]
+    entries = [_entry(file, f"{named[1]}-" if named else None, assignment) for file in files]
+    clones = {entry.id: entry for entry in entries if entry.identity.get("source") == "git"}
+    for entry in clones.values():
+        if (first := clones.get(re.sub(r"-\d\d?$", "", entry.id), entry)) is not entry:
+            reason = f"{entry.id} may be a second repository of {first.id}'s."
+            entry.flag("same-name", reason)
+            first.flag("same-name", reason)
+    return entries
 
 
-def _entry(file: File, prefix: str | None) -> Entry:
+def _entry(file: File, prefix: str | None, assignment: Assignment) -> Entry:
     entry = own_entry(file)
     if file.is_folder and (prefix or is_clone(file)):
         entry.id = entry.id.removeprefix(prefix or "")
         entry.identity = {"source": "git", "lms_id": entry.id}
         if re.search(r"(^|-)group-\d+$", entry.id):
             entry.identity["group"] = entry.id
-        if time := commit_time(file):
+        if is_clone(file) and (time := commit_time(file, _graded_files(entry, assignment))):
             entry.identity["time"] = time
     return entry
+
+
+def _graded_files(entry: Entry, assignment: Assignment) -> list[str]:
+    """Return the files that play a role and all that those name: not, say, tests from staff."""
+    found = language_of(assignment).discover(collect(entry, assignment.language), assignment)
+    used = list({place.file for place in (*found.places.values(), *found.methods.values())})
+    for path in used:
+        words = set(re.findall(r"\w+", found.files.get(path, "")))
+        used += [
+            other
+            for other in found.files
+            if PurePosixPath(other.removesuffix("/__init__.py")).stem in words and other not in used
+        ]
+    return used or list(found.files)
 
 
 def _definers(files: list[File], assignment: Assignment) -> list[tuple[File, set[str]]]:

@@ -1,4 +1,4 @@
-"""When a clone's last commit was made."""
+"""When the work in a clone was last changed."""
 
 import os
 import re
@@ -17,28 +17,41 @@ def is_clone(folder: File) -> bool:
     return isinstance(folder, DiskFile) and os.path.isdir(os.path.join(folder.path, ".git"))
 
 
-def commit_time(folder: File) -> str | None:
-    """Return the time of the commit that is checked out, or None if it cannot be had."""
-    if not (isinstance(folder, DiskFile) and is_clone(folder)):
-        return None
+def commit_time(folder: File, files: list[str]) -> str | None:
+    """Return the time of the last commit that changed one of the files, if it can be had."""
     import tempfile  # slow to import, and `check` never needs it
 
+    assert isinstance(folder, DiskFile)
     git = Path(folder.path, ".git")
+    # With any suffix, since a file may have been read under another name.
+    stems = (re.sub(r"( \(\d+\))?\.\w+$", "", file) for file in files)
+    paths = [":(icase)" + re.sub(r"[][*?\\]", r"\\\g<0>", stem) + ".*" for stem in stems]
+    notes = [
+        f":(exclude,icase)*.{suffix}" for suffix in ("md", "pdf", "html", "log", "pyc", "class")
+    ]
     try:
         # A repository's config can make git run programs, so git is given only its objects.
         with tempfile.TemporaryDirectory() as empty:
             Path(empty, "refs").mkdir()
             Path(empty, "HEAD").write_text("ref: refs/heads/none\n")
-            commit = subprocess.run(
-                ["git", "cat-file", "commit", _head(git)],
-                env=os.environ | {"GIT_DIR": empty, "GIT_OBJECT_DIRECTORY": str(git / "objects")},
-                capture_output=True,
-                timeout=10,
-                check=True,
-            ).stdout
-        seconds = re.findall(rb"(?m)^committer .* (\d{1,11}) [-+]\d+$", commit)[0]
+            if (git / "shallow").exists():
+                Path(empty, "shallow").write_bytes(DiskFile(git / "shallow", False).read(_MOST))
+            places = {"GIT_DIR": empty, "GIT_OBJECT_DIRECTORY": str(git / "objects")}
+
+            def last_change(*only: str) -> list[bytes]:
+                words = ["git", "rev-list", "-1", "--timestamp", _head(git), "--", *only]
+                return subprocess.run(
+                    words,
+                    env=os.environ | places,
+                    cwd=empty,
+                    capture_output=True,
+                    timeout=10,
+                    check=True,
+                ).stdout.split()
+
+            seconds = ((paths and last_change(*paths, *notes)) or last_change())[0]
         return datetime.fromtimestamp(int(seconds), timezone.utc).isoformat()
-    except (OSError, Unreadable, subprocess.SubprocessError, IndexError, ValueError):
+    except (OSError, Unreadable, subprocess.SubprocessError, IndexError, ValueError, OverflowError):
         return None
 
 

@@ -11,8 +11,8 @@ _NAME = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_+assignsubmission_[a-z]+(?:_
 
 
 @hookimpl
-def maze_grader_entries(download: File) -> list[Entry] | None:
-    return by_pattern(download, _NAME.fullmatch, _gather)
+def maze_grader_entries(download: File, forced: bool) -> list[Entry] | None:
+    return by_pattern(download, _NAME.fullmatch, _gather, forced)
 
 
 def _gather(matches: Matches) -> Iterable[Entry]:
@@ -24,7 +24,8 @@ def _gather(matches: Matches) -> Iterable[Entry]:
             if found["id"]:
                 entry.identity["lms_id"] = found["id"]
             else:
-                entry.flags.append("unknown-owner")
-                entry.remarks.append("Moodle files the work of all who have no group under this.")
+                entry.flag(
+                    "unknown-owner", "Moodle files the work of all who have no group under this."
+                )
         entries[key].parts.append((found["file"] or ("" if file.is_folder else file.name), file))
     return entries.values()

@@ -4,6 +4,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterable
 
+from grader.core.flags import Flag
 from grader.core.submission import Discovery, Role, Submission
 from grader.core.text import one_line
 from grader.languages.matching import BY_BASE, BY_NAME, Candidate, Definition, Matcher, is_near
@@ -19,7 +20,7 @@ def cast_roles(roles: Iterable[Role], matcher: Matcher, found: Discovery) -> dic
             _cast(role, candidates, matcher, found)
             chosen[role.id] = candidates[0]
     if repeated and all(repeated):
-        found.flags.append("several-works")
+        found.flags.append(Flag("several-works", " ".join(found.notes)))
     found.notes = list(dict.fromkeys(found.notes))
     return chosen
 
@@ -34,43 +35,43 @@ def why_no_source(submission: Submission, language: str, suffix: str) -> str | N
         return "Nothing was handed in: there are no files."
     kinds = Counter(posixpath.splitext(name)[1].lower() or name for name in submission.others)
     listed = one_line(", ".join(kind for kind, _ in kinds.most_common(4)), 80)
-    advice = "Export the notebook as" if ".ipynb" in kinds else "Hand in your work as"
-    return f"There are no {language} files, only {listed}. {advice} a {suffix} file."
+    return f"There are no {language} files, only {listed}. Hand in your work as a {suffix} file."
 
 
-def _label(definition: Definition) -> str:
+def _label(definition: Definition, found: Discovery) -> str:
     place = definition.place
-    return one_line(f"{place.name} ({place.file}:{place.line})")
+    return one_line(f"{place.name} ({found.where(place.file, place.line)})")
 
 
 def _cast(role: Role, candidates: list[Candidate], matcher: Matcher, found: Discovery) -> None:
     best, *others = candidates
     chosen = best.definition
-    found.places[role.id] = chosen.place
+    found.places[role.id], label = chosen.place, _label(chosen, found)
+    found.stubs += [role.id] * (not best.written)
     if best.how != BY_NAME:
         kinship = f"it is a {role.base}" if role.base else "it has the right methods"
         why = kinship if best.how == BY_BASE else "its name is close"
-        found.notes.append(f"{_label(chosen)} was graded as `{role.id}`, because {why}.")
+        found.notes.append(f"{label} was graded as `{role.id}`, because {why}.")
     for other in others[:1]:
         rival = other.definition
         equal_claim = other.how <= best.how and rival.code != chosen.code
         if equal_claim and rival not in matcher.lineage(chosen):
-            if other.written:  # a stub left beside the real thing needs no second look
-                found.flags.append("two-candidates")
             found.notes.append(
-                f"{_label(chosen)} was graded, not {_label(rival)}: {best.reason_over(other)}."
+                f"{label} was graded, not {_label(rival, found)}: {best.reason_over(other)}."
             )
+            if other.written:  # a stub left beside the real thing needs no second look
+                found.flags.append(Flag("two-candidates", found.notes[-1]))
     methods = matcher.methods(chosen)
     for wanted in role.methods:
         near = [name for name in methods if name != wanted and is_near(name, wanted)]
         near = [name for name in near if len(name) < len(wanted) + 4]
         if near and not methods.get(wanted):
             found.doubts[role.id] = (
-                f"{_label(chosen)} has a method `{one_line(near[0])}`, but it must be called "
+                f"{label} has a method `{one_line(near[0])}`, but it must be called "
                 f"`{wanted}`. Rename it."
             )
     if role.methods and not set(role.methods) & set(methods) and chosen.parses:
-        doubt = f"{_label(chosen)} has no method `{role.methods[0]}`. Write one."
+        doubt = f"{label} has no method `{role.methods[0]}`. Write one."
         known_bases = all(base == role.base or base in matcher.by_name for base in chosen.bases)
         if known_bases and f".{role.methods[0]} =" not in found.files[chosen.place.file]:
             found.doubts.setdefault(role.id, doubt)

@@ -20,6 +20,7 @@ _REASONS = (
     "the other looks like a test, a backup or scratch work",
     "the other's file has a syntax error",
     "its name and code fit the task better",
+    "it was handed in later",
     "your other files import it",
     "it is nearer the top of the folder",
     "its file name is shorter",
@@ -49,8 +50,8 @@ class Candidate:
     rank: tuple[object, ...]  # least is best; one entry for each of the reasons above
 
     def ties_with(self, other: "Candidate") -> bool:
-        """Return whether both are real work under the right name, and neither is scratch."""
-        return not any(self.rank[:3] + other.rank[:3])
+        """Return whether both are real work under the right name, of one age, and not scratch."""
+        return not any(self.rank[:3] + other.rank[:3]) and self.rank[5] == other.rank[5]
 
     def reason_over(self, other: "Candidate") -> str:
         """Return why this candidate beats the other."""
@@ -59,7 +60,10 @@ class Candidate:
 
 
 class Matcher:
-    def __init__(self, found: list[Definition], roles: list[Role], imported: set[str]) -> None:
+    def __init__(
+        self, found: list[Definition], roles: list[Role], imported: set[str], ages: dict[str, int]
+    ) -> None:
+        self.ages = ages
         self.found, self.roles, self.imported = found[:_MOST_DEFINITIONS], roles, imported
         found = self.found
         self.by_name: dict[str, list[Definition]] = {}
@@ -112,6 +116,7 @@ class Matcher:
                 is_scratch(path),
                 not definition.parses,
                 -_fit(definition, role) if how == BY_BASE else 0,
+                self.ages.get(path, 0),
                 PurePosixPath(path).stem not in self.imported,
                 path.count("/"),
                 len(path),

@@ -16,7 +16,7 @@ from grader.core.yaml_file import MAX_BYTES, read_yaml
 from grader.mazes.dig_script import read_digs, read_dug
 from grader.mazes.drawings import LEGEND_KEYS, read_drawing
 from grader.mazes.generators import EXITS, STARTS, generate
-from grader.mazes.maze import MAX_AREA, MAX_ROOMS, START, Maze
+from grader.mazes.maze import MAX_ROOMS, START, Maze, require_within_limits
 
 FORMAT = 1
 _WRITTEN = ("drawing", "dig", "legend", "solvable")
@@ -143,11 +143,7 @@ def _written(node: Node) -> Maze:
         source, legend = node["drawing"], node.get("legend", {}).only(*LEGEND_KEYS).mapping()
         maze = read_drawing(source, {key: marks.text() for key, marks in legend.items()})
     xs, ys = zip(*maze.rooms, strict=True)
-    if len(xs) > MAX_ROOMS or (max(xs) - min(xs) + 1) * (max(ys) - min(ys) + 1) > MAX_AREA:
-        raise source.error(
-            f"the maze is past the limit of {MAX_ROOMS:,} rooms within {MAX_AREA:,} squares. "
-            "Make it smaller."
-        )
+    require_within_limits(source, len(xs), (max(xs) - min(xs) + 1) * (max(ys) - min(ys) + 1))
     if maze.exit == START or not maze.passages:
         raise source.error("the start must have a door and not be the exit. Move it.")
     if node.get("solvable", "true").flag() != maze.solvable:

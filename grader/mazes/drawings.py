@@ -7,7 +7,7 @@ from dataclasses import replace
 from grader.core.errors import UsageError
 from grader.core.node import Node
 from grader.core.text import one_line
-from grader.mazes.maze import MAX_AREA, Maze, Passage, Spot
+from grader.mazes.maze import MAX_AREA, Maze, Passage, Spot, require_within_limits
 
 Legend = dict[str, str]  # start, exit, wall or open -> the characters that mean it
 LEGEND_KEYS = ("start", "exit", "wall", "open")
@@ -68,11 +68,14 @@ def _read_walls(sheet: _Sheet, legend: Legend) -> Maze:
     width, bottom = len(first), len(sheet.lines) - 1
     if (width - 1) % pitch:
         raise sheet.error(0, width - 1, f"a wall is askew. Put a post every {pitch} columns.")
+    require_within_limits(sheet.node, width // pitch * (bottom // 2))
     rooms: list[Spot] = []
     passages: list[Passage] = []
     marks: dict[str, list[Spot]] = {"start": [], "exit": []}
     meanings = dict.fromkeys(legend.get("start", "S"), "start")
-    meanings |= dict.fromkeys(legend.get("exit", "EG"), "exit")
+    meanings |= dict.fromkeys(
+        legend.get("exit") or _usual_exit(legend, "".join(sheet.lines)), "exit"
+    )
     for row, line in enumerate(sheet.lines):
         line = line.ljust(width)
         for column in range(0, width, pitch):
@@ -112,11 +115,11 @@ def _read_tiles(sheet: _Sheet, legend: Legend) -> Maze:
     floor = legend.get("open") or "".join(mark for mark in " ." if mark not in marked)
     start, exit = legend.get("start"), legend.get("exit")
     letters = used - set(walls + floor + marked + " ")
-    if not start and not exit:
-        start, exit = next((pair for pair in _PLAIN_PAIRS if letters <= set(pair)), ("", ""))
+    if not start and not exit:  # the pair that fits best, so that only a stranger is refused
+        start, exit = max(_PLAIN_PAIRS, key=lambda pair: len(letters & set(pair)))
     start, exit = start or "S" * ("S" not in marked), exit or ""
     if legend and not exit:
-        exit = "".join(mark for mark in "EG" if mark not in marked)
+        exit = "".join(mark for mark in _usual_exit(legend, "".join(used)) if mark not in marked)
     # Editors trim trailing spaces, so a short line goes on as floor, unless floor is drawn.
     spaces = " " in floor and not used & set(floor.strip())
     margin = min(len(line) - len(line.lstrip()) for line in sheet.lines if line)
@@ -124,6 +127,9 @@ def _read_tiles(sheet: _Sheet, legend: Legend) -> Maze:
     meanings = {" ": "#"} | dict.fromkeys(walls, "#") | dict.fromkeys(floor, ".")
     meanings |= dict.fromkeys(start, "S") | dict.fromkeys(exit, "E")
     width = max(map(len, sheet.lines))
+    ground = (mark for mark in meanings if meanings[mark] != "#")
+    padding = sum(width - len(line) for line in sheet.lines) * spaces
+    require_within_limits(sheet.node, sum(map("".join(sheet.lines).count, ground)) + padding)
     tiles: dict[Spot, str] = {}
     for row, line in enumerate(sheet.lines):
         for column, mark in enumerate(line):
@@ -141,6 +147,11 @@ def _read_tiles(sheet: _Sheet, legend: Legend) -> Maze:
         "".join(tiles[column, -row] for column in range(width)) for row in range(len(sheet.lines))
     )
     return replace(maze, tiles=tuple(rows))
+
+
+def _usual_exit(legend: Legend, drawing: str) -> str:
+    """G is a goal only where the start is S and there is no E: in Pacman it is a ghost."""
+    return "EG" if not legend or (legend.get("start", "S") == "S" and "E" not in drawing) else "E"
 
 
 def _unknown(mark: str) -> str:

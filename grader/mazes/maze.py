@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from grader.core.compass import COMPASS
+from grader.core.node import Node
 from grader.core.results import Board
 
 Spot = tuple[int, int]  # x to the east and y to the north of the start
@@ -16,6 +17,15 @@ START = (0, 0)
 MAX_ROOMS = 20_000
 MAX_AREA = 100_000  # of the rectangle round a maze
 _TOWARDS = {(way.dx, way.dy): letter for letter, way in COMPASS.items()}
+
+
+def require_within_limits(source: Node, rooms: int, area: int = 0) -> None:
+    """Refuse a maze that is too large."""
+    if rooms > MAX_ROOMS or area > MAX_AREA:
+        raise source.error(
+            f"the maze is past the limit of {MAX_ROOMS:,} rooms within {MAX_AREA:,} squares. "
+            "Make it smaller."
+        )
 
 
 @dataclass(frozen=True, eq=False)

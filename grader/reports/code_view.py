@@ -3,7 +3,8 @@
 from difflib import ndiff
 from typing import NamedTuple
 
-from grader.core.results import CheckResult, ItemResult, Result
+from grader.core.results import CheckResult, ItemResult, Result, Suspect
+from grader.core.submission import name_of_line
 from grader.core.text import one_line
 
 _ABOVE, _BELOW = 5, 3
@@ -23,13 +24,14 @@ class CodeView(NamedTuple):
     def as_text(self) -> str:
         """Return the lines, with `>` beside the suspect."""
         lines = self.source.split("\n")
-        shown = [
-            f"{'>' if number == self.suspect else ' '}{number:>4} | "
-            + one_line(lines[number - 1].expandtabs(4), _WIDEST)
-            for number in self.numbers
-        ]
-        parts = [self.lead, *map(str.rstrip, shown), self.values, self.others]
+        shown = [numbered(at, lines[at - 1], at == self.suspect) for at in self.numbers]
+        parts = [self.lead, *shown, self.values, self.others]
         return "\n".join(filter(None, parts))
+
+
+def numbered(number: int, code: str, chosen: bool) -> str:
+    """Return a line of code as plain text, with `>` beside it if it is the one in question."""
+    return f"{'>' if chosen else ' '}{number:>4} | {one_line(code.expandtabs(4), _WIDEST)}".rstrip()
 
 
 def code_view(result: Result, item: ItemResult, check: CheckResult) -> CodeView | None:
@@ -43,16 +45,18 @@ def code_view(result: Result, item: ItemResult, check: CheckResult) -> CodeView 
     first = max(1, line - (0 if "last" in focus else _ABOVE))
     while first < line and not source.split("\n")[first - 1].strip():
         first += 1
+
+    def named(place: Suspect) -> str:
+        return name_of_line(place["file"], place["line"], result["code"].get(place["file"], ""))
+
     values = ""
     if at and focus["values"]:
-        where = (
-            f"line {at['line']}" if at["file"] == file else f"{one_line(at['file'])}:{at['line']}"
-        )
+        where = f"line {at['line']}" if at["file"] == file else named(at)
         listed = "".join(f"\n  {name} = {value}" for name, value in focus["values"].items())
         values = f"In the call that went wrong, just before {where}:{listed}"
     taken = [c["focus"] for c in item["checks"] if "focus" in c]
     others = [
-        f"{one_line(other['file'])}:{other['line']}"
+        named(other)
         for other in item.get("suspects", [])
         if not any((other["file"], other["line"]) == (own["file"], own["line"]) for own in taken)
     ]
@@ -62,9 +66,7 @@ def code_view(result: Result, item: ItemResult, check: CheckResult) -> CodeView 
         range(first, max(last, line) + 1),
         line,
         focus["ran"],
-        f"One small edit mends this, at {one_line(file)}:{line}:"
-        if item.get("slip")
-        else f"Look first at {one_line(file)}:{line}:",
+        f"{'One small edit mends this,' if item.get('slip') else 'Look first'} at {named(focus)}:",
         values,
         f"If that is right, look at {' and '.join(others)}."
         if others and not item.get("slip")

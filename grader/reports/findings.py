@@ -1,7 +1,6 @@
 """What every report says, whatever its format: the causes, most pressing first."""
 
 import re
-import shlex
 import textwrap
 import unicodedata
 from dataclasses import dataclass, field
@@ -10,39 +9,12 @@ from grader.core.faults import COMPILE_ERROR, SYNTAX_ERROR
 from grader.core.files import digest
 from grader.core.points import total
 from grader.core.results import CheckResult, Header, ItemResult, Result, Run, checks_of
+from grader.core.text import typed
+from grader.reports.by_hand import is_unmarked
 from grader.reports.code_view import code_view, repair_text
 from grader.reports.figure import board_of, draw
 
 _MOST_LISTED = 8
-FLAGS = {
-    "attempt-unclear": "It is not certain which attempt is the latest.",
-    "changed-given": "Their copy of the given package differs from ours.",
-    "correct-over-limit": "The algorithm is right, but it is over the step limit.",
-    "empty": "No files were handed in.",
-    "grader-fault": "The grader failed, so there is no score.",
-    "identical": "The code is identical to another student's.",
-    "late": "Handed in after the deadline.",
-    "missing-library": "The code imports a library that the assignment does not list.",
-    "no-java": "There are files, but none is Java.",
-    "no-python": "There are files, but none is Python.",
-    "nothing-found": "None of what was asked for is there. Is it for another assignment?",
-    "one-edit-from-right": "A gate took points from work that one small edit would mend.",
-    "other-language": "The work is in another language, so there is no score.",
-    "override": "A person has set a score.",
-    "override-stale": "A person has set a score, but not for the work as it is now.",
-    "partial-attempt": "An earlier attempt has files that the latest lacks.",
-    "patches-given": "The code replaces parts of the given package.",
-    "random-choices": "The result at the step limit rests on random choices.",
-    "reaches-into-tests": "The code can reach into pytest or the tests, and so could fake a pass.",
-    "same-name": "Another entry has the same name.",
-    "several-works": "Everything is there more than once. It may be several students' work.",
-    "starter": "The starter, untouched.",
-    "time-unknown": "The time of handing in is not known.",
-    "two-candidates": "Two definitions could have been graded.",
-    "unknown-owner": "The download does not say whose this is.",
-    "unmatched": "Not matched with exactly one person on the roster.",
-    "unreadable": "Something could not be read.",
-}
 
 
 @dataclass
@@ -84,7 +56,7 @@ class Finding:
         """Return the command that shows the run again, or "" if none can."""
         if not self.run or self.run.get("extra") or not self.figure(header):
             return ""
-        case = shlex.quote(self.run["case"])
+        case = typed(self.run["case"])
         return f"maze-grader play {self.name} {header['arguments']}".rstrip() + f" --maze {case}"
 
     def explain(self, header: Header) -> str:
@@ -200,7 +172,7 @@ def gate_note(item: ItemResult) -> str:
 
 
 def adjustments(header: Header, result: Result) -> list[str]:
-    """Return every way in which the score is not simply the sum of the checks."""
+    """Return why the score is not simply the sum of the checks, people's decisions aside."""
     notes = ((item, note(item)) for item in result["items"] for note in (credit_note, gate_note))
     lines = [f"{item['id']}: {text}" for item, text in notes if text]
     if result["penalty_percent"]:
@@ -208,11 +180,14 @@ def adjustments(header: Header, result: Result) -> list[str]:
             f"Handed in late ({result['identity'].get('time')}): {result['raw_score']} less "
             f"{result['penalty_percent']}% ({result['penalty']})."
         )
-    lines += [
-        f"{change['author']} set {change['item'] or 'the final score'} to {change['score']}: "
-        f"{change['reason']}"
-        for change in result["overrides"]
-    ]
+    graded = {item["id"]: item for item in result["items"]}
+    for id, item in header.get("manual", {}).items() if graded else ():
+        if id not in graded:
+            lines.append(
+                f"{id} is marked by hand. The final grade adds its {item['points']} points."
+            )
+        elif is_unmarked(graded[id]):
+            lines.append(f"{id} is still to be marked by hand, for up to {item['points']} points.")
     if left_out := header.get("left_out"):
         lines.append(
             f"Hidden tests were left out: {', '.join(left_out)}, worth {total(left_out.values())} "

@@ -1,48 +1,73 @@
 """Source code as coloured HTML, in which it stays text."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
+from typing import Any
 
-from pygments.lexers import TextLexer, find_lexer_class_by_name
-from pygments.token import Comment, Keyword, Name, Number, String
+from markupsafe import Markup, escape
 
 from grader.core.text import clean
-from grader.reports.page import Markup, join, tag
 
-_LEXERS = {"py": "python", "java": "java"}
-_CLASSES = {
-    Comment: "comment",
-    Keyword: "keyword",
-    String: "string",
-    Number: "string",
-    Name.Function: "name",
-    Name.Class: "name",
+_STYLES = {
+    "Token.Comment": "comment",
+    "Token.Keyword": "keyword",
+    "Token.Literal": "string",
+    "Token.Name.Function": "name",
+    "Token.Name.Class": "name",
 }
-_MOST_LEXED = 50_000  # characters before the last line that is wanted
+_LEXERS = {"py": "python", "java": "java"}
+_MOST_LEXED = 50_000  # characters of a file; the rest is not coloured
+_WIDEST = 2000
 
 
-def highlighted(
-    file: str, source: str, numbers: range, suspect: int, ran: Collection[int]
+def tokens(file: str, source: str) -> Iterator[tuple[str, str]]:
+    """Yield each piece of the source with its kind, such as Token.Keyword."""
+    for _, kind, text in _lexer(file.rpartition(".")[2]).get_tokens_unprocessed(source):
+        yield _name_of(kind), text
+
+
+def highlighted(file: str, source: str, mask: Callable[[str], str] = str) -> list[Markup]:
+    """Return each line of a file. Comments and strings go through `mask`."""
+    source = "\n".join(line[:_WIDEST] for line in clean(source).split("\n")) + "\n"
+    rows = [""]
+    for kind, text in (*tokens(file, source[:_MOST_LEXED]), ("", mask(source[_MOST_LEXED:]))):
+        style = _style_of(kind)
+        for at, part in enumerate(
+            (mask(text) if style in ("comment", "string") else text).split("\n")
+        ):
+            rows += [""] * bool(at)
+            rows[-1] += (
+                f'<span class="{style}">{escape(part)}</span>' if style else str(escape(part))
+            )
+    return [Markup(row) for row in rows[:-1]]
+
+
+def excerpt(
+    file: str, source: str, numbers: range, chosen: int, ran: Collection[int] = ()
 ) -> Markup:
     """Return those lines of a file, each with its number."""
-    lines = [line[:500] for line in clean(source).split("\n")[: numbers[-1]]]
-    # From the top if that is near, so that a string of several lines is known for one.
-    skipped = numbers[0] - 1 if sum(map(len, lines)) > _MOST_LEXED else 0
-    language = _LEXERS.get(file.rpartition(".")[2])
-    lexer = (find_lexer_class_by_name(language) if language else TextLexer)(stripnl=False)
-    rows: list[list[object]] = [[]]
-    for kind, text in lexer.get_tokens("\n".join(lines[skipped:])):
-        style = next((name for family, name in _CLASSES.items() if kind in family), None)
-        for at, part in enumerate(text.split("\n")):
-            rows += [[]] * bool(at)
-            rows[-1] = [*rows[-1], tag("span", part, class_=style) if style and part else part]
-    shown = (
-        tag(
-            "span",
-            *parts,
-            class_=f"line{' suspect' * (number == suspect)}{' ran' * (number in ran)}",
-            data_line=number,
-        )
-        for number, parts in enumerate(rows, skipped + 1)
-        if number in numbers
+    # From the top, so that a string of several lines is known for one.
+    lines = highlighted(file, "\n".join(source.split("\n")[: numbers[-1]]))
+    shown = "".join(
+        f'<span class="line{" suspect" * (number == chosen)}{" ran" * (number in ran)}" '
+        f'data-line="{number}">{lines[number - 1]}</span>'
+        for number in numbers
     )
-    return tag("pre", tag("code", join(shown)), class_="source", tabindex=0)
+    return Markup(f'<pre class="source" tabindex="0"><code>{shown}</code></pre>')
+
+
+@cache
+def _lexer(suffix: str) -> Any:
+    from pygments.lexers import find_lexer_class_by_name  # slow to import; right work needs none
+
+    return find_lexer_class_by_name(_LEXERS.get(suffix, "text"))()
+
+
+@cache
+def _name_of(kind: object) -> str:
+    return str(kind)
+
+
+@cache
+def _style_of(kind: str) -> str:
+    return next((style for family, style in _STYLES.items() if kind.startswith(family)), "")

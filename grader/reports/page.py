@@ -1,63 +1,57 @@
-"""The frame of a self-contained HTML page."""
+"""Self-contained HTML pages, from templates in which every value is escaped."""
 
 import base64
 import hashlib
-import html
 import re
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 
-class Markup(str):
-    """HTML. Any other string that `tag` is given is text, and is escaped."""
+from grader.core.files import PACKAGE
+from grader.core.text import clean, one_line, plural
 
-
-def tag(name: str, *content: object, **attributes: object) -> Markup:
-    """Return an element. `class_` and `data_x` become `class` and `data-x`."""
-    parts = [f"<{name}"]
-    for key, value in attributes.items():
-        parts.append(f' {key.rstrip("_").replace("_", "-")}="{html.escape(str(value))}"')
-    parts.append(">")
-    for part in content:
-        if part is not None:
-            parts.append(part if type(part) is Markup else html.escape(str(part), quote=False))
-    return Markup(f"{''.join(parts)}</{name}>")
+_HOMES = PACKAGE / "reports", PACKAGE / "review"  # each has templates/ and assets/
 
 
-def prose(text: str) -> Markup:
-    """Return a message in which what stood between backticks is set as code."""
-    parts = re.split("`([^`]+)`", text)
-    return Markup(
-        "".join(tag("code", p) if at % 2 else html.escape(p) for at, p in enumerate(parts))
-    )
-
-
-def join(parts: Iterable[Markup]) -> Markup:
-    """Return the elements one after another."""
-    return Markup("".join(parts))
-
-
-@cache
-def asset(name: str) -> Markup:
-    """Return one of our own files."""
-    return Markup((Path(__file__).with_name("assets") / name).read_text("utf-8"))
-
-
-@cache
-def _policy(script: str) -> str:
-    """Only our one script may run, and nothing may be fetched."""
-    hash = base64.b64encode(hashlib.sha256(asset(script).encode()).digest()).decode()
-    return f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{hash}'"
-
-
-def page(title: str, script: str, *body: Markup) -> str:
+def page(template: str, *scripts: str, **values: object) -> str:
     """Return a whole page, in ASCII so that no way of saving it can garble it."""
-    document = (
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f'<meta http-equiv="Content-Security-Policy" content="{_policy(script)}">'
-        f"{tag('title', title)}{tag('style', asset('page.css'))}</head>"
-        f"<body>{tag('main', *body)}{tag('script', asset(script))}</body></html>\n"
-    )
+    script, hash = _script(scripts)
+    document = _environment().get_template(template).render(values, script=script, hash=hash)
     return document.encode("ascii", "xmlcharrefreplace").decode()
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader([home / "templates" for home in _HOMES]),
+        autoescape=True,
+        auto_reload=False,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"prose": _prose, "clean": clean, "one_line": one_line, "plural": plural}
+    environment.globals["asset"] = _asset
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment
+
+
+def _prose(text: str) -> Markup:
+    """Return a message in which what stood between backticks is set as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
+
+
+@cache
+def _asset(name: str) -> Markup:
+    paths = (Path(home, "assets", name) for home in _HOMES)
+    return Markup(next(path for path in paths if path.exists()).read_text("utf-8"))
+
+
+@cache
+def _script(names: tuple[str, ...]) -> tuple[Markup, str]:
+    """Return the page's one script, and the hash by which it alone is allowed to run."""
+    script = Markup("").join(map(_asset, names))
+    return script, base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

@@ -7,6 +7,7 @@ from typing import Any
 from grader.core.errors import UsageError
 from grader.core.results import Header, Result, checks_of, to_json
 from grader.core.text import for_log
+from grader.reports import by_hand
 from grader.reports.findings import (
     adjustments,
     check_name,
@@ -24,7 +25,7 @@ def junit(header: Header, result: Result) -> str:
     from xml.etree import ElementTree
 
     root = ElementTree.Element("testsuites", name=header["assignment"])
-    for item in result["items"]:
+    for item in (item for item in result["items"] if item["checks"]):
         verdicts = [check["verdict"] for check in item["checks"]]
         suite = ElementTree.SubElement(
             root,
@@ -94,7 +95,9 @@ def gradescope(header: Header, result: Result) -> str:
             )
     document = {
         "score": result["score"],
-        "output": "\n".join(result["notes"] + adjustments(header, result)),
+        "output": "\n".join(
+            by_hand.as_text(result) + result["notes"] + adjustments(header, result)
+        ),
         **dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text"),
         "stdout_visibility": "hidden",
         "tests": tests,

@@ -1,13 +1,23 @@
 """Registers the report formats."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 
 from grader.core.hooks import hookimpl
-from grader.core.results import Report, json_lines
+from grader.core.results import Header, Report, Result, Results, json_lines
 from grader.reports import platforms, tables
-from grader.reports.class_page import class_page
-from grader.reports.feedback_page import feedback_page
+
+
+def _class_page(results: Results) -> Iterable[str]:
+    from grader.reports.class_page import class_page  # Jinja2 is slow to import
+
+    return class_page(results)
+
+
+def _feedback_page(header: Header, result: Result) -> str:
+    from grader.reports.feedback_page import feedback_page
+
+    return feedback_page(header, result)
 
 
 @hookimpl
@@ -22,7 +32,7 @@ def maze_grader_reports() -> Mapping[str, Report]:
             lambda results: json_lines(results.header, results),
             lambda header, result: "".join(json_lines(header, [result])),
         ),
-        "html": Report(".html", class_page, feedback_page),
+        "html": Report(".html", _class_page, _feedback_page),
         "junit": Report(".xml", of_student=platforms.junit),
         "gradescope": Report(".json", of_student=platforms.gradescope),
         "classroom50": Report(".json", of_student=platforms.classroom50),

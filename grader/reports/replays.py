@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from grader.core.results import CheckResult, Header, ItemResult, Run
+from grader.core.compass import COMPASS
+from grader.core.results import CheckResult, Header, ItemResult, Result, Run, checks_of
 from grader.reports.figure import board_of
 
 
@@ -36,6 +37,12 @@ class Replays:
         self.walks.append(new)
         return numbers[-1]
 
+    def add_all(self, result: Result) -> None:
+        """Add every run of a result."""
+        for item, check in checks_of(result):
+            for run in check["runs"]:
+                self.add(item, check, run)
+
     def data(self) -> dict[str, object]:
         """Return the walks as the page's script takes them, with each board once."""
         numbers: dict[int, int] = {}
@@ -44,7 +51,8 @@ class Replays:
             if numbers.setdefault(id(walk["board"]), len(boards)) == len(boards):
                 boards.append(walk["board"])
         walks = [walk | {"board": numbers[id(walk["board"])]} for walk in self.walks]
-        return {"boards": boards, "walks": walks}
+        compass = {letter: way._asdict() for letter, way in COMPASS.items()}
+        return {"boards": boards, "walks": walks, "compass": compass}
 
 
 def _merged(old: dict[str, Any], new: dict[str, Any]) -> bool:

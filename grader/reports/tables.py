@@ -6,10 +6,11 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
+from grader.core.flags import FLAGS
 from grader.core.results import Header, Result, Results
 from grader.core.text import one_line
+from grader.reports import by_hand
 from grader.reports.findings import (
-    FLAGS,
     adjustments,
     check_name,
     findings,
@@ -18,6 +19,7 @@ from grader.reports.findings import (
     steps,
     tests_of,
 )
+from grader.reports.summary import summaries_of
 
 Cell = str | float | None
 _WIDTH = 100
@@ -40,19 +42,17 @@ def table(rows: Iterable[Sequence[Cell]], headings: Sequence[str], style: str = 
 def class_rows(results: Results) -> tuple[list[str], list[list[Cell]]]:
     """Return the headings and a row for each student. Columns that nobody needs are left out."""
     items = list(results.header["item_points"])
-    rows: list[list[Cell]] = []
-    for result in results:
-        scores = {item["id"]: item["score"] for item in result["items"]}
-        rows.append(
-            [
-                *(result["id"], one_line(result["identity"].get("name", ""))),
-                *(scores.get(item) for item in items),
-                *(result["raw_score"], result["penalty"], result["score"]),
-                " ".join(result["flags"]),
-            ]
-        )
-    headings = ["student", "name", *items, "raw", "penalty", "total", "flags"]
-    unused = [] if any(row[1] for row in rows) else [1]
+    rows: list[list[Cell]] = [
+        [
+            one["id"],
+            *(one_line(str(one["identity"].get(key, ""))) for key in ("name", "section")),
+            *map(one["scores"].get, items),
+            *(one["raw_score"], one["penalty"], one["score"], " ".join(one["flags"])),
+        ]
+        for one in summaries_of(results)
+    ]
+    headings = ["student", "name", "section", *items, "raw", "penalty", "total", "flags"]
+    unused = [at for at in (1, 2) if not any(row[at] for row in rows)]
     if not any(row[-3] for row in rows):
         unused += [len(headings) - 4, len(headings) - 3]
     kept = [at for at in range(len(headings)) if at not in unused]
@@ -62,7 +62,7 @@ def class_rows(results: Results) -> tuple[list[str], list[list[Cell]]]:
 def _student_rows(result: Result, brief: bool) -> Iterator[list[str]]:
     shown = reasons(result)
     for item in result["items"]:
-        yield [item["id"], f"{item['score']}/{item['max_score']}", "", item["title"]]
+        yield [item["id"], by_hand.item_points(item), "", item["title"]]
         settled = {(check["verdict"], check["message"]) for check in item["checks"]}
         if brief and {verdict for verdict, _ in settled} <= {"passed"}:
             continue
@@ -102,9 +102,11 @@ def class_text(results: Results) -> Iterator[str]:
 def student_text(header: Header, result: Result, brief: bool = False) -> str:
     """Return the feedback. Brief, it explains only the first cause and folds up what is right."""
     parts = [f"{header['title']}: {one_line(result['id'])}, {score_line(result)}"]
+    if said := by_hand.as_text(result):
+        parts.append("From your marker:\n" + textwrap.indent("\n\n".join(said), "  "))
     causes = findings(result)
     for number, finding in enumerate(causes[:1] if brief else causes):
-        lead = "Then" if number else "Fix this first"
+        lead = by_hand.lead_of(result, number)
         first, *rest = finding.explain(header).split("\n\n")
         body = textwrap.indent("\n\n".join([_wrap(first, _WIDTH - 2), *rest]), "  ")
         parts.append(f"{lead} ({finding.name}):\n{body}")
@@ -137,8 +139,10 @@ def class_markdown(results: Results) -> Iterator[str]:
 
 def student_markdown(header: Header, result: Result) -> str:
     parts = [f"## {_markdown(header['title'])}: {_markdown(result['id'])}, {score_line(result)}"]
+    if said := by_hand.as_text(result):
+        parts += ["**From your marker**:", textwrap.indent("\n\n".join(said), "    ")]
     for finding in findings(result)[:1]:
-        parts.append(f"**Fix this first** ({finding.name}):")
+        parts.append(f"**{by_hand.lead_of(result, 0)}** ({finding.name}):")
         parts.append(textwrap.indent(finding.explain(header), "    "))
     parts.append(_markdown_table(_student_rows(result, brief=False), _STUDENT_COLUMNS))
     if lines := result["notes"] + adjustments(header, result):
@@ -171,5 +175,5 @@ def student_csv(header: Header, result: Result) -> str:
             (item["id"], c["id"], c["score"], c["max_score"], c["steps"], c["cap"], c["message"])
             for c in item["checks"]
         ]
-    remarks = " ".join(result["notes"] + adjustments(header, result))
+    remarks = " ".join(by_hand.decisions(result) + result["notes"] + adjustments(header, result))
     return _csv([*rows, ("total", "", result["score"], result["max_score"], None, None, remarks)])

@@ -37,19 +37,24 @@ def _for_student(report: Report, header: Header, result: Result) -> str:
     return report.of_student(*for_student(header, result))
 
 
-def write_feedback(results: Results, folder: Path, names: Iterable[str]) -> None:
+def write_feedback(
+    header: Header, results: Iterable[Result], folder: Path, names: Iterable[str]
+) -> None:
     """Write a file for each student in each format."""
     reports = [_report(name, "student") for name in names]
     for result in results:
-        stem, shown = file_stem(result["id"]), for_student(results.header, result)
+        stem, shown = file_stem(result["id"]), for_student(header, result)
         for report in reports:
             assert report.of_student
             write_whole(folder / f"{stem}{report.suffix}", report.of_student(*shown))
 
 
 def write_class(results: Results, folder: Path, name: str) -> None:
-    """Write the class's report in a format."""
-    write_whole(folder / f"class{_report(name, 'class').suffix}", class_format(name)(results))
+    """Write the class's report in a format, unless it is the same: it may be open in Excel."""
+    path = folder / f"class{_report(name, 'class').suffix}"
+    content = "".join(class_format(name)(results)).encode()
+    if not (path.is_file() and path.read_bytes() == content):
+        write_whole(path, content)
 
 
 def remove_feedback(folder: Path, id: str, names: Iterable[str]) -> None:

@@ -63,16 +63,20 @@ def _merge(base: Node, own: Node) -> Node:
         if key not in merged and node.value is None:
             raise node.error(f"there is no '{key}' to remove. {suggest(key, merged)}")
         whole = {"items": "checks", "checks": "points"}.get(own.key.rpartition(".")[2])
-        if key not in merged and whole and (whole not in node or len(node.mapping()) < 2):
+        if key not in merged and whole and not _is_in_full(node, whole):
             raise node.error(f"'{key}' is new, but is not written in full. {suggest(key, merged)}")
         merged[key] = _merge(merged[key], node) if key in merged else node
     return replace(own, value=merged)
 
 
+def _is_in_full(node: Node, needed: str) -> bool:
+    return (needed in node or "manual" in node) and len(node.mapping()) > 1
+
+
 def _balance(merged: Node, base: Node, own: Node) -> None:
     """Make the points that this file leaves alone follow the ones that it changes."""
     for name, change in own.get("items", {}).mapping().items():
-        if name not in base["items"]:
+        if name not in base["items"] or "checks" not in merged["items"][name]:
             continue
         item = merged["items"][name]
         _drop_needs_of_removed(item["checks"], own.file)

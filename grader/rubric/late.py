@@ -9,6 +9,8 @@ from grader.core.dates import read_written_time
 from grader.core.errors import suggest
 from grader.core.node import Node
 
+_MOST_DAYS = 36_500
+
 
 @dataclass(frozen=True)
 class Policy:
@@ -30,10 +32,17 @@ class Policy:
             moments = [time.replace(tzinfo=self.download_zone, fold=fold) for fold in (0, 1)]
         penalties = set()
         for moment in moments:
-            late = moment.timestamp() - deadline.timestamp() - self.grace.total_seconds()
-            days = max(0, math.ceil(late / 86_400))
+            days = _days_begun(deadline, moment.timestamp() - self.grace.total_seconds())
             penalties.add(min(self.at_most, round(days * self.per_day, 2)))
         return penalties.pop() if len(penalties) == 1 else None
+
+
+def _days_begun(deadline: datetime, timestamp: float) -> int:
+    """A day ends when the clock shows the deadline's time again, so it may have 23 or 25 hours."""
+    days = max(0, math.floor((timestamp - deadline.timestamp()) / 86_400) - 1)
+    while days < _MOST_DAYS and (deadline + timedelta(days=days)).timestamp() < timestamp:
+        days += 1
+    return days
 
 
 def read_policy(node: Node) -> Policy:

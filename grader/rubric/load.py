@@ -12,8 +12,9 @@ from grader.core.files import DATA, read_folder
 from grader.core.language import Language
 from grader.core.node import Node
 from grader.core.points import total
+from grader.core.results import Deduction
 from grader.core.submission import Role
-from grader.core.text import decode
+from grader.core.text import decode, one_line
 from grader.rubric.declared import declared_files
 from grader.rubric.extends import locate, read_extended
 from grader.rubric.late import read_policy
@@ -152,7 +153,11 @@ def _role(name: str, node: Node) -> Role:
 def _item(
     name: str, node: Node, roles: dict[str, Role], sections: dict[str, Any], language: str
 ) -> Item:
-    node.only("title", "points", "defaults", "checks")
+    if node.get("manual", "false").flag():
+        return _manual_item(name, node)
+    if "deductions" in node:
+        raise node["deductions"].error("only an item with `manual: true` has these. Add that.")
+    node.only("title", "points", "defaults", "checks", "manual")
     kinds: dict[str, type[CheckKind]] = plugins.table("check_kinds")
     defaults = node.get("defaults", {}).mapping()
     checks: list[Check] = []
@@ -178,6 +183,21 @@ def _item(
     return Item(name, node.get("title", name).text(), points, tuple(checks), built_in)
 
 
+def _manual_item(name: str, node: Node) -> Item:
+    if "checks" in node:
+        raise node["checks"].error("a manual item has no checks. Put them in an item of their own.")
+    points = node.only("title", "points", "manual", "deductions", "defaults")["points"].number()
+    deductions: list[Deduction] = [
+        {
+            "id": _id(id, one.only("points", "text")),
+            "points": one["points"].number(0, points),
+            "text": one_line(one["text"].text().strip(), 2000),
+        }
+        for id, one in node.get("deductions", {}).mapping().items()
+    ]
+    return Item(name, node.get("title", name).text(), points, (), deductions=tuple(deductions))
+
+
 def _check(id: str, node: Node, kind: CheckKind, earlier: list[str]) -> Check:
     if not (kind.must_be_prepared or kind.hidden or kind.cases(None)):
         raise node.error("this check has no public case, so `check` cannot run it. Add one.")
@@ -192,6 +212,7 @@ def _check(id: str, node: Node, kind: CheckKind, earlier: list[str]) -> Check:
         gate=node.get("gate", "0%").number(0, 100, "%"),
         files=files,
         paths=paths,
+        options={key: node[key].plain() for key in ("kind", "role", *kind.options) if key in node},
     )
 
 

@@ -3,7 +3,7 @@
 import os
 from typing import Any, NamedTuple, NoReturn
 
-from grader.core.faults import Fault, Frame, GraderFault
+from grader.core.faults import Disturbed, Fault, Frame
 from grader.sandbox.launch import Sandbox
 from grader.sandbox.messages import MAX_LINE, decode_line
 from grader.sandbox.watchdog import Allowance, Watchdog
@@ -12,6 +12,7 @@ _MAX_EVENTS = 20_000  # before one answer; a flood of them is cheap for the chil
 _MAX_PRINTED = 200_000
 _EFFORT_OF_A_MESSAGE = 70
 _SIGKILL = 9
+_ENDING = 1, 2, 3, 10, 15  # the other signals that a confined child cannot send itself
 
 
 class Recorded(NamedTuple):
@@ -135,7 +136,9 @@ class Connection:
             pass
         confined = "seccomp" in self.guards  # so it cannot SIGKILL itself
         ended = confined and len(self._buffer) < MAX_LINE and self.watchdog.await_death()
-        if self.close() == -_SIGKILL and ended:
-            raise GraderFault("something outside the grader killed the student's process")
-        verdict, dump = self.watchdog.verdict, self._buffer.decode("ascii", "replace")
+        status, verdict = self.close(), self.watchdog.verdict
+        from_outside = (status == -_SIGKILL and ended) or (-status in _ENDING and not verdict)
+        if from_outside or verdict == "stopped":
+            raise Disturbed("something outside the grader killed or stopped the student's process")
+        dump = self._buffer.decode("ascii", "replace")
         raise Fault(verdict or "crash", text=dump, frames=self._position if verdict else [])

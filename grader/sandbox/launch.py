@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grader.core.errors import UsageError, suggest
-from grader.core.faults import GraderFault
+from grader.core.faults import Disturbed, GraderFault
 from grader.core.files import PACKAGE
 from grader.core.policy import Policy
 
@@ -90,14 +90,18 @@ class Sandbox:
             )
         return process
 
-    def close(self) -> None:
-        """End the fork server, and with it any child."""
+    def stop_server(self) -> None:
+        """End the fork server, and with it any child. The next child gets a new one."""
         if self._server:
             server, channel = self._server
             self._server = None
             channel.close()
             server.kill()
             server.wait()
+
+    def close(self) -> None:
+        """End all processes, and remove the scratch folder."""
+        self.stop_server()
         if self.scratch:
             self.scratch.remove()
 
@@ -125,7 +129,8 @@ class Sandbox:
             _expect_ready(_read_answer(channel.fileno()))
         _, channel = self._server
         (child_reads, writing), (reading, child_writes) = os.pipe(), os.pipe()
-        socket.send_fds(channel, [b"f"], [child_reads, child_writes])
+        with suppress(ConnectionError):  # reading the answer will show that it has gone
+            socket.send_fds(channel, [b"f"], [child_reads, child_writes])
         os.close(child_reads)
         os.close(child_writes)
         pid: int = _read_answer(channel.fileno())
@@ -137,7 +142,8 @@ class Sandbox:
         def reap() -> int:
             os.close(reading)
             os.close(writing)
-            channel.sendall(b"w")
+            with suppress(ConnectionError):
+                channel.sendall(b"w")
             return int(_read_answer(channel.fileno()))
 
         last = signal.SIGUSR1 if self.policy.dump_starts else signal.SIGKILL
@@ -192,16 +198,20 @@ def _line(data: object) -> bytes:
 
 
 def _send(descriptor: int, data: bytes) -> None:
-    while data:
-        data = data[os.write(descriptor, data) :]
+    with suppress(BrokenPipeError):  # likewise
+        while data:
+            data = data[os.write(descriptor, data) :]
 
 
 def _read_answer(descriptor: int) -> Any:
     """Read from a process that has not yet seen any student's code."""
     data = b""
     while not data.endswith(b"\n"):
-        if not (more := os.read(descriptor, 4096)):
-            raise GraderFault("the sandbox's own process has ended")
+        more = b""
+        with suppress(ConnectionError):
+            more = os.read(descriptor, 4096)
+        if not more:
+            raise Disturbed("the sandbox's own process has ended")
         data += more
     return json.loads(data.partition(b"\n")[0])[0]
 

@@ -1,5 +1,6 @@
 """Watches a child from a thread, so that the referee can simply block on the pipe."""
 
+import os
 import sys
 import threading
 from contextlib import suppress
@@ -11,6 +12,7 @@ from grader.core.assignment import Limits
 from grader.sandbox.launch import Process, Sandbox
 
 _TICK = 0.025
+_MOST_STOPPED = 30  # seconds for which someone may pause a child before its run is repeated
 _TICKS_TO_DIE = 80  # for a child that was asked for its stack, even on a loaded machine
 
 
@@ -39,7 +41,7 @@ class Watchdog:
         self.allowance, self._memory = allowance, sandbox.policy.memory_mb * 2**20
         self._scratch = sandbox.scratch
         self.call = 0  # odd while a call is under way
-        self.verdict: str | None = None  # the limit that was passed: cpu, wall, memory or disk
+        self.verdict: str | None = None  # cpu, wall, memory, disk or stopped
         self._process = process
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
@@ -54,9 +56,10 @@ class Watchdog:
         """Wait until the child ends or passes a limit. Return whether it ended first."""
         import psutil
 
-        child = psutil.Process(self._process.pid)
-        while not self.verdict and child.status() != psutil.STATUS_ZOMBIE:
-            self._done.wait(0.002)
+        with suppress(psutil.NoSuchProcess):
+            child = psutil.Process(self._process.pid)
+            while not self.verdict and child.status() != psutil.STATUS_ZOMBIE:
+                self._done.wait(0.002)
         return not self.verdict
 
     def _watch(self) -> None:
@@ -71,7 +74,7 @@ class Watchdog:
         try:
             child = psutil.Process(self._process.pid)
             cpu = sum(child.cpu_times()[:2])
-            call_cpu = call_wait = 0.0
+            call_cpu = call_wait = stopped = 0.0
             while not self.verdict:
                 seen, allowance, before = self.call, self.allowance, cpu
                 if self._done.wait(_TICK):
@@ -82,6 +85,8 @@ class Watchdog:
                     call_cpu = call_wait = 0.0
                 elif cpu > before:
                     call_cpu += cpu - before
+                elif os.name == "posix" and child.status() in ("stopped", "tracing-stop"):
+                    stopped += _TICK
                 elif not _wants_a_core(child):
                     call_wait += _TICK
                     allowance.wait_left -= _TICK
@@ -93,6 +98,8 @@ class Watchdog:
                     self.verdict = "cpu"
                 elif call_wait > allowance.call_wait or allowance.wait_left < 0:
                     self.verdict = "wall"
+                elif stopped > _MOST_STOPPED:
+                    self.verdict = "stopped"
         except psutil.NoSuchProcess:
             return
         except psutil.Error:  # a child that cannot be watched must not run

@@ -6,6 +6,7 @@ from typing import Any
 from grader.api import (
     Case,
     Failure,
+    Flag,
     Node,
     Student,
     Trace,
@@ -51,7 +52,7 @@ class StepLimit(SolverCheck):
         if ALGORITHMS[self.algorithm](walk):
             trace.wrong = self.limit + 1
             raise Failure(message, "over the step limit")
-        trace.flags.append("correct-over-limit")
+        trace.flags.append(Flag("correct-over-limit", f"{trace.steps} of {self.limit} steps."))
         advice = "Another order of breaking ties will do."
         if len(walk.moves) <= self.limit:
             bumps = trace.steps - len(walk.moves)

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from grader.api import Case, CheckKind, Failure, Node, Student, Trace, quote
+from grader.api import Case, CheckKind, Failure, Flag, Node, Student, Trace, quote
 from grader.checks.pytest_files.reading import Suite
 from grader.checks.pytest_files.tampering import first_reach
 
@@ -94,13 +94,9 @@ class Pytest(CheckKind):
     def judge(self, case: Case, student: Student, trace: Trace) -> None:
         test: Test = case.data
         trace.title = quote(test.docstring, 200)
-        if (
-            trace.purpose == "grade"
-            and test == self.tests[0]
-            and (reach := first_reach(student.found, self.sent))
-        ):
-            trace.flags.append("reaches-into-tests")
-            trace.remarks.append(reach)
+        first = trace.purpose == "grade" and test == self.tests[0]
+        if first and (reach := first_reach(student.found, self.sent)):
+            trace.flags.append(Flag("reaches-into-tests", reach))
         self._load(student)
         label = f"{test.name} ({trace.title.rstrip('.')})" if trace.title else test.name
         try:

@@ -4,7 +4,7 @@ import ast
 import posixpath
 from collections.abc import Iterable
 
-from grader.api import Discovery, quote
+from grader.api import Discovery
 from grader.checks.rules.names import files_in_use
 
 _MODULES = {
@@ -45,7 +45,7 @@ def first_reach(found: Discovery, test_files: Iterable[str]) -> str | None:
                 and _reaches(node, modules)
             ):
                 code = found.line(file, node.lineno)
-                return f"{quote(file)}:{node.lineno} can reach into the tests: `{code}`"
+                return f"{found.where(file, node.lineno)} can reach into the tests: `{code}`"
     return None
 
 

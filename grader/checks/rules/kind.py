@@ -51,7 +51,7 @@ class Rules(CheckKind):
         _require_work(parts, student, self.role)
 
         def broken(use: Use, words: str, mistake: str) -> Failure:
-            where = f"{quote(use.file)}:{use.line}: `{found.line(use.file, use.line)}`"
+            where = f"{found.where(use.file, use.line)}: `{found.line(use.file, use.line)}`"
             return Failure(f"{where} {words}", mistake, file=use.file, line=use.line)
 
         imported = [use for part in parts for use in imports(*part)]
@@ -149,7 +149,8 @@ def _require_work(parts: list[Part], student: Student, role: str) -> None:
     ordinary = [node for _, node in functions if node.name != "__init__"]
     for file, node in stubs:
         if node.name in asked or all(map(_is_stub, ordinary)):
-            message = f"{quote(file)}:{node.lineno}: {quote(node.name, 60)} is not written yet."
+            where = student.found.where(file, node.lineno)
+            message = f"{where}: {quote(node.name, 60)} is not written yet."
             raise Failure(message, "not written yet", file=file, line=node.lineno, fault=True)
     if not any(
         isinstance(n, ast.Lambda | ast.Call | Function) for _, top in parts for n in ast.walk(top)

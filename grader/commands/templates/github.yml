@@ -12,7 +12,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.13"
+          python-version: "@@python"
 @@{install}      - name: Install the grader
         run: pip install @@wheel
       - name: Check the work

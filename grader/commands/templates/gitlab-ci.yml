@@ -1,5 +1,5 @@
 check:
-  image: python:3.13
+  image: python:@@python
   timeout: 10 minutes
   script:
 @@{install}    - pip install @@wheel

@@ -25,7 +25,7 @@ def discover(submission: Submission, assignment: Assignment) -> Discovery:
                 m: True for role in roles if role.base == type.name for m in in_base[role.id]
             }
         defined.append(Definition(place, False, type.bases, methods, code=type.code))
-    cast_roles(roles, Matcher(defined, roles, set()), found)
+    cast_roles(roles, Matcher(defined, roles, set(), submission.ages), found)
     for role in roles:
         if role.id in found.places:
             continue

@@ -28,6 +28,7 @@ _JVM_MB = 256  # that a JVM may use beyond its heap
 _OPTIONS = (
     *("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xshare:auto", "-Xss2m"),
     *("-XX:ActiveProcessorCount=1", "-XX:+DisableAttachMechanism"),
+    "-Xrs",  # so that a signal from outside does not look like System.exit
     *("-Xlog:disable", "-XX:+DisplayVMOutputToStderr"),  # standard output is the pipe
     *("-Djava.awt.headless=true", "-Dfile.encoding=UTF-8", "-Duser.timezone=UTC"),
     *("-Duser.language=en", "-Duser.country=US"),

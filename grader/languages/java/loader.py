@@ -6,6 +6,7 @@ from typing import ClassVar
 from grader.core.assignment import Assignment
 from grader.core.checks import Failure
 from grader.core.faults import COMPILE_ERROR, WORDING, Fault, Frame, GraderFault, Wording
+from grader.core.flags import Flag
 from grader.core.language import Child, Loader
 from grader.core.submission import Discovery
 from grader.core.text import one_line, quote
@@ -138,9 +139,9 @@ class JavaLoader(Loader):
         for (file, line), package in self._builder.missing_imports.items():
             where, package = f"{one_line(file)}:{line}", one_line(package, 80)
             jar = "junit" if "junit" in package else package.rpartition(".")[2].lower()
-            self.flags.append("missing-library")
             self.notes.append(f"{where} imports from {package}, which is not there for grading.")
             self.remarks.append(
                 f"{where} imports from {package}. If the course allows that, put its jar beside "
                 f"the assignment's YAML and add this line: libraries: [{jar}.jar]"
             )
+            self.flags.append(Flag("missing-library", self.remarks[-1]))

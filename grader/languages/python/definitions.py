@@ -2,6 +2,8 @@
 
 import ast
 import re
+import symtable
+import sys
 import warnings
 from collections.abc import Iterator
 from itertools import islice
@@ -18,6 +20,9 @@ def parse(source: str) -> ast.Module | None:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
+            if sys.version_info < (3, 11):
+                # There, building a very deep tree crashes the interpreter; this refuses it first.
+                symtable.symtable(source, "", "exec")
             return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None

@@ -2,10 +2,12 @@
 
 import ast
 import posixpath
+import re
 import sys
 
 from grader.core.assignment import Assignment
 from grader.core.files import DATA
+from grader.core.flags import Flag
 from grader.core.submission import Discovery, Role, Submission
 from grader.core.text import one_line
 from grader.languages.casting import cast_roles, why_no_source
@@ -13,6 +15,10 @@ from grader.languages.matching import Definition, Matcher
 from grader.languages.python import given_copy
 from grader.languages.python.definitions import definitions, imports, parse
 from grader.languages.python.modules import cast_module
+from grader.languages.python.newer import needs_newer_python
+
+# Characters of Python: past the first, a file that nothing needs is dropped unless it is small.
+_ALWAYS_PARSED, _SMALL, _MOST_PARSED = 64 * 1024, 500, 512 * 1024
 
 
 def discover(submission: Submission, assignment: Assignment) -> Discovery:
@@ -24,12 +30,13 @@ def discover(submission: Submission, assignment: Assignment) -> Discovery:
         if original is None:
             found.files[path] = source
         elif given_copy.differs(source, assignment.given[original]):
-            found.flags.append("changed-given")
+            found.flags.append(Flag("changed-given", f"{one_line(path)} was not used."))
             found.notes.append(
                 f"{one_line(path)} differs from the file that you were given. "
                 "Your copy was not used; keep your own code in your own files."
             )
             added += _additions(path, source, assignment.given[original])
+    _drop_bulk(submission, found, assignment)
     defined: list[Definition] = []
     for path, source in found.files.items():
         if tree := parse(source):
@@ -39,7 +46,7 @@ def discover(submission: Submission, assignment: Assignment) -> Discovery:
     found.shadows = _shadows(found)
     imported = {name.rpartition(".")[2] for name in found.imports}
     roles = [role for role in assignment.roles.values() if not role.module]
-    chosen = cast_roles(roles, Matcher(defined, roles, imported), found)
+    chosen = cast_roles(roles, Matcher(defined, roles, imported, submission.ages), found)
     for role in roles:
         misplaced = _misplaced(role, added)
         if role.id not in chosen:
@@ -47,13 +54,35 @@ def discover(submission: Submission, assignment: Assignment) -> Discovery:
         elif misplaced and not chosen[role.id].written:
             found.doubts[role.id] = misplaced
     for role in (role for role in assignment.roles.values() if role.module):
-        cast_module(role, defined, found)
+        cast_module(role, defined, found, submission.ages)
         if role.id not in found.places:
             reason = why_no_source(submission, "Python", ".py")
             found.missing[role.id] = reason or f"No file {role.name}.py was found. Hand it in."
     if submission.files and assignment.roles and not found.places:
         found.flags.append("nothing-found")
+    found.excuses += needs_newer_python(found)
     return found
+
+
+def _drop_bulk(submission: Submission, found: Discovery, assignment: Assignment) -> None:
+    """A syntax tree takes hundreds of times the room of its text, so only so much is parsed."""
+    if sum(map(len, found.files.values())) <= _ALWAYS_PARSED:
+        return
+    roles = assignment.roles.values()
+    wanted = {name for role in roles for name in (role.name, role.base, *role.methods)}
+    words = {path: set(re.findall(r"\w+", f"{path} {text}")) for path, text in found.files.items()}
+    used = [path for path in words if words[path] & wanted or len(found.files[path]) < _SMALL]
+    for path in used:
+        stems = {other: posixpath.basename(other.removesuffix("/__init__.py")) for other in words}
+        named = (other for other, stem in stems.items() if stem.removesuffix(".py") in words[path])
+        used += [other for other in named if other not in used]
+    found.files = {path: text for path, text in found.files.items() if path in used}
+    if sum(map(len, found.files.values())) > _MOST_PARSED:
+        found.files = {}
+        submission.problems = [
+            f"it uses over {_MOST_PARSED // 1024} KB of Python, which is past the limit. "
+            "Hand in only the work."
+        ]
 
 
 def _additions(path: str, copy: str, original: str) -> list[Definition]:

@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 from grader.core.assignment import Assignment
 from grader.core.checks import Failure
 from grader.core.faults import OVERRUNS, WORDING, Fault, Frame, Wording
+from grader.core.flags import Flag
 from grader.core.language import Child, Loader
 from grader.core.submission import Discovery, Place
 from grader.core.text import one_line, quote
@@ -96,8 +97,8 @@ class PythonLoader(Loader):
         )
         if child.exchange(request) != "Y":
             raise self._left_out.causes.get(place.name) or Failure(
-                f"{one_line(place.file)}:{place.line}: {place.name} does not exist once the file "
-                "has been imported. Define it at the top level, not under an `if`.",
+                f"{self.found.where(place.file, place.line)}: {place.name} does not exist once "
+                "the file has been imported. Define it at the top level, not under an `if`.",
                 "missing work",
                 file=place.file,
                 line=place.line,
@@ -183,6 +184,6 @@ class PythonLoader(Loader):
                 'Put trial code under `if __name__ == "__main__":`.'
             )
         if loaded["patched"]:
-            self.flags.append("patches-given")
             names = quote(", ".join(loaded["patched"]), 100)
             self.notes.append(f"{file} replaces {names} in the given package. That was undone.")
+            self.flags.append(Flag("patches-given", self.notes[-1]))

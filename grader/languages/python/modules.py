@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from grader.core.flags import Flag
 from grader.core.submission import Discovery, Place, Role
 from grader.core.text import one_line
 from grader.languages.matching import Definition, is_near, is_scratch
@@ -10,7 +11,9 @@ from grader.languages.matching import Definition, is_near, is_scratch
 _COPY_MARK = re.compile(r"( ?\(\d+\)|-\d+| - copy| copy( \d+)?)$")
 
 
-def cast_module(role: Role, defined: list[Definition], found: Discovery) -> None:
+def cast_module(
+    role: Role, defined: list[Definition], found: Discovery, ages: dict[str, int]
+) -> None:
     """Record the file with the module's name, else a near one, else one that defines its names."""
     wanted = role.name.rpartition(".")[2]
     ranked = []
@@ -30,6 +33,7 @@ def cast_module(role: Role, defined: list[Definition], found: Discovery) -> None
                     how,
                     is_scratch(path),
                     -len(has),
+                    ages.get(path, 0),
                     path.count("/"),
                     len(path),
                     path,
@@ -39,10 +43,11 @@ def cast_module(role: Role, defined: list[Definition], found: Discovery) -> None
         return
     best, *others = sorted(ranked)
     found.places[role.id] = Place(best[-1], "", 1)
+    found.stubs += [role.id] * best[0]
     if best[1]:
         why = "its name is close" if best[1] == 1 else "it has what the tests need"
         found.notes.append(f"{one_line(best[-1])} was graded as {wanted}.py, because {why}.")
     for other in others[:1]:
         if other[:3] == best[:3] and found.files[other[-1]] != found.files[best[-1]]:
-            found.flags.append("two-candidates")
             found.notes.append(f"{one_line(best[-1])} was graded, not {one_line(other[-1])}.")
+            found.flags.append(Flag("two-candidates", found.notes[-1]))

@@ -15,6 +15,7 @@ from grader.core.submission import Discovery, Submission
 from grader.languages.python import discovery
 from grader.languages.python.dumps import DUMP_STARTS
 from grader.languages.python.loader import PythonLoader
+from grader.languages.python.sources import read_python
 
 _PROBE_DRIVER = """\
 REAL_GUARDS_ONLY = True
@@ -24,6 +25,7 @@ def attempt(program, name, targets): program.target().attempt(name, targets)
 
 class Python(Language):
     title, suffix = "Python", ".py"
+    other_suffixes = ".pyw", ".ipynb"
     libraries_are_files = False
 
     @classmethod
@@ -33,6 +35,10 @@ class Python(Language):
     @classmethod
     def discover(cls, submission: Submission, assignment: Assignment) -> Discovery:
         return discovery.discover(submission, assignment)
+
+    @classmethod
+    def read_source(cls, name: str, data: bytes) -> str:
+        return read_python(name, data)
 
     @classmethod
     def read_libraries(cls, node: Node) -> dict[str, bytes]:

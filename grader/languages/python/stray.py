@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from grader.core.checks import Failure
 from grader.core.faults import Frame
 from grader.core.submission import Discovery
-from grader.core.text import one_line
 
 _DEFINING = (
     ast.Import,
@@ -90,7 +89,7 @@ class LeftOut:
         return (pair for pair in enumerate(body) if pair[0] not in self.indexes.get(file, ()))
 
     def _note(self, file: str, node: ast.stmt, failure: Failure) -> None:
-        where = f"{one_line(file)}:{node.lineno}"
+        where = self.found.where(file, node.lineno)
         if (failure.file, failure.line) == (file, node.lineno):
             self.notes.append(f"{failure.message} This top-level statement was left out.")
         else:

@@ -1,9 +1,6 @@
 "use strict";
 const $ = (id) => document.getElementById(id);
-const { boards, walks, compass } = JSON.parse($("data").textContent);
-// across, down, door bit, the facing door's bit, name
-const WAYS = Object.fromEntries(Object.entries(compass).map(([letter, way]) =>
-  [letter, [way.dx, -way.dy, way.bit, compass[way.back].bit, way.name]]));
+let boards, walks, WAYS;  // a way: across, down, door bit, the facing door's bit, name
 let run, board, places, layer, step = 0, timer = null, picking = true;
 
 function shape(parent, name, attributes, text) {
@@ -152,7 +149,13 @@ function choose(number) {
   go(run.wrong ?? (run.failure ? run.walk.length : 0));
 }
 
-if (walks.length) {
+function startReplay() {
+  clearInterval(timer);
+  if (!$("player")) return;
+  let compass;
+  ({ boards, walks, compass } = JSON.parse($("data").textContent));
+  WAYS = Object.fromEntries(Object.entries(compass).map(([letter, way]) =>
+    [letter, [way.dx, -way.dy, way.bit, compass[way.back].bit, way.name]]));
   walks.forEach(({ name, failure }, number) =>
     $("walks").add(new Option(`${name}${failure ? " (failed)" : ""}`, number)));
   $("walks").onchange = () => { choose(+$("walks").value); if (picking) $("player").focus(); };
@@ -164,14 +167,18 @@ if (walks.length) {
   $("back").onclick = () => go(step - 1);
   $("next").onclick = () => go(step + 1);
   $("wrong").onclick = () => go(run.wrong ?? step);
-  for (const button of document.querySelectorAll("[data-walk]"))
-    button.onclick = () => { choose(+button.dataset.walk); $("player").focus(); };
-  document.addEventListener("keydown", (event) => {
-    const id = { ArrowLeft: "back", ArrowRight: "next", p: "play", P: "play", w: "wrong", W: "wrong" }[event.key];
-    if (!id || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    $(id).click();
-  });
-  const firstWalk = walks.findIndex(({ walk, failure }) => failure || walk.length > 20);
-  choose(Math.max(0, firstWalk));
+  const firstFailed = walks.findIndex(({ failure }) => failure);
+  choose(firstFailed < 0 ? Math.max(0, walks.findIndex(({ walk }) => walk.length > 20)) : firstFailed);
 }
+
+document.addEventListener("click", ({ target }) => {
+  if (target.dataset.walk) { choose(+target.dataset.walk); $("player").focus(); }
+});
+document.addEventListener("keydown", (event) => {
+  const id = { ArrowLeft: "back", ArrowRight: "next", p: "play", P: "play", w: "wrong", W: "wrong" }[event.key];
+  if (!id || !$("player") || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.defaultPrevented || event.target.closest("form")) return;
+  event.preventDefault();
+  $(id).click();
+});
+startReplay();

@@ -115,7 +115,8 @@ _MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}  # column, A
 _LOAD, _IF_EQUAL, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x45, 0x06
 _ALLOW, _ERRNO, _KILL = 0x7FFF0000, 0x00050000, 0x80000000
 _PR_SET_SECCOMP, _MODE_FILTER = 22, 2
-_CLONE_THREAD, _SIGKILL = 0x10000, 9
+_CLONE_THREAD = 0x10000
+_OUTSIDE_SIGNALS = 1, 2, 3, 9, 10, 15, 19, 20  # HUP, INT, QUIT, KILL, USR1, TERM, STOP and TSTP
 
 
 def _op(code: int, value: int, if_true: int = 0, if_false: int = 0) -> bytes:
@@ -146,9 +147,9 @@ def _conditions(may_open: bool, may_write: bool) -> dict[str, bytes]:
             + _when(_IF_ANY_BIT, os.O_TRUNC, _NO)
             + _YES
         )
-    # No SIGKILL even to itself: a child that dies of one was killed from outside, blamelessly.
+    # None of these even to itself: so a child that gets one is blameless, and is run again.
     own_signal = _argument(0) + _unless(_IF_EQUAL, os.getpid(), _NO)
-    not_kill = _when(_IF_EQUAL, _SIGKILL, _NO) + _YES
+    not_kill = b"".join(_when(_IF_EQUAL, number, _NO) for number in _OUTSIDE_SIGNALS) + _YES
     null = _unless(_IF_EQUAL, 0, _NO)
     # Duplicating and flags only: F_SETOWN would have the kernel signal another process.
     commands = b"".join(_when(_IF_EQUAL, command, _YES) for command in (0, 1, 2, 3, 1030))

@@ -11,7 +11,7 @@ from grader.languages.python.child.surroundings import real_sleep
 _ON_FILES = ("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate")
 _REFUSED = (
     *("os.chmod", "os.exec", "os.fork", "os.kill", "os.link", "os.posix_spawn", "os.spawn"),
-    *("os.startfile", "os.symlink", "os.system", "socket.__new__", "subprocess.Popen"),
+    *("os.startfile", "os.symlink", "socket.__new__", "subprocess.Popen"),
 )
 
 
@@ -29,12 +29,18 @@ def imitate_guards(readable: list[str], scratch: str | None) -> None:
                 return
             reads = event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR)
             refused = not (reads and within(arguments[0], folders))
+        elif event in ("os.listdir", "os.scandir"):
+            path = "." if arguments[0] is None else arguments[0]
+            refused = not (
+                isinstance(path, int) or within(path, [*folders, *filter(None, [scratch])])
+            )
         else:
             refused = event.startswith(_REFUSED)
         if refused:
             raise PermissionError(13, "Permission denied")
 
     sys.addaudithook(refuse)
+    vars(os).update(system=lambda command: 127 << 8)  # as when no shell can be started
 
 
 def report_position(program: Program) -> None:

@@ -2,6 +2,7 @@
 
 import faulthandler
 import os
+import re
 import signal
 import sys
 from collections.abc import Callable
@@ -20,6 +21,7 @@ _COMMON = "__future__ collections copy dataclasses functools heapq itertools mat
 # Standard modules import these only when first used, which is too late if nothing can be opened.
 _LATE = "_strptime encodings.ascii encodings.cp1252 encodings.latin_1 encodings.utf_16 "
 _LATE += "encodings.utf_8_sig encodings.unicode_escape linecache traceback unicodedata warnings"
+_ONLY_FOR_PEOPLE = {"doctest", "pdb", "pydoc", "readline", "tkinter", "webbrowser"}
 _ACT_ON_IMPORT = {"antigravity", "idlelib", "test", "this", "turtledemo"}
 
 
@@ -108,11 +110,15 @@ class Server(Resident):
         _preload(_COMMON.split())
 
     def open_everything(self, greeting: Any) -> None:
+        before = set(sys.modules)
         _preload(greeting or f"{_COMMON} {_LATE}".split())
+        for name in sorted(sys.modules.keys() - before) if greeting else ():
+            _preload(_imported_late_by(sys.modules[name]))
 
     def serve(self, wire: Wire, guards: list[str]) -> None:
         program, surroundings, tracer = self.program, self.program.surroundings, self.program.tracer
         program.wire = wire
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # or it would look like their exception
         # These write the stack to the pipe even when the interpreter is stuck or dying.
         faulthandler.enable(wire.writing)
         if hasattr(faulthandler, "register"):
@@ -183,6 +189,17 @@ class Server(Resident):
         self.program.wire.tell(
             fault=kind, type=type(error).__name__, text=text, frames=frames, fatal=kind == "memory"
         )
+
+
+def _imported_late_by(module: ModuleType) -> list[str]:
+    """Return what a standard module imports inside its functions, as argparse does shutil."""
+    path = getattr(module, "__file__", None) or ""
+    if not path.endswith(".py"):
+        return []
+    with open(path, encoding="latin-1") as file:
+        source = file.read().partition("\nif __name__ ==")[0]
+    names = re.findall(r"(?m)^ +(?:import ([\w.]+)|from ([\w.]+) import )", source)
+    return sorted({"".join(pair) for pair in names} - _ONLY_FOR_PEOPLE)
 
 
 def _preload(names: list[str]) -> None:

@@ -1,0 +1,1 @@
+"""What people add to the results: scores, comments, and a look at similar work."""
