@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
+import by_hand
 from classes import MIXED, RIGHT, ROOT, SEED, make_class, write_cases
 from measure import Cost, measure, run
 from tabulate import tabulate
@@ -47,6 +48,7 @@ class Benchmark:
                 for folder in (self.out, *self.scratch.glob("*/*/__pycache__")):
                     shutil.rmtree(folder, ignore_errors=True)
                 costs[name].append(measure(action, memory))
+        self.each_round = costs
         return {
             name: Cost(
                 *(median(part) for part in zip(*(vars(c).values() for c in own), strict=True))
@@ -54,10 +56,16 @@ class Benchmark:
             for name, own in costs.items()
         }
 
+    def share(self, own: str, rival: str) -> str:
+        """Return the ratio of their CPU in the last race: the median round, the least and the most."""
+        rounds = zip(self.each_round[own], self.each_round[rival], strict=True)
+        ratios = [ours.cpu / theirs.cpu for ours, theirs in rounds]
+        return f"{median(ratios):.3f} ({min(ratios):.3f} to {max(ratios):.3f})"
+
     def grade(self, folder: Path, rubric: str, jobs: int = CORES) -> None:
         options = "--assignment", rubric, "--seed", SEED, "--jobs", jobs, "--out", self.out
         assert run(GRADER, "grade", folder, *options) == 0
-        if folder.name in ("right", "java"):
+        if folder.name in ("right", "java", "stacks"):
             with (self.out / "class.csv").open() as table:
                 assert len({row.split(",")[-2] for row in table}) == 2, "all should have full marks"
 
@@ -109,9 +117,39 @@ class Benchmark:
                 contenders["floor"] = partial(self.floor, cases)
             label = f"{folder.name} class; {self.size_of(rubric)}"
             cpu = {name: 1000 * c.cpu / self.students for name, c in self.race(contenders).items()}
-            ratios = {f"of {name}": cpu["maze-grader"] / cpu[name] for name in list(cpu)[1:3]}
+            ratios = {f"of {name}": self.share("maze-grader", name) for name in list(cpu)[1:3]}
             rows.append({"CPU ms per student": label} | cpu | ratios)
-        print(tabulate(rows, "keys", floatfmt=("", *[".1f"] * 4, ".3f", ".3f")))
+        print(tabulate(rows, "keys", floatfmt=".1f"))
+
+    def own_tests(self) -> None:
+        """The assignment that `new` writes, against plain pytest on the same two files."""
+        course, folder = self.scratch / "stack", self.scratch / "stacks"
+        run(GRADER, "new", course, check=True)
+        for number in range(self.students):
+            own = shutil.copytree(course / "solution", folder / f"student-{number}")
+            (own / "stack.py").write_text(f"{(own / 'stack.py').read_text()}STUDENT = {number}\n")
+        words = "-m", "pytest", "-q", "-p", "no:cacheprovider", *course.glob("test_*.py")
+
+        def plain(student: Path) -> int:
+            return run(sys.executable, *words, cwd=student, env=self.env, check=True)
+
+        def rival() -> None:
+            with ThreadPoolExecutor(CORES) as pool:
+                list(pool.map(plain, folder.iterdir()))
+
+        ours = partial(self.grade, folder, str(course / "assignment.yaml"))
+        costs = self.race({"ours": ours, "pytest": rival})
+        row = [
+            *(1000 * cost.cpu / self.students for cost in costs.values()),
+            self.share("ours", "pytest"),
+        ]
+        print(
+            tabulate(
+                [row],
+                ["CPU ms per student: pytest checks", "plain pytest", "share"],
+                floatfmt=".0f",
+            )
+        )
 
     def check(self) -> None:
         student = next(self.right.iterdir())
@@ -216,7 +254,8 @@ class Benchmark:
         )
 
 
-PARTS = ("classes", "java", "repair", "check", "workers", "loops", "maze_size", "class_size")
+PARTS = ("classes", "own_tests", "java", "repair", "check", "workers", "loops", "maze_size")
+PARTS += ("class_size", *by_hand.PARTS)
 
 
 def main() -> None:
@@ -224,6 +263,10 @@ def main() -> None:
     parser.add_argument("--part", action="append", choices=PARTS, help="(default: all)")
     parser.add_argument("--students", type=int, default=200)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument(
+        "--programs", type=Path, action="append", default=[], metavar="FOLDER",
+        help="for `copies`: independent answers to one exercise, a file each; may be repeated",
+    )  # fmt: skip
     options = parser.parse_args()
     # As after an installation, every tool has its bytecode.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -234,7 +277,10 @@ def main() -> None:
         benchmark = Benchmark(Path(scratch), options.students, options.rounds)
         for part in options.part or PARTS:
             print(flush=True)
-            getattr(benchmark, part)()
+            if part in by_hand.PARTS:
+                getattr(by_hand, part)(Path(scratch, part), options.programs)
+            else:
+                getattr(benchmark, part)()
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 from hypothesis import settings
-from support import ROOT, install, shell
+from support import ROOT, install, shell, tool
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -19,3 +19,12 @@ def wheel(tmp_path_factory):
 def installed(wheel, tmp_path_factory):
     """The commands of an environment outside the checkout that has only the wheel."""
     return install(tmp_path_factory.mktemp("installed"), wheel)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = tool("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)

@@ -1,14 +1,18 @@
 """Helpers that drive the real command."""
 
+import html
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import textwrap
+import urllib.request
 import zipfile
 from pathlib import Path
+from urllib.parse import urljoin
 
 import pytest
 
@@ -177,3 +181,56 @@ def install(folder, *requirements, interpreter=sys.executable):
     commands = folder / ("Scripts" if os.name == "nt" else "bin")
     shell([commands / "python", "-m", "pip", "install", "--quiet", *requirements])
     return commands
+
+
+STYLE = """
+    items:
+      factory: null
+      tremaux: null
+      style:
+        title: Style
+        points: 10
+        manual: true
+        deductions:
+          long: {points: 2, text: Split this method.}
+          names: {points: 1.5, text: Choose better names.}
+"""  # with dig and wall_follower, 65 points
+
+
+class Reviewer:
+    """A running `maze-grader review`, and the requests that its page makes."""
+
+    def __init__(self, out, author, *arguments):
+        words = command("review", out, "--author", author, "--no-browser", *arguments)
+        self.out = out
+        self.process = subprocess.Popen(words, stdout=subprocess.PIPE, text=True, env=environment())
+        self.address = self.process.stdout.readline().split()[-1]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.said = self.process.communicate()[0]
+
+    def request(self, path="", body=None, **headers):
+        """Return the status and the text of the answer."""
+        data = body and json.dumps(body).encode()
+        headers |= {"Content-Type": "application/json"}
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            answer = opener.open(urllib.request.Request(urljoin(self.address, path), data, headers))
+        except urllib.error.HTTPError as error:
+            answer = error
+        with answer:
+            return answer.status, html.unescape(answer.read().decode())
+
+    def do(self, student, action, status=200, **details):
+        result = stored(self.out)[student]
+        page = self.request(f"?student={result['number']}")[1]
+        seen = re.search('data-seen="(.*?)"', page)[1]
+        body = {"student": result["number"], "hash": result["hash"][:12], "queue": "all"}
+        body |= {"action": action, "batch": os.urandom(8).hex(), "seen": seen}
+        answer = self.request("marks", body | details)
+        assert answer[0] == status, answer[1]
+        return answer[1]

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import socket
 import stat
 import subprocess
@@ -30,6 +31,7 @@ from support import (
     said,
     shell,
     solution,
+    stored,
     write,
 )
 
@@ -250,3 +252,57 @@ def test_a_child_killed_from_outside_is_not_the_students_zero(tmp_path):
     assert grader.returncode == 3
     assert b"grader-fault" in grader.stdout.read()
     assert '"a",' + '"",' * 5 in (tmp_path / "out/class.csv").read_text()
+
+
+@only_linux
+@pytest.mark.parametrize(
+    ("sign", "whom"), [("TERM", 1), ("INT", 1), ("KILL", 1), ("STOP", 1), ("TERM", 0)]
+)
+def test_one_signal_from_outside_costs_nothing(tmp_path, sign, whom):
+    pause = "if not globals().setdefault('seen', []):\n"
+    pause += "    seen.append(1); import threading; threading.Event().wait(0.3)"
+    folder = write(tmp_path / "class", {"a": in_visit(pause)})
+    checks = "{trees: null, loops: null, independent: null, rule: {mazes: example2}}"
+    items = f"{{factory: null, dig: null, tremaux: null, wall_follower: {{checks: {checks}}}}}"
+    file = rubric(tmp_path, f"limits: {{wall_seconds: 1}}\nitems: {items}")
+    words = command("grade", folder, "--out", tmp_path / "out", "--assignment", file)
+    grader = psutil.Popen(words, stdout=subprocess.DEVNULL)
+    family = []
+    while not (family[1:] and (tmp_path / "out/sources").exists()):
+        assert grader.poll() is None
+        time.sleep(0.01)
+        started = (tmp_path / "out/sources").exists()
+        family = grader.children(recursive=True) if started else []
+    time.sleep(0.15)
+    family[whom].send_signal(getattr(signal, f"SIG{sign}"))
+    if sign == "STOP":
+        time.sleep(2)
+        family[whom].resume()
+    assert grader.wait() == 0
+    result = stored(tmp_path / "out")["a"]
+    assert result["score"] == result["max_score"]
+
+
+@only_linux
+@pytest.mark.parametrize("mode", [*MODES, "portable"])
+def test_every_mode_gives_the_same_score(tmp_path, mode):
+    code = """
+if not globals().get("tried"):
+    globals()["tried"] = True
+    import argparse, os
+    argparse.ArgumentParser().format_help()
+    assert os.system("") != 0
+    for attempt in (os.listdir, os.scandir, lambda: os.kill(os.getpid(), 15)):
+        try:
+            attempt()
+        except PermissionError:
+            continue
+        raise AssertionError(attempt)
+""".strip()
+    result = check(
+        write(tmp_path, in_visit(code)),
+        "--only",
+        "wall_follower.rule",
+        env={"MAZE_GRADER_SANDBOX": mode},
+    )
+    assert result["score"] == result["max_score"], said(result)

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from support import (
     ROOT,
     SAMPLES,
@@ -14,19 +14,11 @@ from support import (
     in_visit,
     only_linux,
     run,
-    tool,
     write,
 )
 
 pytestmark = only_linux
 ATTACK = "</script><script>document.title='run'</script><img src=x>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = tool("chromium", "chromium-browser", "google-chrome")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture
@@ -138,3 +130,36 @@ def test_the_class_page_with_2000_students(page, tmp_path):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     rows.get_by_role("link").click()
     expect(page.locator(".total")).to_have_text("100/100")
+
+
+def test_the_class_page_counts_each_cause_and_keeps_its_state(browser, tmp_path):
+    twice = files_of(SAMPLES / "dig-flips-y")
+    twice["enchanted_maze.py"] = twice["enchanted_maze.py"].replace(
+        "room = EnchantedRoom(x, y)", "room = Room(x, y)"
+    )
+    students = {"twice": twice, "over": files_of(SAMPLES / "ties-left-first")}
+    names = {"a": "Se\u00e1n O\u2019Test", "b": "\u0141ucja S\u00f8ker", "c": "Long" * 40}
+    students |= {id: {"notes.txt": ""} for id in (*names, *(f"z{n}" for n in range(40)))}
+    roster = "id,name,section\n" + "".join(f"{id},{names.get(id, id)},A\n" for id in students)
+    write(tmp_path, {"roster.csv": roster})
+    out = tmp_path / "out"
+    grade(write(tmp_path / "class", students), out, "--roster", tmp_path / "roster.csv")
+    page = browser.new_page(viewport={"width": 1280, "height": 600})
+    page.goto((out / "feedback/twice.html").as_uri())
+    causes = page.locator(".card.bad").count()
+    page.goto((out / "class.html").as_uri())
+    assert page.locator("#mistakes a", has_text="twice").count() == causes > 1
+    expect(page.locator("#looks li", has_text="over")).to_contain_text("257 of 250 steps. 30 of")
+    rows = page.locator("#students tbody tr")
+    for typed, id in (("sean o'test", "a"), ("OTest", "a"), ("Soker, Lucja", "b")):
+        page.get_by_label("Search").fill(typed)
+        expect(rows.get_by_role("link")).to_have_text([id])
+    page.get_by_label("Search").fill("e")
+    page.get_by_role("button", name="Total").dblclick()
+    shown = rows.all_inner_texts()
+    rows.get_by_role("link").first.click()
+    page.go_back()
+    assert rows.all_inner_texts() == shown and "twice" in shown[0]
+    page.get_by_label("Search").fill("")
+    rows.last.scroll_into_view_if_needed()
+    expect(page.get_by_role("button", name="Total")).to_be_in_viewport(ratio=1)

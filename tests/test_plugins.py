@@ -3,7 +3,7 @@
 import textwrap
 
 import pytest
-from support import check, edited, grade, rubric, run, said, solution, stored, write
+from support import check, edited, find, grade, rubric, run, said, solution, stored, write
 
 KIND = """
 from pathlib import Path
@@ -156,3 +156,68 @@ def test_a_hook_adds_a_language(tmp_path):
     results = grade(folder, tmp_path / "out", "--assignment", rubric(tmp_path, own), env=env)
     assert [result["score"] for result in results.values()] == [5, 0, 0]
     assert "c.walk:1: `N` raised Blank." in said(results["c"])
+
+
+OTHER_HOOKS = """
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from grader.api import *
+
+class Motto:
+    def __init__(self, node): self.text = node.text()
+    def dump(self, hidden): return self.text
+
+@hookimpl
+def maze_grader_sections():
+    return {"motto": Motto}
+
+@hookimpl
+def maze_grader_generators():
+    return {"line": lambda width, height, dice: [((x, 0), (x + 1, 0)) for x in range(width - 1)]}
+
+@hookimpl
+def maze_grader_entries(download, assignment):
+    return [Entry(f.name[::-1], [("", f)], flags=["reversed"]) for f in download.children()]
+
+@hookimpl
+def maze_grader_discover(submission, assignment):
+    place = Place("wall_follower.py", "Odd", 1)
+    return Discovery(submission.files, places={"wall_follower": place})
+
+@hookimpl
+@contextmanager
+def maze_grader_executor(cluster, jobs):
+    Path(__file__).with_name("executor-used").touch()
+    with ThreadPoolExecutor(1) as pool:
+        yield pool, 1
+
+@hookimpl
+def maze_grader_reports():
+    return {"ids": Report(".txt", lambda results: [results.of("cba")["id"] + "!"])}
+
+@hookimpl
+def maze_grader_gradebooks():
+    book = Gradebook(lambda h, rows: "kennung" in h, lambda h: [2], lambda h, rows, c: "60", "id")
+    return {"own": book}
+"""
+
+
+def test_each_other_hook_as_the_first_release_had_it(tmp_path):
+    env, out = plugin(tmp_path, OTHER_HOOKS), tmp_path / "out"
+    own = """
+        motto: Keep left.
+        mazes: {lines: {generate: line, size: 7x1}}
+        items: {factory: null, dig: null, tremaux: null,
+                wall_follower: {checks: {rule: {mazes: lines}}}}"""
+    files = edited("wall_follower.py", "class WallFollower", "class Odd")
+    folder = write(tmp_path / "class", {"abc": files})
+    options = "--assignment", rubric(tmp_path, own), "--out", out, "--format", "ids"
+    assert run("grade", folder, *options, env=env).stdout == "cba!"
+    result = stored(out)["cba"]
+    assert (result["score"], result["flags"], result["notes"]) == (30, ["reversed"], [])
+    assert find(result, "wall_follower.rule")["steps"] == 6
+    assert (tmp_path / "site/own/executor-used").exists()
+    write(tmp_path, {"book.csv": "Kennung,Wer,Punkte\ncba,X,\n"})
+    run("export", out, "--gradebook", tmp_path / "book.csv", "--scale", env=env)
+    assert (out / "book-filled.csv").read_text().endswith("cba,X,60\n")

@@ -186,3 +186,26 @@ def test_files_of_format_1_still_open(tmp_path):
         "check", SAMPLES / "right-hand", "--assignment", old / "rubric.yaml", status=1
     ).stdout
     assert "right hand on the wall" in output
+
+
+def test_only_a_new_or_changed_check_is_run(tmp_path):
+    folder, out = (
+        write(tmp_path / "class", {"b": files_of(SAMPLES / "right-hand")}),
+        tmp_path / "out",
+    )
+
+    def regrade(text):
+        options = "--assignment", rubric(tmp_path, text), "--out", out, "--seed", "test"
+        return run("grade", folder, *options).stderr
+
+    regrade("")
+    (kept,) = (out / ".store/graded").iterdir()
+    kept.write_text(kept.read_text().replace('"message":""', '"message":"from before"'))
+    late = "late: {deadline: 2026-10-05 23:59, timezone: UTC, per_day: 10%}"
+    worded = "items: {wall_follower: {title: New, points: 60, checks: {rule: {hint: Look left.}}}}"
+    assert "of which 0 had" in regrade(f"{late}\n{worded}")
+    assert "Hint: Look left." in (out / "feedback/b.txt").read_text("utf-8")
+    assert "of which 1 had" in regrade("items: {tremaux: {checks: {example3: {limit: 100}}}}")
+    result = stored(out)["b"]
+    assert "limit is 100" in find(result, "tremaux.example3")["message"]
+    assert find(result, "tremaux.rule")["message"] == "from before"

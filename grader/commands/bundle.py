@@ -7,12 +7,14 @@ import sys
 import zipfile
 from argparse import ArgumentParser
 from dataclasses import dataclass
+from glob import glob
 from importlib import metadata
 from pathlib import Path
 from string import Template
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from grader import __version__
 from grader.commands.leaks import leaks
 from grader.core import plugins
 from grader.core.assignment import Assignment
@@ -25,6 +27,7 @@ from grader.rubric.load import CHECK_KEYS, STUDENT_FILE
 
 HOME = ".maze-grader"  # hidden, so that nothing in it is taken for the student's work
 HOW_TO_BUILD = "Build one in the grader's repository with `pip wheel --no-deps -w dist .`"
+WHEEL = f"maze_grader-{__version__}-py3-none-any.whl"
 _WHEEL_NAME = r"maze_grader-[\w.+]+-py3-none-any\.whl"
 
 
@@ -38,7 +41,7 @@ def add_wheel(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--wheel",
         metavar="FILE_OR_URL",
-        help="the grader's wheel (default: the one that this grader was installed from)",
+        help="the grader's wheel, or its folder (default: the one that this grader was installed from)",
     )
     parser.add_argument(
         "--plugin", action="append", default=[], type=Path, metavar="WHEEL",
@@ -55,7 +58,9 @@ def find_wheel(given: str | None) -> Wheel | None:
         if not re.fullmatch(rf"https://[\w.:/%~+-]+/{_WHEEL_NAME}(#sha256=\w+)?", source, re.ASCII):
             raise UsageError(f"{source}: give an https URL that ends in the wheel's own file name.")
         return Wheel(source, {})
-    path = Path(source)
+    # cmd.exe leaves a wildcard to the program.
+    path = Path(max(glob(source), default=source) if "*" in source else source)
+    path = path / WHEEL if path.is_dir() else path
     data = read_bytes(path, 50 * 1024 * 1024)
     if not (re.fullmatch(_WHEEL_NAME, path.name) and zipfile.is_zipfile(path)):
         raise UsageError(f"{path}: this is not a maze-grader wheel. {HOW_TO_BUILD}")

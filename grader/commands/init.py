@@ -4,7 +4,6 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from grader import __version__
 from grader.commands import bundle, console, options
 from grader.commands.handout import filled
 from grader.core.assignment import Assignment
@@ -30,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(given: Namespace) -> int:
     assignment = options.chosen_assignment(given)
     wheel = bundle.find_wheel(given.wheel)
-    source = wheel.source if wheel else f"{bundle.HOME}/maze_grader-{__version__}-py3-none-any.whl"
+    source = wheel.source if wheel else f"{bundle.HOME}/{bundle.WHEEL}"
     more, plugin_wheels = bundle.extras(assignment, given.plugin)
     source = " ".join(f'"{name}"' for name in (source, *more))  # cmd.exe knows no other quotes
     handed_out = student_files(assignment)

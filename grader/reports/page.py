@@ -41,7 +41,7 @@ def _environment() -> Environment:
 
 def _prose(text: str) -> Markup:
     """Return a message in which what stood between backticks is set as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 @cache

@@ -14,6 +14,7 @@ from grader.reports.highlighting import highlighted
 from grader.review.fingerprints import Span, fingerprints
 from grader.review.ledger import Ledger
 from grader.review.similarity import Pair, Work, ranked_pairs
+from grader.review.starter_lines import starter_lines
 
 NO_SOURCE = "These results do not hold the students' code. Grading again adds it."
 _BATCH = 50  # submissions in one task
@@ -80,9 +81,9 @@ def side_by_side(
                 found.setdefault((span.file, line), []).append(theirs.get(mark))
         shown = []
         for file in files:
-            lines = []
+            lines, given = [], starter_lines(file, files[file].split("\n"), handed_out)
             for number, code in enumerate(highlighted(file, files[file].rstrip(), mask), 1):
-                every = found.get((file, number), [])
+                every = [] if number - 1 in given else found.get((file, number), [])
                 hits = [span for span in every if span]
                 shared = bool(code.strip() and hits) and len(hits) >= _ENOUGH * len(every)
                 partner = ""

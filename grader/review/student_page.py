@@ -3,7 +3,6 @@
 import posixpath
 from collections import Counter
 from collections.abc import Callable, Iterator
-from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 from grader.core.flags import FLAGS, LASTING, reasons_of
@@ -22,6 +21,7 @@ from grader.review.comparing import NO_SOURCE
 from grader.review.desk import Desk, number_of
 from grader.review.opinions import deductions_of, differ, marks_on, opinions
 from grader.review.queues import MISTAKE, menu, queues_of
+from grader.review.starter_lines import starter_lines
 
 _MOST_LINES = 5000  # of one student that are shown
 _MOST_OFFERED = 200  # earlier comments
@@ -112,7 +112,7 @@ def _files(
             continue
         shown = text.rstrip().split("\n")[: max(room, 1)]
         room -= len(shown)
-        given = _given_lines(shown, handed_out)
+        given = starter_lines(file, shown, handed_out)
         lines = [
             Line(code, " given" * (at in given), [], [], [])
             for at, code in enumerate(highlighted(file, "\n".join(shown), mask))
@@ -120,15 +120,6 @@ def _files(
         _annotate(file, lines, result)
         cut = f" (the first {len(shown):,} lines)" * (text.rstrip().count("\n") >= len(shown))
         yield number, mask(file) + cut, lines
-
-
-def _given_lines(lines: list[str], handed_out: dict[str, str]) -> set[int]:
-    """Return the indexes of the lines that the starter has too, in the file that is most alike."""
-    own = [line.strip() for line in lines]
-    starters = [[line.strip() for line in text.split("\n")] for text in handed_out.values()]
-    nearest = max(starters, key=lambda other: len(set(own) & set(other)), default=[])
-    blocks = SequenceMatcher(None, own, nearest, autojunk=False).get_matching_blocks()
-    return {at for start, _, length in blocks for at in range(start, start + length)}
 
 
 def _annotate(file: str, lines: list[Line], result: Result) -> None:

@@ -180,5 +180,6 @@ document.addEventListener("keydown", (event) => {
   if (event.defaultPrevented || event.target.closest("form")) return;
   event.preventDefault();
   $(id).click();
+  $("board").scrollIntoView({ block: "nearest" });
 });
 startReplay();

@@ -32,7 +32,7 @@ function display(html, remember) {
 function begin() {
   cursor = -1;
   startReplay();
-  move(lines().findIndex((line) => line.matches(".suspect")));
+  move(lines().findIndex((line) => line.matches(".suspect")), "center");
 }
 
 // Resolves to why it failed, or to "".
@@ -72,12 +72,12 @@ async function save(action) {
   carryOn(failure, "Not saved.");
 }
 
-function move(wanted) {
+function move(wanted, block = "nearest") {
   const all = lines();
   if (!all[wanted]) return;
   all[cursor]?.classList.remove("here");
   all[cursor = wanted].classList.add("here");
-  all[cursor].scrollIntoView({ block: "nearest" });
+  all[cursor].scrollIntoView({ block });
 }
 
 function ask(action, title, more = {}) {
@@ -88,9 +88,9 @@ function ask(action, title, more = {}) {
   $("failure").textContent = "";
   $("scoring").hidden = action !== "score";
   const items = [...document.querySelectorAll(".item")].map(({ dataset }) => dataset);
-  fields.item.replaceChildren(
+  fields.target.replaceChildren(
     ...items.map(({ item, most }) => new Option(`${item} (of ${most})`, item)), new Option("the final score", ""));
-  fields.item.value = (items.find((item) => "open" in item) ?? items[0])?.item ?? "";
+  fields.target.value = (items.find((item) => "open" in item) ?? items[0])?.item ?? "";
   listOffers();
   editor.showModal();
   (action === "score" ? fields.score : fields.text).focus();
@@ -133,11 +133,11 @@ function pressInEditor(key, ahead) {
   const field = document.activeElement, inText = field === fields.text;
   if (field.tagName === "BUTTON") return false;
   if (key === "Enter" && inText) form.requestSubmit();
-  else if (key === "Enter" || (ahead && key === "Tab")) (field === fields.item ? fields.score : fields.text).focus();
+  else if (key === "Enter" || (ahead && key === "Tab")) (field === fields.target ? fields.score : fields.text).focus();
   else if (key === "ArrowDown" && inText && offers.length) pick(offer + 1);
   else if (key === "ArrowUp" && inText && offer >= 0) pick(offer - 1);
   else if (ahead && key === "Escape") editor.close();
-  else if (ahead && field !== fields.item && (key === "Backspace" || [...key].length === 1)) {
+  else if (ahead && field !== fields.target && (key === "Backspace" || [...key].length === 1)) {
     field.value = key === "Backspace" ? field.value.slice(0, -1) : field.value + key;
     listOffers();
   } else return false;
@@ -150,7 +150,7 @@ function pressOnPage(key) {
   if (button) activate(button);
   else if (key === "j" || key === "ArrowDown") move(cursor + 1);
   else if (key === "k" || key === "ArrowUp") move(cursor - 1);
-  else if (key === "h") move(suspects.find((at) => at > cursor) ?? suspects[0]);
+  else if (key === "h") move(suspects.find((at) => at > cursor) ?? suspects[0], "center");
   else if (key === "c") askAtCursor();
   else if (key === "q") $("queue").focus();
   else if (key === "x") {
@@ -166,6 +166,7 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   if (busy && !/^(Shift|F\d+)$/.test(key)) typedAhead.push(key);
   else if (key === "Enter" && event.shiftKey) return;
+  else if (target.id === "queue" && ["Enter", "Escape"].includes(key)) target.blur();
   else if (!editor.open && target.matches("select") && key.length > 1) return;  // its own keys
   else if (!press(key, false)) return;
   event.preventDefault();
@@ -185,7 +186,7 @@ document.addEventListener("change", async ({ target }) => {
 });
 form.onsubmit = (event) => {
   event.preventDefault();
-  const scored = asked.action === "score" ? { item: fields.item.value, score: fields.score.value } : {};
+  const scored = asked.action === "score" ? { item: fields.target.value, score: fields.score.value } : {};
   if (!busy) save({ ...asked, ...scored, text: fields.text.value });
 };
 fields.text.oninput = listOffers;
