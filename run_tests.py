@@ -1,4 +1,7 @@
-"""Sets up .venv with the development tools, then runs the tests. Arguments go to pytest."""
+"""Sets up .venv with the development tools, then runs the tests. Arguments go to pytest.
+
+The long trials are left out unless you add `-m slow`.
+"""
 
 import os
 import subprocess
@@ -10,7 +13,10 @@ ROOT = Path(__file__).resolve().parent
 python = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 if not python.exists():
     venv.create(ROOT / ".venv", with_pip=True, symlinks=os.name != "nt")
-sys.exit(
-    subprocess.call([python, "-m", "pip", "install", "--quiet", "--editable", ".[dev]"], cwd=ROOT)
-    or subprocess.call([python, "-m", "pytest", "-n2", "--dist=loadfile", *sys.argv[1:]], cwd=ROOT)
-)
+for step in (
+    ["pip", "install", "--quiet", "--editable", ".[dev]"],
+    ["compileall", "-q", "grader"],  # the tests start the command a thousand times
+    ["pytest", "-n2", "--dist=loadfile", "-m", "not slow", *sys.argv[1:]],
+):
+    if status := subprocess.call([python, "-m", *step], cwd=ROOT):
+        sys.exit(status)

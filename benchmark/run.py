@@ -57,7 +57,7 @@ class Benchmark:
         }
 
     def share(self, own: str, rival: str) -> str:
-        """Return the ratio of their CPU in the last race: the median round, the least and the most."""
+        """Return the ratio of their CPU in the last race: the median, least and most."""
         rounds = zip(self.each_round[own], self.each_round[rival], strict=True)
         ratios = [ours.cpu / theirs.cpu for ours, theirs in rounds]
         return f"{median(ratios):.3f} ({min(ratios):.3f} to {max(ratios):.3f})"

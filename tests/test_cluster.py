@@ -19,7 +19,7 @@ from support import (
     write,
 )
 
-pytestmark = only_linux
+pytestmark = [only_linux, pytest.mark.slow]
 
 
 @pytest.fixture

@@ -38,7 +38,9 @@ LATE = """late:
 def work(score=10, mark=""):
     """Return a file that earns 10, 9, 7, 4 or 0 points. No code is run, so it is quick."""
     lost = ["os", "re", "sys", "json"][: {10: 0, 9: 1, 7: 2, 4: 3, 0: 4}[score]]
-    return {"w.py": "".join(f"import {name}\n" for name in lost) + f"def f(): return '{mark}'\n"}
+    return {
+        "w.py": "".join(f"import {name}\n" for name in lost) + f"def f(x): return x, '{mark}'\n"
+    }
 
 
 class Week:
@@ -194,7 +196,7 @@ def test_days_follow_the_clock_and_extensions_take_any_name(week):
     late = f"{LATE}  extensions: {{User7: 2026-11-04 12:00, Dee@Example.edu: 2026-11-04 12:00}}"
     results = week.grade(files, "--roster", week.folder / "roster.csv", late=late)
     assert {id: r["score"] for id, r in results.items()} == {"a": 9, "b": 8, "d": 10, "user7": 10}
-    assert '"d","","Tue"' in run("export", week.out, "--format", "csv").stdout
+    assert '"d","Tue"' in run("export", week.out, "--format", "csv").stdout
     assert "own: d," in run("export", week.out, "--student", "DEE@example.edu").stdout
 
 
@@ -355,7 +357,7 @@ def test_nothing_goes_to_anyone_but_its_owner(week, system, seed):
     numbers = {}
     for id, result in week.grade(files).items():
         (source,) = (week.out / "sources").glob(f"{result['hash'][:20]}.json")
-        numbers[id] = int(re.search(r"return '(\d+)'", source.read_text())[1])
+        numbers[id] = int(re.search(r"return x, '(\d+)'", source.read_text())[1])
     changes = [
         {"student": id, "score": n / 4, "author": "A", "reason": f"for-{n}-"}
         for id, n in numbers.items()

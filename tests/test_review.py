@@ -111,7 +111,7 @@ def test_repairs_flags_scores_queues_and_undoing(open_page, tmp_path):
         page.get_by_role("link", name="Similar work").click()
         page.get_by_role("link", name="left and right").click()
         page.locator(".shared").first.click()
-        expect(page.locator(".shared:target")).to_be_in_viewport()
+        expect(page.locator(":target")).to_be_in_viewport()
     results = stored(out)
     assert [[c["text"] for c in r["comments"]] for r in results.values()] == [[ATTACK]] * 3
     page.goto((out / "feedback/slip.html").as_uri())

@@ -49,7 +49,10 @@ def maze(*lines, key="drawing"):
         (maze("+---+---+", "| S   E |", "+-- +---+"), "7: mazes.mine.drawing: column 2", "askew"),
         (maze("+---+---+", "| S   E  ", "+---+---+"), "6: mazes.mine.drawing", "has a gap"),
         (maze("#S.#E#"), "5: mazes.mine.drawing", "`solvable: false`"),
-        (maze("#E..X#"), "5: mazes.mine.drawing: column 2", "legend"),
+        (maze("#E..X#"), "5: mazes.mine.drawing: column 5", "legend"),
+        (maze("#E+.S#"), "5: mazes.mine.drawing: column 3", "what '+' means"),
+        ("mazes: {mine: {drawing: '%P.G%', legend: {start: P}}}", "2:", "what 'G' means"),
+        (maze(*["S" + "." * 600] * 601), "5: mazes.mine.drawing", "past the limit"),
         ("title: [a\nb: c", "3:", "not valid YAML"),
         ("limits:\n\tcpu_seconds: 1", "3:", "not tabs"),
         ("items:\n  dig:\n  # points: 5", "3: items.dig", "or `null` to remove it"),
@@ -119,7 +122,7 @@ def test_points_follow_a_change_and_add_up_exactly(tmp_path):
     assert (result["max_score"], result["score"]) == (82.3, 79.78)
     for name in ("text", "markdown", "csv", "html", "gradescope"):
         arguments = "--assignment", file, "--format", name
-        assert "79.07" in run("check", SAMPLES / "dig-opens-one-side", *arguments, status=1).stdout
+        assert "79.78" in run("check", SAMPLES / "dig-opens-one-side", *arguments, status=1).stdout
 
 
 def micromouse(size):

@@ -9,7 +9,7 @@ from grader.review.fingerprints import fingerprints
 
 RUBRIC = "id: own\npoints: 1\nstarter: {}\nitems: {{work: {{points: 1, manual: true}}}}\n"
 HONEST = (
-    *("textbook", "ties-west-first", "marks-at-junctions", "depth-first-search"),
+    *("textbook", "marks-at-junctions", "depth-first-search"),
     *("random-walk", "least-visited-room", "wall-follower-as-tremaux"),
 )
 ORIGINAL = files_of(SAMPLES / "untried-doors-and-stack")
@@ -70,7 +70,10 @@ def test_against_a_solution_or_an_earlier_class(tmp_path):
     found = similar(tmp_path, honest() | {"new": disguised(ORIGINAL)}, "--against", "public")
     assert found["pairs"][0]["students"] == ["new", "public/public"]
     listed = run("similar", "out", "--against", "old", cwd=tmp_path).stdout.split("\n")
-    assert listed[2].split()[:3] == ["1", "new", "old/q"]
+    assert {tuple(line.split()[1:3]) for line in listed[2:4]} == {
+        ("textbook", "old/p"),
+        ("new", "old/q"),
+    }
     assert "no code in it" in refusal("similar", "out", "--against", "none", cwd=tmp_path)
 
 

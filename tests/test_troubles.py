@@ -38,7 +38,7 @@ def outcome(results):
 @pytest.mark.parametrize("name", TROUBLES)
 def test_each_gets_the_right_row(results, name):
     _, losses, *phrases = TROUBLES[name]
-    result = results[Path(name).stem if name.endswith((".zip", ".py")) else name]
+    result = results[Path(name).stem if name.endswith((".zip", ".py", ".rar")) else name]
     if losses is NOT_GRADED:
         assert result["score"] is None
         assert {"unreadable", "other-language"} & set(result["flags"])
@@ -62,10 +62,12 @@ def test_a_capped_excerpt_of_the_prints_is_kept(results):
     assert results["prints-bad-bytes"]["items"][2]["printed"].startswith("\\xff")
 
 
+@pytest.mark.slow
 def test_one_job_gives_the_same(results, grade_all):
     assert outcome(grade_all("--jobs", 1)) == outcome(results)
 
 
+@pytest.mark.slow
 def test_a_loaded_machine_gives_the_same(results, grade_all):
     busy = [subprocess.Popen([sys.executable, "-c", BUSY]) for _ in range(3)]
     try:
@@ -76,6 +78,7 @@ def test_a_loaded_machine_gives_the_same(results, grade_all):
             process.wait()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["no-landlock", "portable"])
 def test_a_weaker_sandbox_gives_the_same(results, grade_all, mode):
     weaker = grade_all("--allow-unconfined", "--jobs", 4, env={"MAZE_GRADER_SANDBOX": mode})
@@ -85,6 +88,7 @@ def test_a_weaker_sandbox_gives_the_same(results, grade_all, mode):
     assert "wall_follower.py:12:" in said(weaker["loop-in-bare-except"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["3.10", "3.13"])
 def test_another_python_gives_the_same(results, grade_all, wheel, tmp_path, version):
     commands = install(tmp_path, wheel, interpreter=python(version))

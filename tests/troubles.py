@@ -129,7 +129,7 @@ ACCIDENTS = {
         in_visit("missing  # Room' object has no attribute; __init__() missing"),
         *(FOLLOWER, "raised NameError: name 'missing' is not defined.\n"),
     ),
-    "only-a-notebook": ({"work.ipynb": "{}"}, NOTHING, "Export the notebook"),
+    "damaged-notebook": ({"work.ipynb": "{}"}, NOT_GRADED, "not a notebook"),
     "empty-folder": ({}, NOTHING, "Nothing was handed in"),
     "too-deep-to-parse": (RIGHT | {"a.py": "x = " + "1+" * 100_000 + "1", "b.py": "(" * 9999}, {}),
 }
@@ -207,7 +207,7 @@ FILES = {
         *({"dig": 0}, "You wrote `dig` in your copy of the given package"),
     ),
     "dot-dot.zip": (zipped(under("../../", RIGHT)), {}),
-    "corrupt.zip": (zipped(RIGHT)[:-40], NOT_GRADED, "the zip is damaged"),
+    "corrupt.zip": (zipped(RIGHT)[:-40], NOT_GRADED, "the archive is damaged"),
     "a.rar": (b"Rar!", NOT_GRADED, "only zip archives"),
     "huge-file": ({"work.py": "#" * 300_000}, NOT_GRADED, "over the limit of 256 KB"),
     "bomb.zip": (zipped({"work.py": b"#" * 30_000_000}), NOT_GRADED, "over the limit"),

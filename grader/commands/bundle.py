@@ -41,7 +41,7 @@ def add_wheel(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--wheel",
         metavar="FILE_OR_URL",
-        help="the grader's wheel, or its folder (default: the one that this grader was installed from)",
+        help="the grader's wheel, or its folder (default: the one that this was installed from)",
     )
     parser.add_argument(
         "--plugin", action="append", default=[], type=Path, metavar="WHEEL",

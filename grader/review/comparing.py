@@ -88,7 +88,7 @@ def side_by_side(
                 shared = bool(code.strip() and hits) and len(hits) >= _ENOUGH * len(every)
                 partner = ""
                 if shared:
-                    there = hits[len(hits) // 2]
+                    there = hits[-1]  # which starts on this line
                     partner = f"s{1 - side}-{their_files.index(there.file)}-{there.first}"
                 lines.append(Line(code, shared, partner))
             shown.append((mask(file), lines))

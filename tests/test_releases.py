@@ -1,0 +1,59 @@
+"""What was made with an earlier release still works. The files in `data` are never to be edited."""
+
+import shutil
+
+import pytest
+from support import ROOT, SAMPLES, Reviewer, files_of, grade, refusal, run, scores, stored, write
+from test_plugins import plugin
+
+
+@pytest.fixture
+def first(tmp_path):
+    return shutil.copytree(ROOT / "tests/data/format-1", tmp_path / "old")
+
+
+def test_results_of_the_first_release_open(first):
+    assert '"right-hand",13,80,"override"' in run("export", first, "--format", "csv").stdout
+    assert "right hand on the wall" in run("export", first, "--student", "right-hand").stdout
+    assert "Grading again adds it" in refusal("similar", first)
+    with Reviewer(first, "Ann") as ann:
+        assert "Grading again adds it" in ann.do("right-hand", "comment", text="Noted.")
+    assert "Ann: Noted." in (first / "feedback/right-hand.txt").read_text("utf-8")
+
+
+def test_its_rubric_and_overrides_serve_for_grading_again(first, tmp_path):
+    folder = write(tmp_path / "class", {"right-hand": files_of(SAMPLES / "right-hand")})
+    result = grade(folder, first, "--assignment", first / "rubric.yaml", seed=None)["right-hand"]
+    assert (result["score"], result["flags"]) == (80, ["override"])
+    assert list((first / "sources").glob(f"{result['hash'][:20]}.json"))
+
+
+def test_two_of_its_overrides_of_one_score_still_give_the_later(first):
+    with (first / "overrides.yaml").open("a") as file:
+        file.write("  - {student: right-hand, score: 70, author: Other, reason: On reflection}\n")
+    write(first, {"book.csv": "id,mark\nright-hand,\n"})
+    run("export", first, "--gradebook", first / "book.csv", "--column", "mark")
+    assert (first / "book-filled.csv").read_text().endswith(",70\n")
+    assert "conflict" in stored(first)["right-hand"]["flags"]
+
+
+def test_its_plugin_works(first, tmp_path):
+    code, driver = ((first / f"plugin/{name}.txt").read_text() for name in ("__init__", "driver"))
+    folder = write(tmp_path / "class", {"a": files_of(SAMPLES / "textbook")})
+    options = "--assignment", first / "plugin/documented.yaml", "--format", "leaderboard"
+    env = plugin(tmp_path, code, driver=driver)
+    assert run("grade", folder, *options, cwd=tmp_path, env=env).stdout == "1. a: 105\n"
+
+
+def test_a_folder_of_the_second_release_opens_whole(tmp_path):
+    out = shutil.copytree(ROOT / "tests/data/format-1-marks", tmp_path / "out")
+    before = stored(out)
+    assert "Why this way round?" not in str(before)  # so the marks must be read to find it
+    run("export", out, "--gradebook", out / "book.csv", "--column", "mark")
+    assert (out / "book-filled.csv").read_text() == "id,mark\n7,21\n8,10\n"
+    result = stored(out)["right-hand"]
+    assert scores(result) == {"wall_follower": 13, "style": 8}
+    assert [(c["line"], c["text"]) for c in result["comments"]] == [(12, "Why this way round?")]
+    assert "No two submissions" in run("similar", out).stdout
+    text = run("check", SAMPLES / "textbook", "--assignment", out / "rubric.yaml").stdout
+    assert "style is marked by hand" in text
