@@ -1,6 +1,7 @@
 """The algorithms as judges. Each is a pure function of a walk, and ignores bumps."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from grader.api import (
@@ -24,6 +25,12 @@ class Breach(NamedTuple):
 
 
 Rule = Callable[[Walk], Breach | None]  # returns the first wrong move
+
+
+@lru_cache(maxsize=1024)
+def first_breach(rule: Rule, walk: Walk) -> Breach | None:
+    """Judge a walk once, however many checks share it and however many students make it."""
+    return rule(walk)
 
 
 def left_hand(walk: Walk, mirrored: bool = False) -> Breach | None:

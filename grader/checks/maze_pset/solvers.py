@@ -3,7 +3,6 @@
 import re
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import Any, ClassVar, NoReturn
 
 from grader.api import (
@@ -23,7 +22,7 @@ from grader.checks.maze_pset.fairness import most_moves, start_is_ambiguous
 from grader.checks.maze_pset.java_debugging import walk_program
 from grader.checks.maze_pset.phrases import phrases
 from grader.checks.maze_pset.rooms import PsetCheck
-from grader.checks.maze_pset.rules import ALGORITHMS, Breach, at_most_twice
+from grader.checks.maze_pset.rules import ALGORITHMS, Breach, at_most_twice, first_breach
 from grader.checks.maze_pset.shared_state import SHARED_STATE, shared_state
 from grader.checks.maze_pset.shares import share_of
 from grader.checks.maze_pset.spots import START
@@ -58,11 +57,7 @@ class SolverCheck(PsetCheck):
 
     def rule_breach(self, walk: Walk) -> Breach | None:
         """Return the first move that breaks the algorithm's rule, where that can be judged."""
-        if self.algorithm not in walk.breaches:
-            fair = self.can_judge(walk.maze)
-            walk.breaches[self.algorithm] = ALGORITHMS[self.algorithm](walk) if fair else None
-        breach: Breach | None = walk.breaches[self.algorithm]
-        return breach
+        return first_breach(ALGORITHMS[self.algorithm], walk) if self.can_judge(walk.maze) else None
 
     def show_first_wrong_move(self, walk: Walk, trace: Trace) -> None:
         """Point the trace at where the walk first breaks the rule, whatever this check judges."""
@@ -109,8 +104,7 @@ class CappedCheck(SolverCheck):
         walk = walk_alone(student, self.role, case.data, caps)
         if case.hidden and walk.end == "cap" and self.hidden_patience > 1:
             # A hidden maze is there to stop hard-coding. Luck must not decide for a slow solver.
-            caps = replace(
-                caps,
+            caps = caps._replace(
                 moves=caps.moves * self.hidden_patience,
                 steps=caps.steps * self.hidden_patience,
             )
@@ -229,7 +223,7 @@ class AtMostTwice(KeepsRule):
     """No passage is walked more than twice."""
 
     def breach(self, walk: Walk) -> Breach | None:
-        return at_most_twice(walk)
+        return first_breach(at_most_twice, walk)
 
     def _name_it(self, student: Student) -> None:
         """That is for the check of the rule."""

@@ -18,7 +18,7 @@ from grader.checks.maze_pset.fairness import (
     turning_orders,
 )
 from grader.checks.maze_pset.phrases import phrases
-from grader.checks.maze_pset.rules import ALGORITHMS
+from grader.checks.maze_pset.rules import ALGORITHMS, first_breach
 from grader.checks.maze_pset.solvers import SolverCheck, require_end
 from grader.checks.maze_pset.walking import Caps, walk_alone
 
@@ -49,7 +49,7 @@ class StepLimit(SolverCheck):
         if trace.steps <= self.limit:
             return
         message = f"You took {trace.steps} steps; the limit is {self.limit}."
-        if ALGORITHMS[self.algorithm](walk):
+        if first_breach(ALGORITHMS[self.algorithm], walk):
             trace.wrong = self.limit + 1
             raise Failure(message, "over the step limit")
         trace.flags.append(Flag("correct-over-limit", f"{trace.steps} of {self.limit} steps."))

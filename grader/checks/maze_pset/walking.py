@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from typing import NamedTuple
 
 from grader.api import (
     COMPASS,
@@ -19,15 +19,14 @@ from grader.checks.maze_pset.spots import START, Spot
 Move = tuple[int, Spot, str, Spot]  # the step's number, from where, which way, to where
 
 
-@dataclass(frozen=True)
-class Caps:
+class Caps(NamedTuple):
     moves: int
     bumps: int  # in a row
     steps: int  # moves and bumps together
     stop_at_home: bool = False  # on the first return to the start
 
 
-@dataclass
+@dataclass(eq=False)
 class Walk:
     maze: Maze
     ways: str = ""  # every step, bumps too
@@ -35,7 +34,13 @@ class Walk:
     end: str = ""  # exit, home, cap, bumps or fault
     failure: Failure | None = None
     printed: list[tuple[int, str]] = field(default_factory=list)
-    breaches: dict[str, Any] = field(default_factory=dict)  # the first, by algorithm, once judged
+
+    def __hash__(self) -> int:
+        return hash(self.ways)
+
+    def __eq__(self, other: object) -> bool:
+        """The same steps in the same maze, so that a verdict on one serves for the other."""
+        return isinstance(other, Walk) and self.maze is other.maze and self.ways == other.ways
 
     @property
     def spot(self) -> Spot:
@@ -49,12 +54,14 @@ def _requests(maze: Maze, solver: int) -> dict[Spot, bytes]:
     return {spot: form % (*spot, maze.doors(spot)) for spot in maze.rooms}
 
 
-def _stepping(walk: Walk, student: Student, caps: Caps, solver: int) -> Iterator[bool]:
-    """Fill in the walk, pausing after each step."""
+def _stepping(
+    walk: Walk, student: Student, caps: Caps, solver: int, pauses: bool
+) -> Iterator[bool]:
+    """Fill in the walk, pausing after each step if asked to."""
     maze, moves, exchange = walk.maze, walk.moves, student.exchange
     requests, rooms = _requests(maze, solver), maze.rooms
     stop = START if caps.stop_at_home else maze.exit
-    spot, bumps = START, 0
+    spot, bumps, most = START, 0, caps.moves
     ways: list[str] = []
     walk.end = "cap"
     try:
@@ -69,12 +76,13 @@ def _stepping(walk: Walk, student: Student, caps: Caps, solver: int) -> Iterator
                 if spot == stop:
                     walk.end = "home" if caps.stop_at_home else "exit"
                     break
-                if len(moves) == caps.moves:
+                if len(moves) == most:
                     break
             elif (bumps := bumps + 1) > caps.bumps:
                 walk.end = "bumps"
                 break
-            yield True
+            if pauses:
+                yield True
     except Failure as failure:
         walk.end, walk.failure = "fault", advised(failure, phrases(student).solver_advice)
     finally:
@@ -84,14 +92,13 @@ def _stepping(walk: Walk, student: Student, caps: Caps, solver: int) -> Iterator
 def walk_alone(student: Student, role: str, maze: Maze, caps: Caps, seed: int = 0) -> Walk:
     """Return a new solver's walk. Checks that ask for the same one share it."""
     key = role, maze, caps, seed
-    if key not in student.memo:
+    walk: Walk | None = student.memo.get(key)
+    if walk is None:
         student.start(role, seed)
         student.memo[key] = walk = Walk(maze)
-        for _ in _stepping(walk, student, caps, 0):
-            pass
+        next(_stepping(walk, student, caps, 0, pauses=False), None)
         walk.printed = student.take_printed()
-    shared: Walk = student.memo[key]
-    return shared
+    return walk
 
 
 def walk_in_pair(student: Student, role: str, maze: Maze, caps: Caps, lead: int) -> list[Walk]:
@@ -99,7 +106,7 @@ def walk_in_pair(student: Student, role: str, maze: Maze, caps: Caps, lead: int)
     student.start(role)
     student.ask("note_shared")
     walks = [Walk(maze), Walk(maze)]
-    first, second = (_stepping(walk, student, caps, n) for n, walk in enumerate(walks))
+    first, second = (_stepping(walk, student, caps, n, pauses=True) for n, walk in enumerate(walks))
     for _ in range(lead):
         next(first, False)
     going = True
