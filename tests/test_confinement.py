@@ -103,6 +103,7 @@ def test_doctor_can_fail():
 
 
 @only_linux
+@pytest.mark.slow
 def test_the_guards_hold_for_an_ordinary_user(wheel):
     if os.geteuid():
         pytest.skip("the other tests already run as one")

@@ -42,6 +42,7 @@ def test_verify_lists_the_mutants_that_the_tests_miss(stack):
 
 
 @pytest.mark.parametrize("base", ["maze-pset", "path-lab"])
+@pytest.mark.slow
 def test_a_course_that_extends_a_built_in_holds_from_the_wheel(tmp_path, installed, base):
     options = {"cwd": tmp_path, "program": installed / "maze-grader"}
     run("new", "stack", "--extends", base, **options)

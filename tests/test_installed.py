@@ -45,10 +45,12 @@ def test_grade_check_and_verify_from_the_wheel(installed, tmp_path):
     assert "100/100" in run("check", "class/a", **options).stdout
     assert "repository" in refusal("verify", **options)
     assert "pip install" in refusal("grade", folder, "--cluster", "tcp://127.0.0.1:1", **options)
+    options["cwd"] = ROOT
     own = rubric(tmp_path, "items: {dig: {points: 10}}")
     assert "solution scores 85" in run("verify", "--assignment", own, **options).stdout
 
 
+@pytest.mark.slow
 def test_installing_from_a_git_url(tmp_path):
     copy = tmp_path / "repository"
     for name in ("grader", "configs", "reference"):
@@ -126,6 +128,7 @@ def test_a_starter_holds_nothing_secret(tmp_path):
 
 
 @only_linux
+@pytest.mark.slow
 def test_the_generated_ci_steps_are_valid_and_go_green(wheel, tmp_path):
     work = tmp_path / "work"
     run("init", work, "--wheel", wheel)
@@ -151,6 +154,7 @@ def test_the_generated_ci_steps_are_valid_and_go_green(wheel, tmp_path):
 
 
 @only_linux
+@pytest.mark.slow
 def test_the_gradescope_zip_on_python_3_10(wheel, tmp_path):
     run("package", "gradescope", "--wheel", wheel, "--seed", "SEEDSEED", cwd=tmp_path)
     root = write(
@@ -178,6 +182,7 @@ def test_the_gradescope_zip_on_python_3_10(wheel, tmp_path):
 
 
 @only_linux
+@pytest.mark.slow
 def test_the_classroom_50_entry_script(wheel, tmp_path):
     run("package", "classroom50", "--wheel", wheel, cwd=tmp_path)
     assert "hidden: " not in (tmp_path / "autograder/maze-grader.yaml").read_text("utf-8")
@@ -200,6 +205,7 @@ def test_the_classroom_50_entry_script(wheel, tmp_path):
     assert "right hand" in (work / "release-body.md").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_the_example_plugin(wheel, tmp_path):
     example = ROOT / "examples/maze-grader-extras"
     options = {

@@ -70,6 +70,7 @@ def test_prints_are_kept_and_clutter_is_not_remarked_on(results):
     assert (results["eclipse"]["notes"], results["eclipse"]["flags"]) == ([], [])
 
 
+@pytest.mark.slow
 def test_eclipse_projects_get_the_diagnosis_of_their_python_twins(installed, tmp_path):
     twins = sorted({p.name for p in SAMPLES.iterdir()} & {p.name for p in JAVA_SAMPLES.iterdir()})
     projects = {f"{name}.zip": zipped(eclipse(files_of(JAVA_SAMPLES / name))) for name in twins}
@@ -114,6 +115,7 @@ def test_chance_and_hash_order_give_the_same_walks_every_time(tmp_path):
         assert ("random-choices" in one[name]["flags"]) == ("set" not in name), name
 
 
+@pytest.mark.slow
 def test_a_library_is_asked_for_then_used_and_handed_out(wheel, tmp_path):
     source = "package junit.framework; public class Assert { public static void fail() {} }"
     write(tmp_path, {"Assert.java": source})
@@ -142,6 +144,7 @@ def test_a_library_is_asked_for_then_used_and_handed_out(wheel, tmp_path):
 
 
 @only_linux
+@pytest.mark.slow
 def test_student_code_reaches_nothing(tmp_path):
     canary = write(tmp_path, {"canary": "secret"}) / "canary"
     with socket.create_server(("127.0.0.1", 0)) as tcp:
@@ -163,6 +166,7 @@ def test_student_code_reaches_nothing(tmp_path):
 
 
 @only_linux
+@pytest.mark.slow
 def test_doctor_and_consent(tmp_path):
     assert run("doctor", *JAVA).stdout.count("stopped") == 12
     lines = run("doctor", *JAVA, env={"MAZE_GRADER_SANDBOX": "portable"}, status=1).stdout
@@ -186,6 +190,7 @@ def test_without_a_jdk_java_is_refused_and_python_is_not(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_student_goes_from_nothing_to_green(installed, tmp_path):
     grader = {"program": installed / "maze-grader", "cwd": tmp_path}
     run("init", ".", *JAVA, **grader)

@@ -317,3 +317,22 @@ def test_a_shortest_route_tells_breadth_first_from_backtracking(tmp_path):
     result = check(ROOT / "submissions/path-lab/textbook", *options)
     assert result["score"] < 5
     assert "but this one has 3: (0, 0)" in said(result)
+
+
+def test_a_syntax_error_costs_the_item_whose_tests_use_that_function(tmp_path):
+    tests = {
+        f"test_{f}.py": f"from lab import {f}\ndef test_it(): assert {f}(1) == 2" for f in "fg"
+    }
+    items = {
+        f: {"points": 4, "checks": {"it": {"kind": "pytest", "file": f"test_{f}.py", "points": 4}}}
+        for f in "fg"
+    }
+    text = json.dumps(
+        {"id": "own", "points": 8, "modules": "lab", "slip_costs": "25%", "items": items}
+    )
+    code = "def f(x):\n    return x + 1\ndef g(x)\n    return x + 1\n"
+    other = "def f(x):\n    return 2 * x\ndef g(x):\n    return 2 * x\n"
+    write(tmp_path, tests | {"own.yaml": text, "work/lab.py": code, "work/lab_final.py": other})
+    result = check(tmp_path / "work", "--assignment", tmp_path / "own.yaml")
+    assert [item["score"] for item in result["items"]] == [4, 3]
+    assert "lab.py was graded, not lab_final.py." in result["notes"]

@@ -337,7 +337,7 @@ def gradebook_of(system, people):
 
 
 @pytest.mark.parametrize(
-    "seed", [1, 2, *(pytest.param(n, marks=pytest.mark.slow) for n in range(3, 13))]
+    "seed", [1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 13))]
 )
 @pytest.mark.parametrize("system", ["canvas", "moodle", "blackboard", "brightspace", "gradescope"])
 def test_nothing_goes_to_anyone_but_its_owner(week, system, seed):
@@ -383,3 +383,32 @@ def test_nothing_goes_to_anyone_but_its_owner(week, system, seed):
             assert int(rule(path)) == int(one["id"]) + 5 * (
                 system == "moodle" and bool(one["group"])
             )
+
+
+def test_a_mistyped_id_is_asked_about_and_logins_tell_namesakes_apart(week):
+    people = ("Ty Po", "008", "typo@example.edu"), ("Wei Li", "", "li7@example.edu")
+    people += (("Third One", "", "third@example.edu"),)
+    week.grade(gradescope(*(([one], work(9, one[0])) for one in people)))
+    book = f'{CANVAS}"Other, Oz",1,008,oz,A,\n"Po, Ty",2,009,typo,A,{{}}\n'
+    book += '"Li, Wei",3,010,li2,A,\n"One, Third",4,011,third,A,{}\n'
+    assert "could be Other, Oz (1) or Po, Ty (2)" in week.refuses(book)
+    assert week.fill(book, "--match", "typo@example.edu=typo") == book.format(9, 9)
+
+
+def test_moodles_own_extension_its_default_group_and_a_score_set_while_absent(week):
+    files = under("Student 1_51_assignsubmission_file/", work())
+    files |= under("Default group_assignsubmission_file/", work(9))
+    until, time = "Friday, 6 November 2026, 11:59 PM", '"Wednesday, 4 November 2026, 9:00 AM"'
+    book = "Identifier,Full name,Status,Group,Grade,Last modified (submission)\n"
+    book += (
+        f'Participant 51,Student 1,"Submitted - Extension granted until: {until}",,{{}},{time}\n'
+    )
+    book += "Participant 52,Student 2,No submission,Default group,,-\n"
+    book += f"Participant 53,Student 3,Submitted,,{{}},{time}\n"
+    roster = "--roster", write(week.folder, {"roster.csv": book.replace("{}", "")}) / "roster.csv"
+    week.grade(files, *roster, late=LATE)
+    why = "--author", "A", "--reason", "Nothing came."
+    run("override", week.out, "--student", "Participant 53", "--score", 0, *why)
+    assert week.fill(book) == book.format(10, 0)
+    week.grade(files | under("Student 3_53_assignsubmission_file/", work(7)), *roster, late=LATE)
+    assert week.fill(book) == book.format(10, "") and "Work has come since" in week.said

@@ -103,6 +103,7 @@ def test_a_students_text_is_shown_and_not_run(page, tmp_path):
     expect(page).to_have_title("Mazes: a")
 
 
+@pytest.mark.slow
 def test_the_class_page_with_2000_students(page, tmp_path):
     students = {"copy": "right-hand", "right-hand": "right-hand", "textbook": "textbook"}
     students = {name: files_of(SAMPLES / sample) for name, sample in students.items()}

@@ -1,7 +1,7 @@
 """The check kind `rules`."""
 
 import pytest
-from support import check, course, edited, find, grade, rubric, said, write
+from support import check, course, edited, find, grade, refusal, rubric, said, write
 
 PLAIN = "def f(xs):\n    return [x for x in xs]\n"
 # A rule, then each program with the line that breaks it: None if it is kept, 0 if no one line does
@@ -79,3 +79,8 @@ def test_a_rule_for_one_role_leaves_the_others_alone(tmp_path):
     files = edited("wall_follower.py", "        return ", "        id(self)\n        return ")
     result = check(write(tmp_path / "work", files), "--assignment", rubric(tmp_path, item))
     assert [find(result, name)["score"] for name in ("own.a", "own.b")] == [0, 1]
+
+
+def test_a_rule_that_could_never_match_is_refused(tmp_path):
+    own = course(tmp_path, "it: {kind: rules, forbid_calls: [np.sort], points: 10}", {})
+    assert "'np' is no module" in refusal("check", tmp_path, *own)

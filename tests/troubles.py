@@ -208,7 +208,7 @@ FILES = {
     ),
     "dot-dot.zip": (zipped(under("../../", RIGHT)), {}),
     "corrupt.zip": (zipped(RIGHT)[:-40], NOT_GRADED, "the archive is damaged"),
-    "a.rar": (b"Rar!", NOT_GRADED, "only zip archives"),
+    "a.rar": (b"Rar!", NOT_GRADED, "only zip and tar archives"),
     "huge-file": ({"work.py": "#" * 300_000}, NOT_GRADED, "over the limit of 256 KB"),
     "bomb.zip": (zipped({"work.py": b"#" * 30_000_000}), NOT_GRADED, "over the limit"),
     "many-files.zip": (zipped({f"{n}.py": "" for n in range(600)}), NOT_GRADED, "500 Python files"),

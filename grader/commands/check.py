@@ -1,4 +1,4 @@
-"""Checks one submission on the public mazes, and says what to fix first."""
+"""Checks one submission on the public cases, and says what to fix first."""
 
 import os
 import sys

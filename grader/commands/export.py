@@ -106,6 +106,11 @@ def _fill_gradebook(ledger: Ledger, given: Namespace) -> None:
         given.column, given.scale, given.out_of, given.drafts, comment if given.comments else None
     )
     content, account = fill(ledger.header, list(ledger.students.values()), roster, chosen, wishes)
+    if late := [id for id in new if new[id] and ledger.students[id]["penalty"]]:
+        account.append(
+            f"Penalised as late, and only now matched: {', '.join(late)}. If an extension names "
+            "one of them by a roster's id, run `grade` again with --roster, then this."
+        )
     name = f"{given.gradebook.stem}-filled{given.gradebook.suffix}"
     _write(store, given.out or store.folder / name, content)
     console.say("\n".join(account))

@@ -13,7 +13,7 @@ from grader.core.errors import UsageError
 from grader.core.faults import GraderFault
 
 _COMMANDS = {
-    "check": "check one submission on the public mazes",
+    "check": "check one submission on the public cases",
     "play": "watch a solver walk a maze",
     "grade": "grade a class",
     "export": "fill in a gradebook, pack the feedback, or write a report again",
@@ -34,7 +34,7 @@ def main(arguments: list[str] | None = None) -> int:
     gc.set_threshold(30_000)  # little here is cyclic, so collect seldom
     console.prepare()
     arguments = sys.argv[1:] if arguments is None else arguments
-    parser = ArgumentParser("maze-grader", description="Grades students' maze solvers.")
+    parser = ArgumentParser("maze-grader", description="Grades students' code, and explains why.")
     parser.add_argument("--version", action="version", version=f"maze-grader {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     try:

@@ -4,13 +4,12 @@ from argparse import ArgumentParser, Namespace
 
 from grader.commands import console, options
 from grader.core.errors import UsageError, suggest
-from grader.core.flags import CONFLICT
+from grader.core.flags import CONFLICT, NO_WORK
 from grader.core.people import People
 from grader.core.points import from_hundredths
 from grader.core.results import Result
 from grader.grading.store import Store
 from grader.reports.findings import score_line
-from grader.review.class_marks import NO_WORK
 from grader.review.ledger import Ledger, open_ledger
 from grader.review.marks import HASH_LENGTH, now, standing
 from grader.review.opinions import marks_on, most_for
@@ -44,6 +43,10 @@ def run(given: Namespace) -> int:
             ledger.save()
         except UsageError as error:
             raise UsageError(f"The score is set, but not yet in every report. {error}") from None
+    if "group" in after["identity"]:
+        console.say(
+            "This is a group's work: every member who shares the submission gets that score."
+        )
     if given.item and any(change["item"] is None for change in after["overrides"]):
         console.say("The final score is overridden too, and that stands. See overrides.yaml.")
     if CONFLICT in after["flags"]:

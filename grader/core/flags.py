@@ -15,7 +15,7 @@ FLAGS = {
     "grader-fault": "The grader failed, so there is no score.",
     "identical": "The code is identical to another student's.",
     "late": "Handed in after the deadline.",
-    "marks-stale": "A person has marked or commented on the work, and it has changed since.",
+    "marks-stale": "The work or the rubric has changed since a person marked it.",
     "missing-library": "The code imports a library that the assignment does not list.",
     "newer-python": "The code needs a newer Python than the grader's.",
     "no-java": "There are files, but none is Java.",
@@ -41,6 +41,7 @@ FLAGS = {
     "unreadable": "Something could not be read.",
 }
 AWAITING, CONFLICT, GRADER_FAULT = "awaiting-review", "conflict", "grader-fault"
+NO_SUBMISSION, NO_WORK = "no-submission", "nothing"  # the flag and the hash of an absent student
 ROUTINE = {"late", "no-submission", "override", "random-choices"}  # they call for no decision
 # These go only when their cause does, so nobody can settle them.
 LASTING = {AWAITING, CONFLICT, GRADER_FAULT}
@@ -90,4 +91,7 @@ def why_withheld(student: Summary) -> str:
         return "Not graded"
     if any(change.get("disputed") for change in student["overrides"]):
         return "Two people's scores are in conflict"
+    set_while_absent = any(change["submission"] == NO_WORK for change in student["overrides"])
+    if set_while_absent and "override-stale" in student["looks"]:
+        return "Work has come since a score was set for having none (remove or repeat the override)"
     return "Awaiting review" * (AWAITING in student["flags"])

@@ -51,4 +51,8 @@ class People:
         """Return why the name does not mean just one submission."""
         if found := self.find(name):
             return f"'{one_line(name)}' could be {' or '.join(found[:5])}. Use one of those ids."
-        return f"There is no student '{one_line(name)}'. {suggest(name, sorted(self._ids))}"
+        return f"There is no student '{one_line(name)}'. {self.advice(name)}"
+
+    def advice(self, name: str) -> str:
+        """Return a sentence that offers the nearest id."""
+        return suggest(name, sorted(self._ids))

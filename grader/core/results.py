@@ -129,6 +129,7 @@ class Identity(TypedDict, total=False):
     late: bool  # the LMS's own mark
     keys: list[str]  # the ids, logins and emails that the roster has for its owners
     section: str
+    extension: str  # until when, if the roster says that one was granted; it has no zone
     address: str  # what the LMS knows the submission by, when feedback is handed back
 
 

@@ -40,6 +40,11 @@ class _Claim(NamedTuple):
     lms_id: str
     email: str
 
+    @property
+    def login(self) -> str:
+        """What their login probably is."""
+        return self.email.partition("@")[0]
+
 
 def _claims(who: Identity) -> list[_Claim]:
     alone = {key: str(who.get(key, "")) for key in ("name", "lms_id", "email")}
@@ -58,9 +63,10 @@ class Candidates:
         # The columns that hold the download's ids and emails, as far as any row shows.
         self._shared: dict[tuple[str, str], set[int]] = defaultdict(set)
         for claim in (claim for who in submissions.values() for claim in _claims(who)):
-            for kind, key in (("id", claim.lms_id), ("email", claim.email)):
+            for kind, key in (("id", claim.lms_id), ("email", claim.email), ("login", claim.login)):
                 for person in self._with_key(key):
-                    if claim.source not in _INTERNAL_IDS or person in self._named(claim, ""):
+                    certain = claim.source not in _INTERNAL_IDS and kind != "login"
+                    if certain or person in self._named(claim, ""):
                         columns = (at for at, own in person.keys.items() if _same(own, key))
                         self._shared[claim.source, kind].update(columns)
 
@@ -117,10 +123,15 @@ class Candidates:
             by_id = [person for person in by_id if person in named]
         own = self._by.get(("own", fold(id)), []) if not claim.source else []
         keyed = own or [*self._with_key(fold(id)), *self._with_key(claim.email), *by_id]
-        named = [person for person in named if not self._contradicts(claim, person)]
-        if keyed and (not claim.name or set(keyed) & set(self._named(claim, id))):
-            named = []  # otherwise the id is one person's and the name another's
-        return list(dict.fromkeys(keyed + named))
+        if not keyed:
+            by_login = [person for person in self._with_key(claim.login) if person in named]
+            return list(
+                dict.fromkeys(p for p in by_login or named if not self._contradicts(claim, p))
+            )
+        # Students type their own ids into Gradescope, so one may be a classmate's by mistake.
+        doubtful = claim.source == "gradescope" and not self._with_key(claim.email)
+        agrees = set(keyed) & set(named)
+        return list(dict.fromkeys(keyed + named if doubtful and not agrees else keyed))
 
     def _with_key(self, key: str) -> list[Person]:
         """A spreadsheet may have taken the zeros from the front of a number."""
@@ -139,6 +150,9 @@ class Candidates:
         if any(_same(own, key) for own in keys.values() for key in (claim.lms_id, claim.email)):
             return False
         domain = claim.email.partition("@")[2]
+        logins = [keys[at] for at in self._shared[claim.source, "login"] if at in keys]
+        if claim.login and logins and claim.login not in logins:
+            return True
         return bool(claim.lms_id and self._shared[claim.source, "id"] & keys.keys()) or any(
             domain
             and "@" in own

@@ -56,7 +56,10 @@ def fill(
     filled: dict[Person, Summary] = {}
     changes: Changes = []
     for student, person in ((one, p) for one in students for p in matching.owners[one["id"]]):
-        if why := why_withheld(student) or _why_closed(student, person, roster, column, wishes):
+        why = why_withheld(student) or _why_closed(student, person, roster, column, wishes)
+        if student["identity"].get("source") == "moodle" and student["id"] not in chosen:
+            why = why or "Filed by Moodle under no group" * ("unknown-owner" in student["looks"])
+        if why:
             listed[f"{why}, so left as it was"].append(person.label)
             continue
         score = (Decimal(str(student["score"])) * factor).quantize(Decimal("0.01"), ROUND_HALF_UP)
@@ -68,8 +71,7 @@ def fill(
             listed["Over the maximum, which the LMS may refuse or cut"].append(person.label)
         if not score and (flag := next((f for f in _NO_CODE if f in student["flags"]), None)):
             listed["Zero, because no code was found"].append(f"{person.label}, {flag}")
-        elif student["looks"]:
-            flags = ", ".join(student["looks"])
+        elif flags := ", ".join(flag for flag in student["looks"] if flag != "unmatched"):
             listed["Filled in, but needs a look"].append(f"{person.label}, {flags}")
     if wishes.comment:
         changes += _comments(
@@ -82,6 +84,8 @@ def fill(
     account = [
         f"Filled in {plural(len(filled), 'score')} under '{heading}', out of {most or points}."
     ]
+    if len(roster.table.sheets) > 1:
+        account.append(f"Only the sheet '{roster.layout}' was read.")
     account += [f"{label}: {'; '.join(names)}" for label, names in listed.items() if names]
     return roster.table.changed(roster.layout, changes, decimal_mark(roster, column)), account
 

@@ -95,6 +95,8 @@ def _details(person: Person) -> Identity:
         known["group"] = person.group
     if person.section:
         known["section"] = person.section
+    if person.extension:
+        known["extension"] = person.extension
     if person.time:
         known["time"] = person.time
     return known

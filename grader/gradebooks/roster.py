@@ -37,6 +37,7 @@ class Person:
     group: str
     section: str
     time: str | None  # of handing in
+    extension: str | None  # until when, as the LMS has granted it
     draft: bool
 
     @property
@@ -133,11 +134,17 @@ def _read_people(roster: Roster) -> None:
             group=row.cell(group),
             section=row.cell(section),
             time=read_written_time(row.cell(column("lastmodifiedsubmission"))),
+            extension=_extension(row.cell(column("status"))),
             draft=bool(book and book.is_draft(headings, row)),
         )
         # In a gradebook, a row with no id is something else, such as "Points Possible".
         if (person.keys or (person.name and not book)) and _headings(row) != headings:
             roster.people.append(person)
+
+
+def _extension(status: str) -> str | None:
+    granted = re.search(r"(?i)extension granted until:? (.+?\d:\d\d(?: ?[ap]m)?)", status)
+    return granted and read_written_time(granted[1])
 
 
 def _are_emails(rows: list[Row], column: int) -> bool:

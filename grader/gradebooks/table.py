@@ -18,6 +18,7 @@ Cell = tuple[Row, int]  # and its column
 
 class Table(Protocol):
     path: Path
+    sheets: Sequence[str]
     layouts: Sequence[str]  # the ways in which it might be read: its delimiters, or its sheets
 
     def rows(self, layout: str) -> Iterator[Row]:
@@ -40,6 +41,7 @@ def open_table(path: Path) -> Table:
 
 
 class TextTable:
+    sheets: Sequence[str] = ()
     layouts: Sequence[str] = ",;\t|"
 
     def __init__(self, path: Path, data: bytes) -> None:

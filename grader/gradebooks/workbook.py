@@ -34,7 +34,8 @@ class Workbook:
             self._values: Any = book
             shown = [s.title for s in self._values.worksheets if s.sheet_state == "visible"]
             active = getattr(book.active, "title", "")
-        self.layouts: Sequence[str] = sorted(shown, key=lambda title: title != active)
+        self.sheets: Sequence[str] = sorted(shown, key=lambda title: title != active)
+        self.layouts: Sequence[str] = self.sheets
 
     def rows(self, layout: str) -> Iterator[Row]:
         sheet, count, rows = self._values[layout], 0, []

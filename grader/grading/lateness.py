@@ -8,7 +8,7 @@ from grader.core.node import Node
 from grader.core.people import People
 from grader.core.results import Identity, Result
 from grader.core.text import one_line
-from grader.rubric.late import read_policy
+from grader.rubric.late import Policy, read_policy
 
 
 class Deadlines:
@@ -38,10 +38,17 @@ class Deadlines:
             found |= dict.fromkeys(ids, moments[name])
             if not ids:
                 self.warnings.append(
-                    f"`late` names '{one_line(name)}', who has no submission. If the download "
-                    "knows them by something else, give a roster that has both with --roster."
+                    f"`late` names '{one_line(name)}', who has no submission under that id, login "
+                    f"or email. {people.advice(name)} A roster or a --match can supply other ids."
                 )
         return found
+
+    def _deadline(self, result: Result, policy: Policy) -> datetime:
+        deadlines = [self._extensions.get(result["id"], policy.deadline)]
+        if granted := result["identity"].get("extension"):  # to the end of that minute
+            zone = policy.download_zone or policy.deadline.tzinfo
+            deadlines.append(datetime.fromisoformat(granted).replace(second=59, tzinfo=zone))
+        return max(deadlines)
 
     def applied(self, result: Result) -> Result:
         """Set the result's percentage. Where the time is not known, flag that and take nothing."""
@@ -56,7 +63,7 @@ class Deadlines:
             return result  # the LMS gives no time, but says that it was not late
         try:
             moment = datetime.fromisoformat(who.get("time", ""))
-            percent = policy.penalty(moment, self._extensions.get(result["id"], policy.deadline))
+            percent = policy.penalty(moment, self._deadline(result, policy))
             fix = "Its time zone is not known, or is ambiguous: set `late.download_timezone`."
         except ValueError:
             percent, fix = None, "None was given that could be read: add it under `late.times`."

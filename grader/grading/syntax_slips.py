@@ -82,7 +82,11 @@ def _owner(edit: Edit, items: list[str], found: Discovery, plan: Plan) -> str:
             role for planned in plan.checks_of(item) for role in planned.check.kind.roles
         } & found.places.keys()
         names = {found.places[role].name for role in roles}
-        methods = {name for role in roles for name in plan.assignment.roles[role].methods}
+        own = (plan.assignment.roles[role] for role in roles)
+        methods = {name for role in own if not role.module for name in role.methods}
+        for planned in plan.checks_of(item):  # a module serves several items, each with its names
+            uses = planned.check.kind.modules.values()
+            methods.update(name for taken, members in uses for name in (*taken, *members))
         calls = any(f"{function}(" in bodies.get(name, "") for name in methods | names)
         return outer in names, function in methods or outer in methods, calls
 

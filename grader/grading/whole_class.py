@@ -138,8 +138,12 @@ def _setting(plan: Plan) -> Iterator[str | bytes]:
 def results_of(stored: list[StoredWork], store: Store, plan: Plan) -> Iterator[Result]:
     """Yield each student's result, with what the class as a whole says of it."""
     authors: dict[str | None, list[str]] = {}
+    teams: dict[str | None, set[str]] = {}
     for work in stored:
         authors.setdefault(work.own_hash, []).append(work.entry.id)
+        teams.setdefault(work.own_hash, set()).add(
+            work.entry.identity.get("group") or work.entry.id
+        )
     for work in stored:
         entry, observed = work.entry, store.get(work.key)
         assert observed, "a stored run has vanished"
@@ -149,7 +153,8 @@ def results_of(stored: list[StoredWork], store: Store, plan: Plan) -> Iterator[R
         add_flags(result, entry.flags)
         if work.own_hash is None:
             add_flags(result, ["starter"])
-        elif work.own_hash and (same := authors[work.own_hash])[1:]:
+        elif work.own_hash and len(teams[work.own_hash]) > 1:
+            same = authors[work.own_hash]
             others = [id for id in same[:6] if id != entry.id][:5]
             more = f" and {len(same) - 6} more" if same[6:] else ""
             result["remarks"].append(f"The code is identical to that of {', '.join(others)}{more}.")

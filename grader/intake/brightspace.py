@@ -28,19 +28,23 @@ def maze_grader_entries(download: File, forced: bool) -> list[Entry] | None:
 
 def _gather(matches: Matches) -> Iterable[Entry]:
     # Sources differ on which number is the student's, so both tell students apart.
-    students: dict[tuple[str, str], dict[str, list[tuple[str, File]]]] = {}
-    stems = {}  # the name of each attempt's folder
+    students: dict[str, dict[str, list[tuple[str, File]]]] = {}
+    names = {}  # at each attempt: the student's, and the folder's
     for found, file in matches:
-        stems[found["name"], found["id"], found["time"]] = found[0][: found.end("time")]
-        attempts = students.setdefault((found["name"], found["id"]), {})
+        names[found["id"], found["time"]] = found["name"], found[0][: found.end("time")]
         path = found["file"] or ("" if file.is_folder else file.name)
-        attempts.setdefault(found["time"], []).append((path, file))
-    for (name, number), attempts in students.items():
+        students.setdefault(found["id"], {}).setdefault(found["time"], []).append((path, file))
+    for number, attempts in students.items():
         times = {written: read_written_time(written) for written in attempts}
         latest = max(attempts, key=lambda written: times[written] or "")
+        name, folder = names[number, latest]
         entry = Entry(f"{name}_{number}", attempts[latest])
-        entry.identity = {"source": "brightspace", "name": name, "lms_id": number}
-        entry.identity["address"] = stems[name, number, latest]
+        entry.identity = {
+            "source": "brightspace",
+            "name": name,
+            "lms_id": number,
+            "address": folder,
+        }
         if time := times[latest]:
             entry.identity["time"] = time
         if len(attempts) > 1 and not all(times.values()):

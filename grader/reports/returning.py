@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from grader.core.errors import UsageError
-from grader.core.flags import why_withheld
+from grader.core.flags import NO_SUBMISSION, why_withheld
 from grader.core.results import Header, Identity, Result, Results, Summary
 from grader.core.student_view import for_student
 from grader.core.text import one_line, plural
@@ -84,7 +84,7 @@ def _owner(student: Summary) -> tuple[str, str]:
 
 
 def _why_left_out(student: Summary, system: str, submissions: int) -> str:
-    if "no-submission" in student["flags"]:
+    if NO_SUBMISSION in student["flags"]:
         return "No submission"
     if student["identity"].get("source") != system:
         return f"The work is not from a {system.title()} download"

@@ -112,7 +112,10 @@ def student_text(header: Header, result: Result, brief: bool = False) -> str:
         parts.append(f"{lead} ({finding.name}):\n{body}")
     if result["items"]:
         rows = [[*row[:3], _wrap(row[3], _WIDTH - 38)] for row in _student_rows(result, brief)]
-        parts.append(table(rows, _STUDENT_COLUMNS))
+        kept = [at for at in range(4) if at != 2 or any(row[2] for row in rows)]  # the steps
+        parts.append(
+            table([[row[at] for at in kept] for row in rows], [_STUDENT_COLUMNS[at] for at in kept])
+        )
     if lines := [f"Note: {note}" for note in result["notes"]] + adjustments(header, result):
         parts.append("\n".join(_wrap(line, indent="  ") for line in lines))
     for item in result["items"]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 
+from grader.core.flags import NO_SUBMISSION, NO_WORK
 from grader.core.people import People
 from grader.core.results import Header, Identity, Result
+from grader.core.text import one_line
 from grader.grading.results_file import stamp_of
 from grader.grading.store import Store
 from grader.review.marks import Mark, MarkFiles
 from grader.review.overrides import Maxima, read_overrides
-
-NO_SUBMISSION, NO_WORK = "no-submission", "nothing"  # the flag and hash of a student who is absent
 
 
 class ClassMarks:
@@ -56,10 +56,15 @@ class ClassMarks:
                 self.by_student.setdefault(ids[0], []).append(mark)
             else:
                 strays[mark["student"]] = None
-        self.warnings = self.files.warnings + [
-            f"A mark or override is kept, but counts for nobody. {self.people.problem(name)}"
-            for name in strays
-        ]
+        self.warnings = self.files.warnings + list(map(self._stray_warning, strays))
+
+    def _stray_warning(self, name: str) -> str:
+        if self.people.find(name):
+            return f"An override or mark counts for nobody: {self.people.problem(name)}"
+        return (
+            f"An override or mark names '{one_line(name)}', who has no submission. "
+            f"{self.people.advice(name)}"
+        )
 
     def absent_results(self, header: Header) -> Iterable[Result]:
         """Return an empty result for each student who has a score but handed in nothing."""

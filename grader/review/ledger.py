@@ -11,6 +11,7 @@ from typing import Any
 
 from grader import __version__
 from grader.core.files import digest, write_whole
+from grader.core.flags import NO_SUBMISSION
 from grader.core.people import People
 from grader.core.results import Header, Result, Results, Summary, to_json
 from grader.grading.results_file import ResultsFile, Span, stamp_of, write_results
@@ -18,7 +19,7 @@ from grader.grading.store import Store, read_json
 from grader.reports.summary import summarise
 from grader.reports.writing import remove_feedback, write_class, write_feedback
 from grader.review.adjustments import final_result, signature
-from grader.review.class_marks import NO_SUBMISSION, ClassMarks
+from grader.review.class_marks import ClassMarks
 from grader.review.overrides import Maxima
 
 _CLASS_FORMATS = ("html", "csv")

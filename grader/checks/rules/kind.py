@@ -1,7 +1,10 @@
 """Judges the imports, calls and recursion in a student's code."""
 
 import ast
+import builtins
+import sys
 from collections.abc import Iterator, Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +25,18 @@ class Rules(CheckKind):
             [entry.text().strip().removesuffix("()") for entry in node.get(key, []).sequence()]
             for key in _LISTS
         )
+        known = {*sys.stdlib_module_names, *vars(builtins), *sections["modules"].modules}
+        for key in _LISTS[1:]:
+            for entry in node.get(key, []).sequence():
+                first, dot, _ = entry.text().strip().partition(".")
+                ours = (
+                    first in known or first in sections["modules"].provided or not first.islower()
+                )
+                if dot and not (ours or find_spec(first)):
+                    raise entry.error(
+                        f"'{first}' is no module, so this would never match. Write the module's "
+                        "full name, as in numpy.sort, or just the function's."
+                    )
         self.recursion = node["recursion"].flag() if "recursion" in node else None
         if not any(key in node for key in self.options):
             raise node.error(f"there is no rule. Add one of {', '.join(self.options)}.")

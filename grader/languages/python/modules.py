@@ -48,6 +48,8 @@ def cast_module(
         why = "its name is close" if best[1] == 1 else "it has what the tests need"
         found.notes.append(f"{one_line(best[-1])} was graded as {wanted}.py, because {why}.")
     for other in others[:1]:
-        if other[:3] == best[:3] and found.files[other[-1]] != found.files[best[-1]]:
+        imported = posixpath.basename(other[-1])[:-3] in found.imports
+        complete = not (other[0] or other[2] or imported) and other[3] <= min(best[3], -1)
+        if (complete or other[:3] == best[:3]) and found.files[other[-1]] != found.files[best[-1]]:
             found.notes.append(f"{one_line(best[-1])} was graded, not {one_line(other[-1])}.")
             found.flags.append(Flag("two-candidates", found.notes[-1]))
