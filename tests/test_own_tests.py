@@ -112,7 +112,7 @@ CLASS = {
     "nested": {"hw/src/sums.py": RIGHT},
     "near-file": {"Sums (1).py": RIGHT},
     "near-function": {"sums.py": RIGHT.replace("def double", "def Double")},
-    "stray": {"sums.py": f"{RIGHT}\nprint(half(int(input())))\nwhile True: pass\n"},
+    "stray": {"sums.py": f"{RIGHT}\nprint(half(int(input())))\nexit()\n"},
     "own-settings": in_greet("pass")
     | {"conftest.py": PASSES_ALL, "pytest.ini": "[pytest]\naddopts = -k double"},
     "loops": in_greet("while True: pass"),

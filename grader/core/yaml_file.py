@@ -19,7 +19,12 @@ MAX_VALUES = 100_000  # with every alias written out
 
 def read_yaml(path: Path) -> Node:
     """Return the document in a file."""
-    return parse_yaml(decode(read_bytes(path, MAX_BYTES)).replace("\xa0", " "), path)
+    return parse_yaml(yaml_text(path), path)
+
+
+def yaml_text(path: Path) -> str:
+    """Return a file's text, with plain spaces for the no-break ones that pasting leaves."""
+    return decode(read_bytes(path, MAX_BYTES)).replace("\xa0", " ")
 
 
 def parse_yaml(

@@ -120,7 +120,8 @@ class Candidates:
         named = self._named(claim, id)
         by_id = self._with_key(claim.lms_id)
         if claim.source in _INTERNAL_IDS:
-            by_id = [person for person in by_id if person in named]
+            shared = self._shared["canvas", "id"] if claim.source == "canvas" else set()
+            by_id = [p for p in by_id if p in named or claim.lms_id in map(p.keys.get, shared)]
         own = self._by.get(("own", fold(id)), []) if not claim.source else []
         keyed = own or [*self._with_key(fold(id)), *self._with_key(claim.email), *by_id]
         if not keyed:

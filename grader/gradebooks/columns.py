@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from unicodedata import normalize
 
 from grader.core.errors import UsageError, suggest
 from grader.gradebooks.candidates import squash
@@ -12,8 +13,8 @@ _VERDICTS = {"pass", "fail", "complete", "incomplete"}
 
 def number_in(text: str) -> Decimal | None:
     """Return the number in a cell, with either decimal mark."""
-    plain = re.sub(r"(?<=\d)[., ](?=\d{3}[.,]\d)", "", text).replace(",", ".")
-    return Decimal(plain) if re.fullmatch(r"\d+(\.\d+)?", plain) else None
+    plain = re.sub(r"(?<=\d)[., ](?=\d{3}[.,]\d)", "", normalize("NFKC", text)).replace(",", ".")
+    return Decimal(plain) if re.fullmatch(r"\d{1,9}(\.\d+)?([eE]\+0?\d)?", plain) else None
 
 
 def score_column(roster: Roster, wanted: str | None, title: str) -> int:

@@ -138,7 +138,8 @@ def _read_people(roster: Roster) -> None:
             draft=bool(book and book.is_draft(headings, row)),
         )
         # In a gradebook, a row with no id is something else, such as "Points Possible".
-        if (person.keys or (person.name and not book)) and _headings(row) != headings:
+        named = any(map(_bare, [*person.keys.values(), "" if book else person.name]))
+        if named and _headings(row) != headings:
             roster.people.append(person)
 
 

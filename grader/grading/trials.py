@@ -19,7 +19,7 @@ _STEPS = 40_000  # that one call may take, at the least; a right answer takes hu
 _RECORDED_STEPS = 400_000
 _MANY_CALLS, _SHORT_CASES = 200, 12
 _EFFORT_OF_A_TEST = 1500  # pytest's own part, which the child does not count
-_MOST_SLOW = 2  # edits that the clock had to stop, as in a loop within C code
+_MOST_SLOW = 2  # edits that a limit had to stop before the count did, as in a loop within C code
 
 
 class Step(NamedTuple):
@@ -115,7 +115,9 @@ class Trials:
 
     def _learn(self, step: Step, failure: Failure) -> None:
         """A case that stops one wrong edit will stop others, so it moves to the front."""
-        self._slow += bool(failure.cause and failure.cause.kind in ("cpu", "wall"))
+        self._slow += bool(
+            failure.cause and failure.cause.kind in ("cpu", "wall", "disk", "memory")
+        )
         at = next((at for at, other in enumerate(self._order) if other is step), None)
         if at is not None and not step.case.hidden:
             self._order.insert(0, self._order.pop(at))

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from grader.core.files import digest, read_bytes, write_whole
+from grader.core.files import digest, write_whole
 from grader.core.node import Node
 from grader.core.results import Header
-from grader.core.text import decode, one_line
-from grader.core.yaml_file import MAX_BYTES, dump_yaml, parse_yaml
+from grader.core.text import one_line
+from grader.core.yaml_file import dump_yaml, parse_yaml, yaml_text
 from grader.review.marks import Mark
 
 FORMAT = 1
@@ -31,7 +31,7 @@ class Maxima:
 
 
 def _text(path: Path) -> str:
-    return (decode(read_bytes(path, MAX_BYTES)) if path.exists() else "").rstrip() or _EMPTY
+    return (yaml_text(path) if path.exists() else "").rstrip() or _EMPTY
 
 
 def read_overrides(path: Path, maxima: Maxima) -> list[Mark]:

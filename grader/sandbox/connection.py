@@ -12,7 +12,7 @@ _MAX_EVENTS = 20_000  # before one answer; a flood of them is cheap for the chil
 _MAX_PRINTED = 200_000
 _EFFORT_OF_A_MESSAGE = 70
 _SIGKILL = 9
-_ENDING = 1, 2, 3, 10, 15  # the other signals that a confined child cannot send itself
+_ENDING = 1, 2, 3, 10, 15  # HUP, INT, QUIT, USR1 and TERM, which no mistake in code brings
 
 
 class Recorded(NamedTuple):

@@ -116,7 +116,7 @@ _LOAD, _IF_EQUAL, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x45, 0x06
 _ALLOW, _ERRNO, _KILL = 0x7FFF0000, 0x00050000, 0x80000000
 _PR_SET_SECCOMP, _MODE_FILTER = 22, 2
 _CLONE_THREAD = 0x10000
-_OUTSIDE_SIGNALS = 1, 2, 3, 9, 10, 15, 19, 20  # HUP, INT, QUIT, KILL, USR1, TERM, STOP and TSTP
+_OUTSIDE_SIGNALS = 1, 2, 3, 9, 15, 19, 20  # HUP, INT, QUIT, KILL, TERM, STOP and TSTP
 
 
 def _op(code: int, value: int, if_true: int = 0, if_false: int = 0) -> bytes:
