@@ -208,6 +208,7 @@ def test_the_debugger_opens_in_the_students_code(tmp_path, sample, what, typed, 
     write(tmp_path, {p.name: p.read_bytes() for p in (ROOT / "submissions" / sample).glob("*.py")})
     run("play", what, "--debug", "debug.py", cwd=tmp_path)
     assert seen in shell([sys.executable, "debug.py"], cwd=tmp_path, input=f"{typed}\nc\n").stdout
+    assert shell([sys.executable, "debug.py"], cwd=tmp_path, input="q\n").stderr == ""
     run("play", what, "--debug", "debug.py", cwd=tmp_path)
     assert "exists already" in refusal("play", what, "--debug", "README.md", cwd=tmp_path)
 

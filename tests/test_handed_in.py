@@ -83,6 +83,14 @@ def test_tars_and_archives_that_cannot_be_read(tmp_path):
     assert "limit of 100 MB" in said(results["huge"])
 
 
+@pytest.mark.parametrize(
+    "text", ["1+" * 9000 + "1\n", "\u2588\u2588\u2588.. S  \u2588\n" * 40, "#\u2713\nS.E"], ids=len
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+def test_text_that_is_not_prose(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
 def test_a_coding_line_is_honoured(tmp_path):
     files = in_visit("assert ord(имя) == 0x44F")
     source = f"# coding: koi8-r\n{files['wall_follower.py']}имя = 'я'\n"

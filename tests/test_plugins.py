@@ -221,3 +221,20 @@ def test_each_other_hook_as_the_first_release_had_it(tmp_path):
     write(tmp_path, {"book.csv": "Kennung,Wer,Punkte\ncba,X,\n"})
     run("export", out, "--gradebook", tmp_path / "book.csv", "--scale", env=env)
     assert (out / "book-filled.csv").read_text().endswith("cba,X,60\n")
+
+
+def test_work_that_kills_its_worker_is_named_and_stops_nobody_else(tmp_path):
+    code = """
+        import os
+        from grader.api import hookimpl
+
+        @hookimpl
+        def maze_grader_discover(submission):
+            if submission.id == "b":
+                os._exit(1)
+    """
+    folder = write(tmp_path / "class", {id: solution() | {f"{id}.py": ""} for id in "abc"})
+    options = "--out", tmp_path / "out", "--jobs", 2
+    done = run("grade", folder, *options, env=plugin(tmp_path, code), status=3)
+    assert "b has no score" in done.stderr
+    assert [result["score"] for result in stored(tmp_path / "out").values()] == [100, None, 100]

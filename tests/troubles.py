@@ -131,6 +131,11 @@ ACCIDENTS = {
     ),
     "damaged-notebook": ({"work.ipynb": "{}"}, NOT_GRADED, "not a notebook"),
     "empty-folder": ({}, NOTHING, "Nothing was handed in"),
+    "too-deep-and-imported": (
+        after_classes("import deep") | {"deep.py": "x = " + "1+" * 120_000 + "1"},
+        {},
+        "was left out",
+    ),
     "too-deep-to-parse": (RIGHT | {"a.py": "x = " + "1+" * 100_000 + "1", "b.py": "(" * 9999}, {}),
 }
 

@@ -53,7 +53,7 @@ def run(given: Namespace) -> int:
         console.warn(f"{folder} is read-only, so marks cannot be saved.")
     if store.source(HANDED_OUT) is None:
         console.warn(NO_SOURCE)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, _stop)
     with review_server(desk, given.port) as (server, address), suppress(KeyboardInterrupt):
         console.say(
             f"{plural(len(desk.share), 'student')} for {desk.author} to review at {address}"
@@ -67,6 +67,11 @@ def run(given: Namespace) -> int:
         command = typed("maze-grader", "export", str(folder))
         console.say(f"\nYour marks are saved. To bring the class's reports up to date: {command}")
     return 0
+
+
+def _stop(number: int, _: object) -> None:
+    signal.signal(number, signal.SIG_IGN)  # a second one must not cut the last writing short
+    raise KeyboardInterrupt
 
 
 def _author(name: str | None) -> str:

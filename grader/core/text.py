@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Iterator
 
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+_ENCODINGS = ["ascii", "utf_8", "utf_32", "utf_16", "cp1252", "latin_1", "utf_16_le", "utf_16_be"]
 # Control characters, line separators, direction overrides, and what UTF-8 or XML cannot hold.
 _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -13,11 +13,17 @@ _UNSAFE = re.compile(
 
 
 def encoding_of(data: bytes) -> str:
-    """Return the encoding in which a file was saved."""
+    """Return the commonest encoding in which the file reads as lines of text."""
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
-    return best.encoding if best else "utf_8"
+    # Its own ranking is for prose: it takes a maze of blocks for cp1252, and `1+1+1` for Chinese.
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=99, preemptive_behaviour=False)
+    ranked = (
+        ("\n" not in str(one), "\0" in str(one), _ENCODINGS.index(name), name)
+        for one in readings
+        for name in one.could_be_from_charset
+    )
+    return min(ranked, default=("utf_8",))[-1]
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
