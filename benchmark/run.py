@@ -95,6 +95,7 @@ class Benchmark:
     def size_of(self, rubric: str) -> str:
         """Return the checks of a rubric, and the steps that the model solution takes in it."""
         one = self.scratch / "one"
+        shutil.rmtree(self.out, ignore_errors=True)
         self.grade(one if one.exists() else make_class(one, RIGHT, 1), rubric)
         items = json.loads((self.out / "results.json").read_text())["submissions"][0]["items"]
         checks = [(item["id"], check) for item in items for check in item["checks"]]
