@@ -105,6 +105,7 @@ def test_a_class_in_a_zip_and_names_that_clash(tmp_path):
     assert "identical" not in (tmp_path / "out/feedback/bo.html").read_text()
 
 
+@pytest.mark.slow
 def test_every_class_format_shows_the_same_scores(tmp_path):
     def printed(name):
         arguments = "--assignment", "path-lab", "--format", name

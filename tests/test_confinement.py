@@ -191,6 +191,7 @@ def test_nothing_hidden_reaches_the_student(tmp_path):
 
 
 @only_linux
+@pytest.mark.slow
 def test_the_childs_memory_holds_no_seed_rubric_or_classmate(tmp_path):
     search = """
 import gc, sys

@@ -18,6 +18,7 @@ def stack(tmp_path, monkeypatch):
     return tmp_path / "stack"
 
 
+@pytest.mark.slow
 def test_the_tutorial_works_as_written(tmp_path, installed):
     """A block that follows a file's name is written to that file, and shell blocks are run."""
     page = (ROOT / "docs/own-assignment.md").read_text().partition("\n## The pytest kind")[0]

@@ -38,6 +38,7 @@ def test_the_wheel_holds_no_solution_or_sample(wheel):
     assert not [name for name in names if re.search("data/.*solution|submissions", name)]
 
 
+@pytest.mark.slow
 def test_grade_check_and_verify_from_the_wheel(installed, tmp_path):
     options = {"program": installed / "maze-grader", "cwd": tmp_path}
     folder = write(tmp_path / "class", {"a": solution(), "b": files_of(SAMPLES / "right-hand")})
@@ -68,6 +69,7 @@ def test_installing_from_a_git_url(tmp_path):
 @pytest.mark.parametrize(
     ("assignment", "checks", "demo"), [("maze-pset", 28, "demo.py"), ("path-lab", 17, "solver.py")]
 )
+@pytest.mark.slow
 def test_a_student_goes_from_nothing_to_green(installed, tmp_path, assignment, checks, demo):
     grader = {"program": installed / "maze-grader", "cwd": tmp_path}
     run("init", ".", "--assignment", assignment, **grader)
@@ -83,6 +85,7 @@ def test_a_student_goes_from_nothing_to_green(installed, tmp_path, assignment, c
     assert "(0, 1)" in shell([installed / "python", demo], cwd=tmp_path).stdout
 
 
+@pytest.mark.slow
 def test_pytest_shows_our_message_and_takes_its_usual_flags(installed, tmp_path):
     run("init", tmp_path)
     write(tmp_path, files_of(SAMPLES / "right-hand"))
@@ -95,6 +98,7 @@ def test_pytest_shows_our_message_and_takes_its_usual_flags(installed, tmp_path)
     assert "1 passed" in one.stdout
 
 
+@pytest.mark.slow
 def test_the_pytest_plugin_is_inert_elsewhere(installed, tmp_path):
     test = """import sys
 def test_it():

@@ -90,6 +90,7 @@ def test_eclipse_projects_get_the_diagnosis_of_their_python_twins(installed, tmp
     ]
 
 
+@pytest.mark.slow
 def test_chance_and_hash_order_give_the_same_walks_every_time(tmp_path):
     orders = {
         "math": "java.util.Collections.rotate(doors, (int) (Math.random() * 4));",

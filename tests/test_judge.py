@@ -170,6 +170,7 @@ class EnchantedMaze(Maze):
     assert score(solution() | {"enchanted_maze.py": code}, "s")["score"] == 100
 
 
+@pytest.mark.slow
 def test_learning_the_public_mazes_by_heart_scores_little(tmp_path):
     """The solver is a table of every public walk, and knows nothing else."""
     right, tables = check(SAMPLES / "textbook"), {}

@@ -36,6 +36,7 @@ def open_page(browser):
     assert errors == []
 
 
+@pytest.mark.slow
 def test_two_mark_a_class_of_40_and_one_is_killed(open_page, tmp_path):
     ids = [f"s{n:02}" for n in range(40)]
     book = "id,Mazes\n" + "".join(f"{id},\n" for id in ids)

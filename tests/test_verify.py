@@ -15,6 +15,7 @@ def test_both_assignments_and_all_their_samples_hold(assignment, installed):
         assert "6% of 2,000 random runs" in output
 
 
+@pytest.mark.slow
 def test_an_unfair_cap_a_scoring_starter_and_a_wrong_record_all_fail(tmp_path):
     for name in ("right-hand", "dig-flips-y", "textbook"):
         shutil.copytree(SAMPLES / name, tmp_path / "samples" / name)
