@@ -52,6 +52,7 @@ def test_a_course_that_extends_a_built_in_holds_from_the_wheel(tmp_path, install
     assert check(tmp_path / "repo", cwd=tmp_path / "repo")["max_score"] == 107
 
 
+@pytest.mark.slow
 def test_the_starter_runs_its_checks_under_pytest(stack, installed):
     run("init", "repo", *ASSIGNMENT)
     shell([installed / "pytest"], cwd="repo", status=1)
