@@ -1,6 +1,5 @@
 """Right solvers never lose a point outside the gate, and wrong ones are ranked and named."""
 
-from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 
@@ -213,6 +212,5 @@ def test_a_random_solver_walks_example_3_alike_everywhere(tmp_path):
 @pytest.mark.parametrize("assignment", ["maze-pset", "path-lab"])
 def test_every_mutant_loses_points_or_is_right(assignment):
     verdicts = trial(assignment)
-    print(assignment, "mutants:", Counter(verdicts.values()))
     assert len(verdicts) > 50
     assert [name for name, verdict in verdicts.items() if verdict == "escaped"] == []
