@@ -206,6 +206,7 @@ raise Exception(f"{len(texts) > 100} {[s for s in secrets if any(s in t for t in
     assert "Exception: True []" in said(results["b"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["full", "portable"])
 def test_no_child_outlives_a_killed_grader(tmp_path, mode):
     spin = "import time\nwhile time.process_time() < 30: pass  # {}"

@@ -173,6 +173,7 @@ PLANS = [make_plan(load_assignment(name), None) for name in ("maze-pset", "path-
 CASES = [(planned.check.kind, planned.cases[0]) for plan in PLANS for planned in plan.checks]
 
 
+@pytest.mark.slow
 @settings(max_examples=1000)
 @given(st.sampled_from(CASES), st.data())
 def test_no_forged_answer_breaks_a_check(pair, data):

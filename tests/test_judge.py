@@ -74,6 +74,7 @@ def solvers(owner="Counter()", **choices):
     return {"maze_work.py": maze, "solvers.py": SOLVERS.format(owner=owner, **choices)}
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(
     seed=st.integers(0, 10**9),

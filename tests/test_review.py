@@ -72,6 +72,7 @@ def test_two_mark_a_class_of_40_and_one_is_killed(open_page, tmp_path):
         assert ("At enchanted_maze.py:3:" in text) == ("Bo: Why this?" in text) == (score == "63.5")
 
 
+@pytest.mark.slow
 def test_repairs_flags_scores_queues_and_undoing(open_page, tmp_path):
     wrong = files_of(SAMPLES / "right-hand")
     students = {"slip": files_of(SAMPLES / "turns-back-too-often"), "left": wrong, "right": wrong}

@@ -114,6 +114,7 @@ def test_a_check_that_others_need_can_be_removed(tmp_path):
     assert check(SAMPLES / "textbook", "--assignment", file)["score"] == 100
 
 
+@pytest.mark.slow
 def test_points_follow_a_change_and_add_up_exactly(tmp_path):
     file = rubric(
         tmp_path, "items: {dig: {points: 10.1}, factory: {checks: {added: {points: 0.2}}}}"
