@@ -25,3 +25,8 @@ class Edit:
     def as_repair(self) -> Repair:
         """Return it as results hold it."""
         return {"file": self.file, "line": self.line, "before": self.before, "after": self.after}
+
+
+def indent_of(line: str) -> str:
+    """Return the white space that a line starts with."""
+    return line[: len(line) - len(line.lstrip())]

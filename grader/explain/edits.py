@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import Any
 
-from grader.explain.edit import CERTAIN, COMMON, LAST_RESORT, RARE, Edit
+from grader.explain.edit import CERTAIN, COMMON, LAST_RESORT, RARE, Edit, indent_of
 from grader.explain.expression_edits import Scope, expression_changes
 from grader.explain.statement_edits import (
     SIMPLE,
@@ -203,8 +203,7 @@ class Editor:
         return Edit(self.file, node.lineno, before, after, rarity)
 
     def _indent(self, node: ast.stmt) -> str:
-        line = self.lines[node.lineno - 1]
-        return line[: len(line) - len(line.lstrip())]
+        return indent_of(self.lines[node.lineno - 1])
 
     def _span(self, first: int, last: int | None) -> str:
         return "\n".join(self.lines[first - 1 : last])

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import islice
 
-from grader.explain.edit import CERTAIN, Edit
+from grader.explain.edit import CERTAIN, Edit, indent_of
 
 _MOST_COMPILED = 2_000_000  # characters, over all the edits that are tried
 _MOST_OFFERED = 12
@@ -68,9 +68,9 @@ def _punctuation(lines: list[str], at: int) -> Iterator[tuple[str, str]]:
 
 
 def _indentation(lines: list[str], at: int) -> Iterator[tuple[str, str]]:
-    line, own = lines[at], _indent(lines[at])
-    above = [_indent(other) for other in lines[:at][::-1] if other.strip()]
-    below = [_indent(other) for other in lines[at + 1 :] if other.strip()]
+    line, own = lines[at], indent_of(lines[at])
+    above = [indent_of(other) for other in lines[:at][::-1] if other.strip()]
+    below = [indent_of(other) for other in lines[at + 1 :] if other.strip()]
     levels = dict.fromkeys([*above[:1], *below[:1], *(f"{i}    " for i in above[:1]), *above])
     for level in sorted(levels, key=lambda level: abs(len(level) - len(own.expandtabs(4)))):
         yield line, level + line.lstrip()
@@ -86,7 +86,3 @@ def _insertions(lines: list[str], at: int) -> Iterator[tuple[str, str]]:
     for mark in (")", "]", "}", ",", "(", "[", ":", " in", " ="):
         for token in reversed(_code(line)):
             yield line, f"{line[: token.end()]}{mark}{line[token.end() :]}"
-
-
-def _indent(line: str) -> str:
-    return line[: len(line) - len(line.lstrip())]
