@@ -162,6 +162,27 @@ def test_rows_that_the_lms_would_not_take_are_left_and_listed(week):
     assert week.fill(f'{CANVAS}"1, Student",1,,,A,N/A\n').endswith("N/A\n") and "N/A" in week.said
 
 
+def test_a_draft_is_left_in_other_languages_too(week):
+    drafts = [
+        "Entwurf (nicht abgegeben)",
+        "Brouillon (non remis)",
+        "Kladwerk (nog niet ingestuurd)",
+        "Trabalho em curso (não submetido)",
+        "Juodraštis (nepateiktas)",
+        "Zirriborroa (bidali gabea)",
+        "Draf (belum dikirim)",
+        "مسودة (غير مسلمة)",
+        "下書き (未提出)",
+    ]
+    files = {}
+    book = "Identifier,Full name,Status,Grade,Maximum grade\n"
+    for n, status in enumerate(["Terkirim dan siap dinilai", *drafts]):
+        files |= under(f"Student {n}_5{n}_assignsubmission_file/", work(9, n))
+        book += f"Participant 5{n},Student {n},{status},{'' if n else '{}'},10.00\n"
+    week.grade(files)
+    assert week.fill(book) == book.format(9)
+
+
 def test_blackboard_in_another_language_with_comments_and_in_a_workbook(week):
     week.grade(
         under("Lab_user7_Versuch_2026-10-05-10-00-00_", work(9))

@@ -11,6 +11,7 @@ _NO = "no nein non não nee nej nei ne nie ei nem nu tidak không いいえ 否 
 _NO += " hayır нет ні όχι לא لا"  # noqa: RUF001
 _DRAFT = re.compile(
     "(draft|entwurf|brouillon|borrador|esborrany|bozza|rascunho|concept|utkast|kladde|luonnos"
+    "|kladwerk|trabalho em curso|juodraštis|zirriborroa|draf|مسودة"
     r"|wersja robocza|návrh|taslak|черновик|чернетка|下書き|草稿)\s*($|[-(\uff08])"
 )
 
