@@ -132,7 +132,11 @@ def test_an_interrupted_run_loses_nothing_and_resumes(graded, tmp_path, number):
     before = contents(out)
     write(folder, {f"s{n}": solution() | {"n.py": f"N = {n}"} for n in range(60)})
     words = command("grade", folder, "--out", out, "--jobs", 2)
-    with subprocess.Popen(words, stderr=subprocess.PIPE) as grader:
+
+    def heed_ctrl_c():  # a shell's background job ignores it, and so would the job's children
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(words, stderr=subprocess.PIPE, preexec_fn=heed_ctrl_c) as grader:
         while len(list((out / ".store/graded").glob("*.json"))) < 12:
             assert grader.poll() is None
             time.sleep(0.01)
