@@ -3,10 +3,15 @@
 import os
 import re
 import shutil
+import signal
 import socket
+import subprocess
+import time
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 import yaml
 from java_troubles import FOLLOWER, GIVEN, RIGHT, SOLVER, TROUBLES, changed, eclipse, in_visit
@@ -15,6 +20,7 @@ from support import (
     ROOT,
     SAMPLES,
     check,
+    command,
     files_of,
     find,
     grade,
@@ -26,6 +32,7 @@ from support import (
     said,
     scores,
     shell,
+    stored,
     tool,
     under,
     write,
@@ -211,6 +218,26 @@ def test_a_student_goes_from_nothing_to_green(installed, tmp_path):
     demo = shell([jdk_tool("java"), "-cp", "build", "solver.Demo"], cwd=tmp_path).stdout
     assert "Ended in EnchantedRoom(2, 0)" in demo
     shell([tool("actionlint"), workflow])
+
+
+@only_linux
+@pytest.mark.slow
+@pytest.mark.parametrize("sign", ["TERM", "KILL"])
+def test_one_signal_from_outside_costs_nothing(tmp_path, sign):
+    dawdles = in_visit("java.util.concurrent.locks.LockSupport.parkNanos(3_000_000);")
+    folder = write(tmp_path / "class", {"a": dawdles})
+    words = command("grade", folder, "--out", tmp_path / "out", *JAVA)
+    grader = psutil.Popen(words, stdout=subprocess.DEVNULL)
+    before, lasting = set(), set()
+    while not lasting:  # the JVM of the slow walks; others are gone in a moment
+        assert grader.poll() is None
+        time.sleep(0.5)
+        with suppress(psutil.Error):
+            now = {c for c in grader.children(True) if "mazegrader.Runner" in c.cmdline()}
+            before, lasting = now, now & before
+    lasting.pop().send_signal(getattr(signal, f"SIG{sign}"))
+    assert grader.wait() == 0
+    assert scores(stored(tmp_path / "out")["a"]) == FULL
 
 
 def test_one_project_is_not_taken_for_a_class(tmp_path):
