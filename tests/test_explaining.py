@@ -103,6 +103,19 @@ def test_check_shows_the_line_and_its_values_and_only_final_feedback_the_edit(ou
     assert "direction.dx" not in (tmp_path / "out/feedback/a.txt").read_text("utf-8")
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("loop", "n"),
+    [("while n >= 0:\n    n = table[7]", "7"), ("for n in table:\n    1 / (9000 - n)", "8999")],
+    ids=["endless", "crashing"],
+)
+def test_values_are_those_before_a_long_loops_last_pass(tmp_path, loop, n):
+    # Describing this table at every pass would use up the call's time on any machine.
+    code = f"n, table = 0, dict(enumerate(range(50_000)))\n{loop}"
+    focus = find(check(write(tmp_path, in_visit(code))), "wall_follower.trees")["focus"]
+    assert (focus["values_at"]["line"], focus["values"]["n"]) == (13, n)
+
+
 def test_a_slip_earns_nothing_unless_the_assignment_says_so(tmp_path):
     file = rubric(tmp_path, "slip_costs: null")
     result = check(SAMPLES / "bracket-missing-in-dig", "--assignment", file)

@@ -1,7 +1,7 @@
 """Ranks the student's lines by how likely each is to hold the mistake."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import sqrt
 
 Line = tuple[str, int]  # file, number
@@ -9,7 +9,7 @@ MOST_SUSPECTS = 3
 
 
 def doubts(
-    wrong: Sequence[Line], earlier: Iterable[Sequence[Line]], right: Iterable[Sequence[Line]]
+    wrong: Collection[Line], earlier: Iterable[Iterable[Line]], right: Iterable[Iterable[Line]]
 ) -> dict[Line, float]:
     """Return a doubt from 0 to 1 for each line that ran in the failed case.
 

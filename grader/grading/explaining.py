@@ -38,7 +38,7 @@ class _Cause:
     failure: Failure
     checks: list[str]
     doubt: dict[Line, float] = field(default_factory=dict)
-    ran: list[Line] = field(default_factory=list)  # in the wrong call
+    ran: dict[Line, int] = field(default_factory=dict)  # how often, in the wrong call
 
     @property
     def named(self) -> list[Line]:
@@ -161,10 +161,11 @@ def _focus(cause: _Cause, suspect: Line, found: Discovery, trials: Trials) -> Fo
     elsewhere = suspect in cause.named and suspect not in cause.ran  # as with shared state
     if cause.step.case.hidden or elsewhere or not cause.ran:
         return focus
-    file, line = watched = suspect if suspect in cause.ran else cause.ran[-1]
+    file, line = watched = suspect if suspect in cause.ran else list(cause.ran)[-1]
     near = found.files[file].split("\n")[max(0, line - 1 - _CONTEXT) : line][::-1]
     words = re.findall(r"(?<![\w.])(?:self\.\w+|[^\W\d]\w*)", "\n".join(near)[:2000])
-    values = trials.record(cause.step, watched, dict.fromkeys(words)).values
+    watch = watched, cause.ran[watched], list(dict.fromkeys(words))
+    values = trials.record(cause.step, watch).values
     focus["ran"] = sorted(number for own, number in cause.ran if own == suspect[0])
     focus["values"] = {
         name: quote(_ENUM_MEMBER.sub(r"\1", values[name]), 100) for name in words if name in values

@@ -1,6 +1,5 @@
 """Runs a failed item again in a child of its own: to record its lines, or with an edit made."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from grader.explain.suspects import Line
 from grader.grading.plan import PlannedCheck
 from grader.grading.running import run_case
 from grader.languages.python.definitions import parse
-from grader.languages.python.loader import PythonLoader
+from grader.languages.python.loader import PythonLoader, Watch
 from grader.languages.runner import Runner
 
 _STEPS = 40_000  # that one call may take, at the least; a right answer takes hundreds
@@ -30,7 +29,7 @@ class Step(NamedTuple):
 
 
 class Recording(NamedTuple):
-    calls: list[list[Line]]  # the lines of each call, in the order in which they last ran
+    calls: list[dict[Line, int]]  # how often each line of a call ran; the latest is last
     wrong: int  # which of them went wrong
     values: dict[str, str]  # in that call, at the line that was watched
 
@@ -51,11 +50,9 @@ class Trials:
     def close(self) -> None:
         self._student.close()
 
-    def record(
-        self, step: Step, watched: Line | None = None, names: Iterable[str] = ()
-    ) -> Recording:
+    def record(self, step: Step, watch: Watch | None = None) -> Recording:
         """Return the lines that a case runs, and what the names hold at the watched one."""
-        loader = self._original.counting(self._found, _RECORDED_STEPS, (watched, list(names)))
+        loader = self._original.counting(self._found, _RECORDED_STEPS, watch or (None, 0, []))
         self._student.restart(loader)
         trace = Trace(purpose="record")
         failure = run_case(step.planned, step.case, self._student, trace)
@@ -68,7 +65,7 @@ class Trials:
         numbered = [at for at in with_lines if calls and calls[at].number == trace.wrong_call]
         wrong = (numbered or with_lines)[-1]
         return Recording(
-            [call.lines for call in calls] or [[]], wrong, calls[wrong].values if calls else {}
+            [call.lines for call in calls] or [{}], wrong, calls[wrong].values if calls else {}
         )
 
     def plan_attempts(self, failing: list[Step], others: list[Step]) -> None:

@@ -123,9 +123,7 @@ class SandboxedStudent:
         return [
             call._replace(
                 number=call.number - self._first_call + 1,
-                lines=[
-                    (file, line) for file, line in call.lines if 0 < line <= lengths.get(file, 0)
-                ],
+                lines={at: n for at, n in call.lines.items() if 0 < at[1] <= lengths.get(at[0], 0)},
             )
             for call in (self._child.connection.recorded if self._child.connection else ())
         ]

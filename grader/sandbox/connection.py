@@ -20,7 +20,7 @@ class Recorded(NamedTuple):
 
     number: int
     steps: int
-    lines: list[tuple[str, int]]
+    lines: dict[tuple[str, int], int]  # how often each ran
     values: dict[str, str]
 
 
@@ -113,7 +113,7 @@ class Connection:
         steps = max(0, message["steps"])
         self.effort += steps // 3
         if message["ran"] and len(self.recorded) < _MAX_EVENTS:
-            lines = [(file, line) for file, line in message["ran"][-500:]]
+            lines = {(file, line): passes for file, line, passes in message["ran"][-500:]}
             self.recorded.append(Recorded(self.calls, steps, lines, dict(message["values"][:20])))
 
     def _line(self) -> bytes | None:

@@ -12,7 +12,7 @@ _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _EVENTS = (
     {"printed": str},
     {"at": [(str, int, str)]},
-    {"steps": int, "ran": [(str, int)], "values": [(str, str)]},
+    {"steps": int, "ran": [(str, int, int)], "values": [(str, str)]},
     {
         "fault": {
             "exception",

@@ -72,7 +72,7 @@ class Program:
             self._builtins = dict(vars(builtins))
         tracer = self.tracer
         tracer.files = self.importer.files
-        tracer.limit, tracer.recording, watched, tracer.names = counting
+        tracer.limit, tracer.recording, watched, tracer.last_pass, tracer.names = counting
         tracer.watched = watched and tuple(watched)
 
     def load(self, file: str, name: str, seed: int, keep: int, steps: int, report: bool) -> object:
@@ -131,7 +131,8 @@ class Program:
         steps = tracer.steps - self._told_steps
         if tracer.recording or (tracer.limit and steps > _STEPS_WORTH_TELLING):
             self._told_steps = tracer.steps
-            self.wire.tell(steps=steps, ran=list(tracer.ran), values=list(tracer.values.items()))
+            ran = [(*line, passes) for line, passes in tracer.ran.items()]
+            self.wire.tell(steps=steps, ran=ran, values=list(tracer.values.items()))
         if screen.pending:
             self.wire.tell(printed=screen.pending.decode("utf-8", "backslashreplace"))
             screen.pending = b""

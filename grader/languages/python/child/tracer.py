@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 _CALL_WEIGHT = 5  # what a call of code that is not theirs counts for
 _MOST_VALUES = 10
+_NEAR = 3  # passes by which a repeated call may differ, as when a cache has filled since
 _shown = reprlib.Repr()
 _shown.maxstring = _shown.maxother = 60
 _shown.maxdict, _shown.maxlevel = 4, 3
@@ -20,9 +21,10 @@ class Tracer:
         self.limit = 0  # of steps for one call; with none, nothing is traced
         self.recording = False
         self.watched: tuple[str, int] | None = None  # the line at which values are noted
+        self.last_pass = 0  # through that line, as an earlier run counted it
         self.names: list[str] = []  # such as `room` and `self.heading`
         self.steps = 0  # in all
-        self.ran: dict[tuple[str, int], None] = {}  # in this call, the latest last
+        self.ran: dict[tuple[str, int], int] = {}  # how often in this call, the latest last
         self.values: dict[str, str] = {}
         self.seconds: dict[tuple[str, int], float] = {}  # of each top-level line
         self._stop, self._began, self._end = stop, 0, 0
@@ -76,9 +78,9 @@ class Tracer:
     def _record(self, frame: FrameType, event: str, argument: object) -> Any:
         line = frame.f_code.co_filename, frame.f_lineno
         if event == "line":
-            self.ran.pop(line, None)
-            self.ran[line] = None
-            if line == self.watched:
+            passes = self.ran[line] = self.ran.pop(line, 0) + 1
+            # Describing values at every pass would let the clock end a loop before the count.
+            if line == self.watched and abs(passes - self.last_pass) <= _NEAR:
                 self.values |= self._values(frame)
         self._count(frame, event, argument)
         return self._record
