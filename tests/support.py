@@ -41,7 +41,7 @@ def shell(words, *, status=0, env=None, input="", **options):
         encoding="utf-8",
         env=environment(env),
         input=input,
-        timeout=600,
+        timeout=1800,  # only against a hang; `verify` takes over ten minutes on a slow machine
         **options,
     )
     assert status is None or done.returncode == status, done.stdout + done.stderr
