@@ -14,7 +14,7 @@ from grader.explain.suspects import MOST_SUSPECTS, Line, doubts, interleaved, ra
 from grader.grading.plan import Plan, PlannedCheck
 from grader.grading.running import Outcomes
 from grader.grading.trials import Step, Trials
-from grader.languages.python.loader import PythonLoader
+from grader.languages.python.loader import PythonLoader, Watch
 from grader.languages.runner import Runner
 
 _RIGHT_CASES = 6  # that are recorded, to tell the lines of a wrong call from ordinary ones
@@ -164,7 +164,7 @@ def _focus(cause: _Cause, suspect: Line, found: Discovery, trials: Trials) -> Fo
     file, line = watched = suspect if suspect in cause.ran else list(cause.ran)[-1]
     near = found.files[file].split("\n")[max(0, line - 1 - _CONTEXT) : line][::-1]
     words = re.findall(r"(?<![\w.])(?:self\.\w+|[^\W\d]\w*)", "\n".join(near)[:2000])
-    watch = watched, cause.ran[watched], list(dict.fromkeys(words))
+    watch = Watch(watched, cause.ran[watched], list(dict.fromkeys(words)))
     values = trials.record(cause.step, watch).values
     focus["ran"] = sorted(number for own, number in cause.ran if own == suspect[0])
     focus["values"] = {

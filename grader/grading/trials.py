@@ -52,7 +52,7 @@ class Trials:
 
     def record(self, step: Step, watch: Watch | None = None) -> Recording:
         """Return the lines that a case runs, and what the names hold at the watched one."""
-        loader = self._original.counting(self._found, _RECORDED_STEPS, watch or (None, 0, []))
+        loader = self._original.counting(self._found, _RECORDED_STEPS, watch or Watch())
         self._student.restart(loader)
         trace = Trace(purpose="record")
         failure = run_case(step.planned, step.case, self._student, trace)

@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from grader.core.assignment import Assignment
 from grader.core.checks import Failure
@@ -26,12 +26,19 @@ _TOP_LEVEL_STEPS = 20_000_000  # a count ends top-level code, so that no machine
 _MOST_ATTEMPTS = 100  # at loading one file
 _MOST_OVERRUNS = 3  # likewise, before all the stray code that follows goes at once
 _MOST_SLOW = 5  # statements that are tried for whether anything needs them
-Watch = tuple[tuple[str, int] | None, int, list[str]]  # a line, its last pass, names to look at
 _MISSING_NAME = {
     "NameError": r"name '(\w+)'",
     "ImportError": r"cannot import name '(\w+)'",
     "AttributeError": r"module .* attribute '(\w+)'",
 }
+
+
+class Watch(NamedTuple):
+    """Where the child's tracer notes values, and of which names."""
+
+    line: tuple[str, int] | None = None
+    last_pass: int = 0
+    names: Sequence[str] = ()
 
 
 class PythonLoader(Loader):
@@ -65,7 +72,7 @@ class PythonLoader(Loader):
         self._drivers = drivers
         self._left_out = LeftOut(found, self.notes)
         self._tried: dict[str, Failure | None] = {"": None}  # file -> why it cannot be loaded
-        self._counting: tuple[object, ...] = 0, False, None, 0, []  # as the tracer takes it
+        self._counting: tuple[object, ...] = 0, False, *Watch()  # as the tracer takes it
         self._load_limit = 0  # of steps, if every load is counted
         self._load_steps = 0  # the most that a load has taken
 
@@ -76,7 +83,7 @@ class PythonLoader(Loader):
         """
         loader = PythonLoader(found, self.assignment, self._drivers)
         loader._left_out.add_costly_of(self._left_out)
-        loader._counting = steps, watch is not None, *(watch or (None, 0, []))
+        loader._counting = steps, watch is not None, *(watch or Watch())
         loader._load_limit = steps + 2 * self._load_steps
         return loader
 
