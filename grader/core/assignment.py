@@ -70,6 +70,7 @@ class Assignment:
     language: str = "python"
     libraries: dict[str, bytes] = field(default_factory=dict)  # that the work may use, by name
     slip_costs: float | None = None  # the percentage of an item that one small edit costs at most
+    repair: bool = True  # whether such an edit is searched for
     reveal: dict[str, str] = field(default_factory=dict)  # "check", "final" -> nothing, line, edit
 
     @property

@@ -1,6 +1,7 @@
 """Finds, for a failed item, the student's line and the smallest repair."""
 
 import re
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
@@ -67,7 +68,9 @@ def explain_item(
         failing, others = steps_to_pass(checks, outcomes)
         trials.plan_attempts(failing, others)
         doubt = causes[0].doubt | dict.fromkeys(causes[0].named, 1)
-        edits = likely_edits(found, plan.assignment, doubt) if plan.edits is None else plan.edits
+        edits: Iterable[Edit] = plan.edits or ()
+        if plan.edits is None and plan.assignment.repair:
+            edits = likely_edits(found, plan.assignment, doubt)
         searched = search(edits, trials.attempt)
         trials.close()  # that child may have seen hidden cases
         return _explanation(causes, searched, found, trials)

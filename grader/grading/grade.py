@@ -80,7 +80,8 @@ def _observe(
 
     versions: Versions = {planned.item.id: (found, loader) for planned in waiting}
     explained: dict[str, Explanation] = {}
-    if seen["mended"] and plan.explains and isinstance(loader, PythonLoader):
+    searches = plan.explains and plan.assignment.repair
+    if seen["mended"] and searches and isinstance(loader, PythonLoader):
         explained = _mend(submission, found, plan, runner, outcomes, versions, seen)
     for item, (version, its_loader) in versions.items():
         checks, why = plan.checks_of(item), explained.get(item, Explanation())

@@ -130,7 +130,7 @@ def _setting(plan: Plan) -> Iterator[str | bytes]:
     assignment = plan.assignment
     roles = [role for role in assignment.roles.values() if not role.module]
     yield repr((assignment.id, assignment.language, assignment.limits, roles, assignment.given))
-    yield repr((plan.seed, assignment.slip_costs is None, sandbox_mode()))
+    yield repr((plan.seed, assignment.slip_costs is None, assignment.repair, sandbox_mode()))
     yield from (platform.python_version(), language_of(assignment).version())
     yield from assignment.libraries.values()
 

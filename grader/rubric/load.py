@@ -23,7 +23,10 @@ from grader.rubric.modules import Modules
 FORMAT = 1
 DEFAULT = "maze-pset"
 STUDENT_FILE = "maze-grader.yaml"  # the rubric in a starter repository
-_SCORING = ("id", "title", "points", "language", "slip_costs", "reveal", "limits", "roles", "items")
+_SCORING = (
+    *("id", "title", "points", "language", "slip_costs", "repair", "reveal", "limits"),
+    *("roles", "items"),
+)
 _LIMITS = {
     "cpu_seconds": "2",
     "wall_seconds": "5",
@@ -83,6 +86,7 @@ def load_assignment(name_or_file: str | Path = DEFAULT) -> Assignment:
         rubric={"format": FORMAT} | {key: root[key].plain() for key in _SCORING if key in root},
         language=language,
         slip_costs=root["slip_costs"].number(0, 100, "%") if "slip_costs" in root else None,
+        repair=root.get("repair", "true").flag(),
         reveal=_reveal(root.get("reveal", {})),
         libraries=libraries,
     )
