@@ -1,7 +1,7 @@
 """The public names, for plugins. Nothing else in this package is promised to stay."""
 
 from grader.core.assignment import Assignment
-from grader.core.checks import Case, CheckKind, Failure, Section, Student, Trace
+from grader.core.checks import Case, CheckKind, Failure, Handout, Section, Student, Trace
 from grader.core.compass import COMPASS
 from grader.core.dice import Dice
 from grader.core.download import Entry, File, Unreadable
@@ -12,8 +12,8 @@ from grader.core.hooks import hookimpl
 from grader.core.language import Language
 from grader.core.node import Node
 from grader.core.policy import Policy
-from grader.core.results import Board, Header, Report, Result, Results
-from grader.core.submission import Discovery, Place, Submission
+from grader.core.results import HIDDEN_UNTIL, Board, Header, Report, Result, Results
+from grader.core.submission import Discovery, Pardon, Place, Submission
 from grader.core.text import quote
 from grader.core.wire import encode_request, has_shape
 from grader.mazes.catalogue import Mazes
@@ -21,6 +21,7 @@ from grader.mazes.maze import Maze
 
 __all__ = [
     "COMPASS",
+    "HIDDEN_UNTIL",
     "Assignment",
     "Board",
     "Case",
@@ -32,11 +33,13 @@ __all__ = [
     "File",
     "Flag",
     "Gradebook",
+    "Handout",
     "Header",
     "Language",
     "Maze",
     "Mazes",
     "Node",
+    "Pardon",
     "Place",
     "Policy",
     "Report",

@@ -18,7 +18,7 @@ samples:
   heading-from-last-room: {score: 100}
   bumps-into-walls: {score: 100}
   other-names: {score: 100, says: [its name is close, it is a MazeSolver]}
-  stray-game: {score: 100, says: [plays a game, waits for input]}
+  stray-game: {score: 100, says: [plays a game, waits for input], flags: forgiven}
 
   # Another algorithm
   depth-first-search:

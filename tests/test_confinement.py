@@ -91,7 +91,7 @@ def test_student_code_reaches_nothing(tmp_path, mode):
 @pytest.mark.parametrize("mode", MODES)
 def test_doctor_finds_every_guard_holding(mode):
     output = run("doctor", env={"MAZE_GRADER_SANDBOX": mode}).stdout
-    assert output.count("stopped") == 12
+    assert output.count("stopped") == 13
     assert mode == "full" or "landlock" not in output
 
 

@@ -1,11 +1,13 @@
 """Grades one submission for a course platform. The scripts from `package` run this."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from grader.commands import options
 from grader.core.files import read_bytes, write_whole
-from grader.grading.grade import grade_alone
+from grader.grading.grade import grade_alone, runner_for
 from grader.grading.plan import make_plan
 from grader.intake.collect import read_submission
 from grader.reports.writing import student_format
@@ -25,7 +27,10 @@ def configure(parser: ArgumentParser) -> None:
 def run(given: Namespace) -> int:
     render = student_format(given.format)
     seed = read_bytes(given.seed_file, 1024).decode().strip() if given.seed_file else None
-    plan = make_plan(options.chosen_assignment(given), seed, given.allow_unconfined)
+    plan = make_plan(options.chosen_assignment(given), seed)
+    with closing(runner_for(plan)) as runner:
+        # A platform gives each submission a container of its own, which may have no Landlock.
+        plan = replace(plan, unconfined=given.allow_unconfined or "seccomp" in runner.guards()[0])
     result = grade_alone(read_submission(given.path, plan.assignment), plan)
     write_whole(given.out, render(plan.header(), result))
     if given.summary:

@@ -22,6 +22,7 @@ from grader.core.errors import UsageError
 from grader.core.files import read_bytes
 from grader.core.text import texts
 from grader.core.yaml_file import dump_yaml
+from grader.grading.plan import prepare_checks
 from grader.languages.runner import language_of
 from grader.rubric.load import CHECK_KEYS, STUDENT_FILE
 
@@ -82,6 +83,7 @@ def _installed_from() -> str | None:
 
 def assignment_files(assignment: Assignment, hidden: bool) -> dict[str, bytes]:
     """Return the rubric and all that it names. Without `hidden`, nothing secret is in them."""
+    prepare_checks(assignment)
     document = copy.deepcopy(assignment.dump(hidden))
     files = {f"{HOME}/given/{path}": source.encode() for path, source in assignment.given.items()}
     if files:
@@ -101,15 +103,20 @@ def assignment_files(assignment: Assignment, hidden: bool) -> dict[str, bytes]:
             own = {key: value for key, value in defaults.items() if key in known}
             own = written["checks"][check.id] = own | written["checks"][check.id]
             if check.kind.hidden and not hidden:  # only its points are told
-                written["checks"][check.id] = {
-                    k: own[k] for k in own if k in ("kind", "title", "points", "hidden")
-                }
+                told = {key: own[key] for key in own if key in ("kind", "title", "points")}
+                written["checks"][check.id] = told | {"hidden": "true"}
                 continue
-            folder = f"{HOME}/checks/{item.id}.{check.id}"
-            files |= {f"{folder}/{name}": content for name, content in check.files.items()}
+            folder, contents = f"{HOME}/checks/{item.id}.{check.id}", check.files
             for key, paths in check.paths.items():
                 moved = [f"{folder}/{path}" for path in paths]
                 own[key] = moved if isinstance(own[key], list) else moved[0]
+            if handout := check.kind.handed_out(hidden):
+                contents = handout.files
+                for key in (*check.paths, *handout.drops):
+                    own.pop(key, None)
+                own |= {key: f"{folder}/{path}" for key, path in handout.paths.items()}
+                own |= {"hidden": "true"} if check.kind.hidden else {}
+            files |= {f"{folder}/{name}": content for name, content in contents.items()}
     heading = "# The rubric that `maze-grader check` uses. Changing it does not change your grade."
     return files | {STUDENT_FILE: f"{heading}\n{dump_yaml(document)}".encode()}
 

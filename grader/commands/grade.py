@@ -120,7 +120,7 @@ def _with_marks(
 def _agrees_if_unconfined(assignment: Assignment) -> bool:
     """Return whether a person has agreed to grade unconfined. Refuse if it is needed and not."""
     with closing(runner_for(make_plan(assignment, None))) as runner:
-        if runner.sandbox.confines(runner.sandbox.guards()):
+        if runner.guards()[1]:
             return False
     console.warn(
         "On this system, student code cannot be kept from your files or the network: it runs "

@@ -5,9 +5,10 @@ import re
 import zipfile
 from collections.abc import Iterator, Mapping
 
-from grader.core.assignment import Assignment
+from grader.core.assignment import Assignment, Check
 from grader.core.files import read_folder
 from grader.core.text import decode
+from grader.grading.plan import prepare_checks
 from grader.languages.runner import language_of
 
 _ENOUGH = 0.7  # of a secret's lines, found in one file
@@ -33,6 +34,7 @@ def _secrets(assignment: Assignment) -> Iterator[tuple[str, set[str]]]:
         read_folder(assignment.folders[key]) if key in assignment.folders else {}
         for key in ("starter", "solution")
     )
+    prepare_checks(assignment)
     suffix = language_of(assignment).suffix
     for path, data in solution.items():
         if path.endswith(suffix):
@@ -41,20 +43,21 @@ def _secrets(assignment: Assignment) -> Iterator[tuple[str, set[str]]]:
         _lines(data) == _lines(starter.get(path, b"")) for path, data in solution.items()
     ):
         yield "the solution", _lines(max(solution.values(), key=len))
-    checks = [check for item in assignment.items for check in item.checks]
-    public = {name for check in checks if not check.kind.hidden for name in check.files}
-    for check in (check for check in checks if check.kind.hidden):
+    public = [_handed_out(check) for check in assignment.checks if not check.kind.hidden]
+    for check in assignment.checks:
+        if not (check.kind.hidden or any(case.hidden for case in check.kind.cases("any"))):
+            continue
         named = {path for paths in check.paths.values() for path in paths}
         for name, data in check.files.items():
-            if name in named or name not in public:
-                others = (
-                    text
-                    for c in checks
-                    if not c.kind.hidden
-                    for text in c.files.values()
-                    if text != data
-                )
+            shared = any(data == other for files in public for other in files.values())
+            if not shared or (check.kind.hidden and name in named and name.endswith(suffix)):
+                others = (text for files in public for text in files.values() if text != data)
                 yield f"the hidden {name}", _lines(data).difference(*map(_lines, others))
+
+
+def _handed_out(check: Check) -> dict[str, bytes]:
+    handout = check.kind.handed_out(hidden=False)
+    return handout.files if handout else check.files
 
 
 def _lines(data: bytes) -> set[str]:

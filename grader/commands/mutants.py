@@ -18,7 +18,7 @@ _MOST_LISTED = 15
 
 def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
     """Yield how many of the repair search's edits the checks catch, and each that they miss."""
-    found = discover(solution, plan)
+    found = discover(solution, plan).renamed()
     own = [planned for planned in plan.checks if not planned.item.built_in]
     files = {
         found.places[role].file
@@ -49,7 +49,7 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
             return
         with closing(Trials(runner, found, loader, generous=True)) as trials:
             trials.plan_attempts([], sorted(steps, key=lambda step: step.case.hidden))
-            if not trials.passes_as_it_is():
+            if trials.first_failure():
                 return
             missed = [edit for edit in edits if trials.attempt(edit).mended]
     yield f"the checks catch {len(edits) - len(missed)} of {len(edits)} mutants of the solution" + (

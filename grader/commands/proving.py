@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.commands.agreement import Difference, compare
 from grader.commands.init import student_files
 from grader.commands.leaks import leaks
 from grader.commands.mutants import advice_from_mutants
@@ -16,6 +17,7 @@ from grader.core.node import Node
 from grader.core.points import total
 from grader.core.results import ItemResult, Result, checks_of
 from grader.core.submission import Submission
+from grader.core.text import plural
 from grader.core.yaml_file import read_yaml
 from grader.explain.edit import Edit
 from grader.grading.grade import discover, grade, runner_for
@@ -37,6 +39,8 @@ Claim = tuple[bool | None, str]  # None for advice
 class Graded(NamedTuple):
     public: Result  # as `check` gives it
     finals: list[Result]  # as `grade` does, on each seed
+    compared: int  # tests that were run under plain pytest too
+    differences: list[Difference]
 
 
 def claims(assignment: Assignment, seed: str) -> Iterator[Claim]:
@@ -52,15 +56,17 @@ def claims(assignment: Assignment, seed: str) -> Iterator[Claim]:
     recorded = [sample for sample in samples if sample.id in records]
     with local_pool(min(cores.count(), len(own + recorded))) as (pool, _):
         results = pool.map(partial(_grade_on_every_seed, plans), own + recorded)
-        yield from _of_the_solution(next(results), plans[1], own[0])
-        public, finals = next(results)
-        odd = next((r for r in (*finals, public) if r["score"] != 0), None)
+        yield from _of_the_solution(solution := next(results), plans[1], own[0])
+        yield from _agreement("the solution", solution)
+        starter = next(results)
+        odd = next((r for r in (*starter.finals, starter.public) if r["score"] != 0), None)
         yield (
             not odd,
             f"the starter scores {odd['score']}, not 0. {' '.join(odd['notes'])}".strip()
             if odd
             else "the starter scores 0",
         )
+        yield from _agreement("the starter", starter)
         for planned in plans[1].checks:
             for holds, text in planned.check.kind.audit(list(planned.cases)):
                 yield holds, f"{'.'.join(planned.key)}: {text}"
@@ -69,6 +75,7 @@ def claims(assignment: Assignment, seed: str) -> Iterator[Claim]:
             wrong = list(chain(_differences(assignment, record, graded), _unfairness(graded)))
             score = graded.finals[0]["score"]
             yield not wrong, f"sample {sample.id} scores {score}{''.join(f'; {w}' for w in wrong)}"
+            yield from _agreement(f"sample {sample.id}", graded)
     for sample in samples:
         if not records.pop(sample.id, None):
             yield False, f"sample {sample.id} has no record in {path}"
@@ -78,7 +85,7 @@ def claims(assignment: Assignment, seed: str) -> Iterator[Claim]:
 
 def _of_the_solution(graded: Graded, plan: Plan, solution: Submission) -> Iterator[Claim]:
     """A wheel has no solutions, so a course may have none for the items that it inherits."""
-    missing = discover(solution, plan).missing
+    missing = discover(solution, plan).renamed().missing
     absent = [
         item.id
         for item in plan.assignment.items
@@ -104,11 +111,21 @@ def _of_the_solution(graded: Graded, plan: Plan, solution: Submission) -> Iterat
     yield from ((None, line) for line in advice_from_mutants(solution, plan))
 
 
+def _agreement(whose: str, graded: Graded) -> Iterator[Claim]:
+    """A difference that has a known reason is only told."""
+    for difference in graded.differences:
+        yield None if difference.reason else False, f"for {whose}, {difference}"
+    if graded.compared and not graded.differences:
+        yield True, f"for {whose}, plain pytest agrees on {plural(graded.compared, 'test')}"
+
+
 def _read_samples(path: Path, assignment: Assignment) -> tuple[dict[str, Node], list[Submission]]:
     root = read_yaml(path).only("format", "samples")
     root.require_format(SAMPLES_FORMAT)
     files = contents(open_download(path.with_suffix("")))
-    return root["samples"].mapping(), [collect(own_entry(f), assignment.language) for f in files]
+    return root["samples"].mapping(), [
+        collect(own_entry(file), assignment.language, assignment.opens_data) for file in files
+    ]
 
 
 def _grade_on_every_seed(plans: list[Plan], submission: Submission) -> Graded:
@@ -118,10 +135,8 @@ def _grade_on_every_seed(plans: list[Plan], submission: Submission) -> Graded:
     with closing(runner_for(plans[0])) as runner:
         public, first = (grade(submission, plan, runner) for plan in plans[:2])
         found = tuple(Edit(**item["repair"]) for item in first["items"] if item["repair"])
-        return Graded(
-            public,
-            [first, *(grade(submission, replace(p, edits=found), runner) for p in plans[2:])],
-        )
+        others = [grade(submission, replace(p, edits=found), runner) for p in plans[2:]]
+    return Graded(public, [first, *others], *compare(submission, first, plans[1]))
 
 
 def _first_cause(result: Result) -> str:
@@ -156,7 +171,7 @@ def _differences(assignment: Assignment, record: Node, graded: Graded) -> Iterat
     if final["score"] != final["max_score"] and "says" not in record:
         yield "it loses points, so record with `says` what it must be told"
     flags = sorted(flag.text() for flag in record.get("flags", []).sequence())
-    if final["flags"] != flags:
+    if flags not in (final["flags"], [flag for flag in final["flags"] if flag != "forgiven"]):
         yield f"its flags are {final['flags']}, not {flags}"
 
 

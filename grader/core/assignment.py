@@ -16,7 +16,7 @@ from grader.core.submission import Role
 class Limits:
     cpu_seconds: float  # for one call into the student's code
     wall_seconds: float  # that one call may spend asleep or blocked
-    item_cpu_seconds: float  # for all the calls of one item
+    item_cpu_seconds: float  # for all the calls of one check
     item_wall_seconds: float
     memory_mb: float
 
@@ -71,12 +71,18 @@ class Assignment:
     libraries: dict[str, bytes] = field(default_factory=dict)  # that the work may use, by name
     slip_costs: float | None = None  # the percentage of an item that one small edit costs at most
     repair: bool = True  # whether such an edit is searched for
+    forgive: bool = True  # whether a forgiven copy is tried of work that cannot run
     reveal: dict[str, str] = field(default_factory=dict)  # "check", "final" -> nothing, line, edit
 
     @property
     def checks(self) -> list[Check]:
         """Those of every item."""
         return [check for item in self.items for check in item.checks]
+
+    @property
+    def opens_data(self) -> bool:
+        """Whether a student's files other than code can matter."""
+        return any(check.kind.real_files for check in self.checks)
 
     @property
     def packages(self) -> set[str]:

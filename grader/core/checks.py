@@ -6,13 +6,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Protocol
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 from grader.core.errors import UsageError
 from grader.core.faults import Fault
 from grader.core.node import Node
 from grader.core.results import Board
-from grader.core.submission import Discovery, Place, Role
+from grader.core.submission import Discovery, Pardon, Place, Role
 
 
 class Failure(Exception):
@@ -42,11 +42,22 @@ class Failure(Exception):
         self.root = ""  # failures of one item with the same root are shown as one mistake
         self.where = ""  # how the message names the line: its file, number and code
         self.fatal = False  # whether the process is gone, so that `start` must come next
+        self.discreet = False  # the values that the code was given are not to be shown
+        self.forgivable = True  # whether a forgiven copy may be tried for it
+        self.remedy: Pardon | None = None  # what to forgive, if the check itself knows
+        # Names a mistake that costs once. A hidden case that fails with it is excused in scoring,
+        # if a public case of any check has failed with it too.
+        self.once = ""
 
     @property
     def cause_key(self) -> str:
         """What it shares with other failures of the same cause. A fault is known by its message."""
         return self.root or (self.message if self.fault else self.mistake)
+
+    @property
+    def stops_loading(self) -> bool:
+        """Whether it came in top-level code."""
+        return bool(self.cause and any(name == "<module>" for *_, name in self.cause.frames))
 
     def advised(self, advice: str, mistake: str | None = None, root: str = "") -> Failure:
         """Return the same failure with advice added."""
@@ -71,6 +82,10 @@ class Case:
     sort: str = "case"  # all that a student is told of it if it is hidden
     board: Board | None = None
     generated: bool = False  # it comes from the seed, so one from a public seed is no secret
+    # Of a case that shares the check's points:
+    weight: float = 1
+    timeout: float | None = None  # seconds that it may take, in place of the limits for a call
+    visibility: str = ""  # when a course platform may show how it went, if it is hidden
 
 
 @dataclass
@@ -86,6 +101,7 @@ class Trace:
     notes: list[str] = field(default_factory=list)  # for the student
     flags: list[str] = field(default_factory=list)  # for the instructor
     title: str | None = None  # of a case that is to be listed by itself, as a test is
+    earned: float | None = None  # of its weight, if that is not simply all or nothing
     details: str = ""  # further lines on its failure
     flaw: str = ""  # what is wrong with that step, if the check's own failure does not say
     expected: str = ""  # the letters of the ways that would have been right there
@@ -97,7 +113,7 @@ class Trace:
 class Student(Protocol):
     """The student's code, in another process. Each method raises Failure if that code fails."""
 
-    memo: dict[Any, Any]  # lets checks share a run of this submission
+    memo: dict[Any, Any]  # a cache of runs of this submission, which may be emptied between checks
     language: str  # the assignment's, so that advice can speak it
 
     @property
@@ -117,6 +133,12 @@ class Student(Protocol):
 
     def ask(self, operation: str, *arguments: object, expect: object = object) -> Any:
         """Call a function of a driver and return its result, which must have that shape."""
+
+    def allow(self, timeout: float | None) -> None:
+        """Give the next calls time of their own: so many seconds, or else the usual limits."""
+
+    def ask_to_load(self, operation: str, *arguments: object, expect: object = object) -> Any:
+        """Do as `ask` does, with the longer time that top-level code is allowed."""
 
     def answer(self, value: object, *, expect: object = object) -> Any:
         """Answer a driver's `program.ask`, and return its next question or its result."""
@@ -138,6 +160,14 @@ class Section(Protocol):
         """Return it as plain data that refers to no other file, with or without its secrets."""
 
 
+class Handout(NamedTuple):
+    """A check as it is handed out."""
+
+    files: dict[str, bytes]  # by relative path
+    paths: dict[str, str]  # the options that name one of those; they replace all that name paths
+    drops: tuple[str, ...] = ()  # other options that are no longer needed
+
+
 class CheckKind(ABC):
     """A way of judging. One instance serves one check of an assignment; it must pickle."""
 
@@ -147,10 +177,12 @@ class CheckKind(ABC):
     libraries: ClassVar[tuple[str, ...]] = ()  # installed packages that its driver imports
     needs_role: ClassVar[bool] = True  # if not, `role` may be ""
     needs_scratch: ClassVar[bool] = False  # a folder in which its driver may write
-    shares_points: ClassVar[bool] = False  # every case is run, and earns an equal part
+    real_files: ClassVar[bool] = False  # its driver lays the work out there, in a fresh process
+    shares_points: ClassVar[bool] = False  # every case is run, and earns a part by its weight
     runs_code: ClassVar[bool] = True  # if not, there is nothing to trace or to repair
 
     prepared = False
+    starts_processes = False  # whether the code that it runs may, if it has real files
     hidden = False  # all its cases are, so that neither it nor its files are handed out
     files: Mapping[Path, bytes] = {}  # that it reads, beyond the paths that its options name
     # The student's modules that it imports: the names taken from each, and the members used.
@@ -176,7 +208,19 @@ class CheckKind(ABC):
         return not self.prepared and type(self).prepare is not CheckKind.prepare
 
     def prepare(self, student: Student) -> None:  # noqa: B027
-        """Do in the sandbox, with no work in it, whatever must come before `cases`."""
+        """Do whatever must come before `cases`. The work is the solution, or else it is empty."""
+
+    def settled(self) -> Iterator[str]:
+        """Yield whatever `prepare` has decided that can change a run, beyond the cases."""
+        yield from ()
+
+    def handed_out(self, hidden: bool) -> Handout | None:
+        """Return what a starter, or with `hidden` an autograder, gets in place of `files`."""
+        return None
+
+    def elsewhere(self, found: Discovery, seconds: float) -> Mapping[str, bool] | None:
+        """Return, for `verify`, whether each case passes in the usual tool, with no sandbox."""
+        return None
 
     def driver_for(self, language: str) -> Path | None:
         """Return the driver for work in that language, if there is one."""

@@ -4,16 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 Frame = tuple[str, int, str]  # file, line, function
-OVERRUNS = ("cpu", "steps", "wall", "memory", "disk")
+OVERRUNS = ("cpu", "steps", "wall", "timeout", "memory", "disk")
 
 
 @dataclass
 class Fault(Exception):
     """A child did not answer.
 
-    `kind` is exception, syntax, exit, input, breakpoint, stray, cpu, steps, wall, memory, disk,
-    crash or garbled. `type` and `text` are the exception's own, and hold nothing of the
-    student's source.
+    `kind` is a key of `WORDING`. `type` and `text` are the exception's own, and hold nothing of
+    the student's source.
     """
 
     kind: str
@@ -45,13 +44,14 @@ WORDING: Wording = {
     "cpu": (
         "an endless loop",
         "did not finish in time ({limits.cpu_seconds} s of CPU for one call, "
-        "{limits.item_cpu_seconds} s for an item). Is this an endless loop?",
+        "{limits.item_cpu_seconds} s for a check). Is this an endless loop?",
     ),
     "steps": ("an endless loop", "runs millions of lines without end. Is this an endless loop?"),
     "wall": (
         "sleeping or blocking",
         "sleeps or waits too long ({limits.wall_seconds} s is allowed for one call).",
     ),
+    "timeout": ("over the test's timeout", "did not finish within the test's own timeout."),
     "memory": (
         "too much memory",
         "ran out of memory ({limits.memory_mb} MB is allowed). Does something grow for ever?",

@@ -12,6 +12,7 @@ FLAGS = {
     "correct-over-limit": "The algorithm is right, but it is over the step limit.",
     "draft": "The LMS has it as a draft that was never submitted.",
     "empty": "No files were handed in.",
+    "forgiven": "The work could not run as it was, so a forgiven copy was graded.",
     "grader-fault": "The grader failed, so there is no score.",
     "identical": "The code is identical to another student's.",
     "late": "Handed in after the deadline.",
@@ -42,7 +43,8 @@ FLAGS = {
 }
 AWAITING, CONFLICT, GRADER_FAULT = "awaiting-review", "conflict", "grader-fault"
 NO_SUBMISSION, NO_WORK = "no-submission", "nothing"  # the flag and the hash of an absent student
-ROUTINE = {"late", "no-submission", "override", "random-choices"}  # they call for no decision
+# These call for no decision.
+ROUTINE = {"forgiven", "late", "no-submission", "override", "random-choices"}
 # These go only when their cause does, so nobody can settle them.
 LASTING = {AWAITING, CONFLICT, GRADER_FAULT}
 
@@ -94,4 +96,6 @@ def why_withheld(student: Summary) -> str:
     set_while_absent = any(change["submission"] == NO_WORK for change in student["overrides"])
     if set_while_absent and "override-stale" in student["looks"]:
         return "Work has come since a score was set for having none (remove or repeat the override)"
+    if "reaches-into-tests" in student["looks"]:
+        return "The code reaches into the tests (settle the flag in `review`)"
     return "Awaiting review" * (AWAITING in student["flags"])

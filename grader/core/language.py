@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from grader.core.assignment import Assignment
-from grader.core.checks import Failure
+from grader.core.checks import CheckKind, Failure
 from grader.core.faults import OVERRUNS, WORDING, Fault, Frame, Wording
 from grader.core.node import Node
 from grader.core.policy import Policy
-from grader.core.submission import Discovery, Place, Submission
+from grader.core.submission import Discovery, Pardon, Place, Submission
 from grader.core.text import decode, quote
 from grader.core.wire import encode_request
 
@@ -78,12 +79,25 @@ class Language(ABC):
     def policy(self) -> Policy:
         """Return how a child is started and confined."""
 
+    def policy_for(self, kind: CheckKind) -> Policy:
+        """Return the policy for checks that have this one's `real_files` and `starts_processes`."""
+        return self.policy()
+
     def loader(self, found: Discovery) -> Loader:
         """Return the loader of one submission."""
         return Loader(found, self.assignment)
 
     def close(self) -> None:  # noqa: B027
         """End any process that was started for the class."""
+
+
+@dataclass
+class Said:
+    """What there is to say of the work, beyond a verdict."""
+
+    notes: list[str] = field(default_factory=list)  # for the student
+    flags: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # for the instructor
 
 
 class Loader:
@@ -98,9 +112,18 @@ class Loader:
     def __init__(self, found: Discovery, assignment: Assignment) -> None:
         self.found, self.assignment = found, assignment
         self.greeting: object = None  # is sent to a child before it is confined
-        self.notes: list[str] = []  # for the student
-        self.flags: list[str] = []
-        self.remarks: list[str] = []  # for the instructor
+
+    def said_of(self, roles: Sequence[str]) -> Said:
+        """Return what has been noticed so far in loading these roles."""
+        return Said()
+
+    def leaves_nothing(self, child: Child) -> bool:
+        """Return whether the child is as good as a new one, so that another check may have it."""
+        return False
+
+    def pardons(self, failure: Failure, hidden: bool) -> list[Pardon]:
+        """Return the next changes with which work that could not be loaded or finished might."""
+        return []
 
     def introduce(self, child: Child) -> None:
         """Give a new child what it needs before its first run."""

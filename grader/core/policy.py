@@ -14,8 +14,14 @@ class Policy:
     memory_mb: float
     command: tuple[str, ...] = ()
     readable: tuple[str, ...] = ()  # files, and folders with all that is in them
+    runnable: tuple[
+        str, ...
+    ] = ()  # likewise, the programs that it may start, if it has `processes`
     unreadable: tuple[str, ...] = ()  # names to leave out of those folders
     scratch: bool = False  # whether it gets a folder of bounded size to write in
+    processes: bool = (
+        False  # whether it may start a few, which keep its guards and share its limits
+    )
     opens_libraries: bool = False  # which import their parts only when those are used
     resident: str = ""
     setup: object = None

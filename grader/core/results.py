@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal, TypedDict
 
 FORMAT = 1
+HIDDEN_UNTIL = "after_published"  # the visibility of a hidden check that names no other
 Verdict = Literal["passed", "failed", "error", "skipped"]  # error: their code could not run
 
 
@@ -44,6 +45,10 @@ class Run(TypedDict, total=False):
     expected: str  # the letters of the ways that would have been right at that step
     title: str  # such as a test's docstring
     details: str  # further lines on the failure
+    mistake: str  # the sort of that failure, among cases that share the check's points
+    weight: float  # among cases that share the check's points, if it is not 1
+    earned: float  # of that weight, if a test has set its own score
+    visibility: str  # of a hidden test, on a course platform
     extra: bool  # a case from a public seed, which stands in for the hidden one that failed
 
 
@@ -69,7 +74,16 @@ class Focus(Suspect, _AddedToFocus):
     values_at: Suspect | None
 
 
+class HiddenPart(TypedDict):
+    """What a check's hidden tests of one visibility have earned."""
+
+    visibility: str
+    score: float
+    max_score: float
+
+
 class _AddedToCheck(TypedDict, total=False):
+    hidden_parts: list[HiddenPart]
     cause: str  # the same for all checks that one mistake fails
     focus: Focus
 

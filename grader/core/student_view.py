@@ -28,11 +28,11 @@ _ITEM: tuple[str, ...] = (
 _ITEM += ("manual", "marked", "deductions")
 _CHECK = (
     *("id", "title", "verdict", "score", "max_score", "message", "mistake", "hint", "file"),
-    *("line", "steps", "cap", "cause"),
+    *("line", "steps", "cap", "cause", "hidden_parts"),
 )
 _RUN = (
     *("case", "steps", "cap", "walk", "wrong", "board", "failure", "printed", "flaw", "expected"),
-    *("extra", "title", "details"),
+    *("extra", "title", "details", "weight", "earned"),
 )
 # What each setting of `reveal` adds to a result, an item and a check
 _REVEALED = {

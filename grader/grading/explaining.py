@@ -115,7 +115,11 @@ def _causes(checks: list[PlannedCheck], outcomes: Outcomes) -> list[_Cause]:
 def _can_run(cause: _Cause, found: Discovery) -> bool:
     kind, fault = cause.step.planned.check.kind, cause.failure.cause
     compiles = not (fault and fault.kind == "syntax")
-    return kind.runs_code and compiles and all(role in found.places for role in kind.roles)
+    return (
+        kind.runs_code
+        and compiles
+        and any(role in found.places for role in kind.roles or found.places)
+    )
 
 
 def _record(cause: _Cause, outcomes: Outcomes, trials: Trials) -> None:
@@ -162,7 +166,7 @@ def _focus(cause: _Cause, suspect: Line, found: Discovery, trials: Trials) -> Fo
     """Repeat the wrong call, for the values at the suspect, or else at its last line."""
     focus = _plain_focus(suspect)
     elsewhere = suspect in cause.named and suspect not in cause.ran  # as with shared state
-    if cause.step.case.hidden or elsewhere or not cause.ran:
+    if cause.step.case.hidden or cause.failure.discreet or elsewhere or not cause.ran:
         return focus
     file, line = watched = suspect if suspect in cause.ran else list(cause.ran)[-1]
     near = found.files[file].split("\n")[max(0, line - 1 - _CONTEXT) : line][::-1]

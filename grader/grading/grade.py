@@ -1,28 +1,24 @@
 """Grades one submission: find the classes, run the cases, explain what failed, give points."""
 
-from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
 from grader.core import plugins
 from grader.core.faults import SYNTAX_ERROR, Disturbed
-from grader.core.flags import with_reasons
-from grader.core.language import Loader
 from grader.core.results import Result
 from grader.core.submission import Discovery, Submission
 from grader.grading.explaining import Explanation, explain_item, explanation_of_edit
+from grader.grading.forgiving import run_forgiving, version_to_explain
 from grader.grading.observed import Observed, check_seen, item_seen, nothing_observed, still_to_run
-from grader.grading.plan import Plan, PlannedCheck
-from grader.grading.running import Outcome, Outcomes, find_look_alikes, measure_shares, run_cases
+from grader.grading.plan import Plan
+from grader.grading.running import Outcome, Outcomes
 from grader.grading.scoring import score
 from grader.grading.syntax_slips import mend_syntax
 from grader.grading.unfit_files import judge_files
-from grader.languages.python.loader import PythonLoader
 from grader.languages.runner import Runner, language_of
 from grader.sandbox.cores import one_core
 
 _REPEATS = 2  # of a submission whose process was signalled from outside
-Versions = dict[str, tuple[Discovery, Loader]]  # of the work, as each item is graded with it
 
 
 def discover(submission: Submission, plan: Plan) -> Discovery:
@@ -56,42 +52,44 @@ def observe(
         try:
             return _observe(submission, plan, runner, known)
         except Disturbed:
-            runner.sandbox.stop_server()  # the signal may have been meant for that too
+            runner.stop_servers()  # the signal may have been meant for those too
     return _observe(submission, plan, runner, known)
 
 
 def _observe(
     submission: Submission, plan: Plan, runner: Runner, known: Observed | None
 ) -> Observed:
-    found, seen = discover(submission, plan), nothing_observed(submission)
+    found, seen = discover(submission, plan), nothing_observed(submission, plan.hash)
     judge_files(submission, found, plan.assignment, seen)
     if not seen["gradable"]:
         return seen
-    seen["places"] = {role: f"{place.file}:{place.name}" for role, place in found.places.items()}
+    places = found.renamed().places
+    seen["places"] = {role: f"{place.file}:{place.name}" for role, place in places.items()}
     seen["runtime"] = f"{runner.language.title} {runner.language.version()}"
     waiting = list(plan.checks)
     if known and _still_holds(known, seen):
-        seen, waiting = known, still_to_run(known, plan)
+        seen["checks"], seen["items"], seen["code"] = known["checks"], known["items"], known["code"]
+        waiting = still_to_run(known, plan)
     outcomes = {planned.key: Outcome() for planned in plan.checks}  # the others have passed
-    loader = _run(waiting, found, plan, runner, outcomes, seen)
+    run_forgiving(waiting, found, plan, runner, outcomes)
     seen["mended"] = any(o.failure and o.failure.mistake == SYNTAX_ERROR for o in outcomes.values())
-    if seen["mended"] and seen is known:
+    if seen["mended"] and len(waiting) < len(plan.checks):
         return _observe(submission, plan, runner, None)
 
-    versions: Versions = {planned.item.id: (found, loader) for planned in waiting}
+    versions = {planned.item.id: found for planned in waiting}  # with which each item is graded
     explained: dict[str, Explanation] = {}
-    searches = plan.explains and plan.assignment.repair
-    if seen["mended"] and searches and isinstance(loader, PythonLoader):
+    if seen["mended"] and plan.explains and plan.assignment.repair:
         explained = _mend(submission, found, plan, runner, outcomes, versions, seen)
-    for item, (version, its_loader) in versions.items():
+    for item, version in versions.items():
         checks, why = plan.checks_of(item), explained.get(item, Explanation())
-        if plan.explains and not why.repair and any(outcomes[one.key].failure for one in checks):
-            why = explain_item(checks, outcomes, version, plan, runner, its_loader)
+        failed = [outcomes[one.key] for one in checks if outcomes[one.key].failure]
+        if plan.explains and failed and not why.repair:
+            version = version_to_explain(version, [outcomes[one.key] for one in checks])
+            why = explain_item(checks, outcomes, version, plan, runner, failed[0].loader)
         seen["items"][plan.hashes[item]] = item_seen(why)
         seen["code"] |= {file: found.files[file] for file, _ in why.suspects}
     for one in waiting:
-        version = versions[one.item.id][0]
-        seen["checks"][plan.hashes[one.key]] = check_seen(one, outcomes[one.key], version, plan)
+        seen["checks"][plan.hashes[one.key]] = check_seen(one, outcomes[one.key], plan)
     return seen
 
 
@@ -101,41 +99,13 @@ def _still_holds(known: Observed, now: Observed) -> bool:
     return same and bool(known["places"]) and not known["mended"]
 
 
-def _run(
-    checks: Sequence[PlannedCheck],
-    found: Discovery,
-    plan: Plan,
-    runner: Runner,
-    outcomes: Outcomes,
-    seen: Observed,
-) -> Loader:
-    """Set the outcomes of these checks, and note what was said in loading the work."""
-    outcomes |= {planned.key: Outcome() for planned in checks}
-    with closing(runner.student(found, plan.keep_printed)) as student:
-        # State can outlive a run, so nothing that the child says after its first hidden case may
-        # reach the student. Every public case, of every item, comes first.
-        run_cases(checks, student, outcomes, hidden=False)
-        seen["notes"] += student.loader.notes
-        if any(one.check.kind.hidden for one in checks):
-            student.close()  # hidden tests get a child of their own
-        run_cases(checks, student, outcomes, hidden=True)
-        measure_shares(checks, student, outcomes, plan.seed)
-        seen["guards"] = student.guards or seen["guards"]
-        student.close()  # a new child has seen nothing hidden
-        if plan.explains:
-            find_look_alikes(checks, student, outcomes)
-    seen["flags"] += with_reasons(student.loader.flags)
-    seen["remarks"] = list(dict.fromkeys(seen["remarks"] + student.loader.remarks))
-    return student.loader
-
-
 def _mend(
     submission: Submission,
     found: Discovery,
     plan: Plan,
     runner: Runner,
     outcomes: Outcomes,
-    versions: Versions,
+    versions: dict[str, Discovery],
     seen: Observed,
 ) -> dict[str, Explanation]:
     """Grade the items that another item's syntax error stopped. Return those that it repairs."""
@@ -151,8 +121,8 @@ def _mend(
             explained[owner] = explanation_of_edit(edit, plan.checks_of(owner))
         if others and plan.assignment.slip_costs is not None:
             checks = [planned for item in others for planned in plan.checks_of(item)]
-            loader = _run(checks, edited, plan, runner, outcomes, seen)
-            versions |= dict.fromkeys(others, (edited, loader))
+            run_forgiving(checks, edited, plan, runner, outcomes)
+            versions |= dict.fromkeys(others, edited)
             seen["notes"].append(
                 f"The syntax error at {found.where(edit.file, edit.line)} counts against "
                 f"{owner} alone. It was mended in order to grade {', '.join(others)}."

@@ -7,9 +7,9 @@ import platform
 from typing import Any, TypedDict
 
 from grader.core.checks import Case, Failure, Trace
-from grader.core.flags import with_reasons
+from grader.core.flags import Flag, with_reasons
 from grader.core.results import Focus, Repair, Run, Verdict
-from grader.core.submission import Discovery, Submission
+from grader.core.submission import Submission
 from grader.core.text import clean
 from grader.grading.explaining import Explanation
 from grader.grading.plan import Plan, PlannedCheck
@@ -20,7 +20,7 @@ Flags = list[tuple[str, str]]  # each with its reason
 
 class CheckSeen(TypedDict):
     verdict: Verdict
-    share: float  # of its points that it earns although it did not pass
+    share: float  # of its points that it earns if it does not pass
     message: str
     mistake: str
     cause: str  # as a student may see it
@@ -32,7 +32,11 @@ class CheckSeen(TypedDict):
     cap: int | None
     runs: list[Run]
     notes: list[str]
+    remarks: list[str]
     flags: Flags
+    guards: list[str]
+    shows: list[str]  # the mistakes that cost once, with which a public case has failed
+    excused_by: list[str]  # it fails only on hidden cases, with these
 
 
 class ItemSeen(TypedDict):
@@ -45,6 +49,7 @@ class ItemSeen(TypedDict):
 
 class Observed(TypedDict):
     hash: str
+    plan: str  # the hash of the plan by which all but the checks and items were found
     gradable: bool  # whether a score would be fair
     sealed: bool  # part of the work may be in an archive that could not be read
     mended: bool  # a syntax error has tied the items together
@@ -52,7 +57,6 @@ class Observed(TypedDict):
     remarks: list[str]
     flags: Flags
     excuses: Flags  # raised, and told to the student, only if points are lost
-    guards: list[str]
     python: str
     runtime: str
     places: dict[str, str]  # by role
@@ -61,10 +65,11 @@ class Observed(TypedDict):
     items: dict[str, ItemSeen]
 
 
-def nothing_observed(submission: Submission) -> Observed:
+def nothing_observed(submission: Submission, plan: str = "") -> Observed:
     """Return the record of a submission that has not been run."""
     return {
         "hash": submission.hash,
+        "plan": plan,
         "gradable": False,
         "sealed": submission.sealed,
         "mended": False,
@@ -72,7 +77,6 @@ def nothing_observed(submission: Submission) -> Observed:
         "remarks": [],
         "flags": [],
         "excuses": [],
-        "guards": [],
         "python": platform.python_version(),
         "runtime": "",
         "places": {},
@@ -85,7 +89,7 @@ def nothing_observed(submission: Submission) -> Observed:
 def still_to_run(known: Observed, plan: Plan) -> list[PlannedCheck]:
     """Return the checks that are new or changed, and those needed to explain their items again."""
     waiting = []
-    for item in plan.item_ids if known["gradable"] else ():
+    for item in plan.item_ids:
         if plan.hashes[item] not in known["items"]:
             for planned in plan.checks_of(item):
                 seen = known["checks"].get(plan.hashes[planned.key])
@@ -99,9 +103,15 @@ def item_seen(why: Explanation) -> ItemSeen:
     return {"suspects": why.suspects, "repair": repair, "focus": why.focus}
 
 
-def check_seen(planned: PlannedCheck, outcome: Outcome, found: Discovery, plan: Plan) -> CheckSeen:
+def check_seen(planned: PlannedCheck, outcome: Outcome, plan: Plan) -> CheckSeen:
     """Return how a check went. Of a hidden case, a student learns only its sort and mistake."""
     public = [trace for case, trace in outcome.runs if not case.hidden]
+    assert outcome.loader
+    found, said = outcome.loader.found, outcome.said
+    if not planned.check.kind.runs_code:
+        found = found.renamed()  # which is what it has read
+    forgiven = list(dict.fromkeys(pardon.note for pardon in found.pardons))
+    raised = (flag for case, t in outcome.runs for flag in t.flags if _may_be_told(flag, case))
     seen: CheckSeen = {
         "verdict": "passed",
         "share": outcome.share,
@@ -115,10 +125,12 @@ def check_seen(planned: PlannedCheck, outcome: Outcome, found: Discovery, plan: 
         "steps": None,
         "cap": None,
         "runs": [_record(case, trace, plan) for case, trace in outcome.runs],
-        "notes": list(dict.fromkeys(note for trace in public for note in trace.notes)),
-        "flags": with_reasons(
-            flag for case, t in outcome.runs for flag in t.flags if _may_be_told(flag, case)
-        ),
+        "notes": [*forgiven, *said.notes, *(note for trace in public for note in trace.notes)],
+        "remarks": said.remarks,
+        "flags": with_reasons([*(Flag("forgiven", n) for n in forgiven), *said.flags, *raised]),
+        "guards": outcome.guards,
+        "shows": sorted({run.failure.once for run in outcome.failed if not run.case.hidden} - {""}),
+        "excused_by": sorted({run.failure.once for run in outcome.failed if outcome.may_pass}),
     }
     counted = (trace for trace in public if trace.cap)
     nearest = max(counted, key=lambda trace: (trace.steps or 0) / (trace.cap or 1), default=None)
@@ -127,6 +139,8 @@ def check_seen(planned: PlannedCheck, outcome: Outcome, found: Discovery, plan: 
         for run, (_, trace) in zip(seen["runs"], outcome.runs, strict=True):
             if id(trace) in failures:
                 run["failure"] = clean(failures[id(trace)].message)
+                if planned.check.kind.shares_points:
+                    run["mistake"] = failures[id(trace)].mistake
         if place := found.places.get(planned.check.kind.role):
             seen["file"], seen["line"] = place.file, place.line
         case, trace, failure = outcome.shown
@@ -138,11 +152,15 @@ def check_seen(planned: PlannedCheck, outcome: Outcome, found: Discovery, plan: 
             nearest = None if failure.fault and not trace.walk else trace  # None: it never set off
     elif outcome.unmet:
         seen["verdict"] = "skipped"
-        verb = "run" if outcome.share > 0 else "counted"
-        seen["message"] = f"Not {verb} until `{outcome.unmet}` passes."
+        seen["message"] = waiting_for(outcome.unmet, outcome.share)
     if nearest:
         seen["steps"], seen["cap"] = nearest.steps, nearest.cap
     return seen
+
+
+def waiting_for(need: str, share: float) -> str:
+    """Return the message of a check that was skipped."""
+    return f"Not {'run' if share > 0 else 'counted'} until `{need}` passes."
 
 
 def _may_be_told(flag: str, case: Case) -> bool:
@@ -173,7 +191,11 @@ def _record(case: Case, trace: Trace, plan: Plan) -> Run:
         run["hidden"] = True
     elif trace.printed:
         run["printed"] = _capped(trace.printed, plan.keep_printed)
-    for key in ("steps", "cap", "wrong", "title"):
+    if case.weight != 1:
+        run["weight"] = case.weight
+    if case.visibility:
+        run["visibility"] = case.visibility
+    for key in ("steps", "cap", "wrong", "title", "earned"):
         if (value := getattr(trace, key)) is not None:
             run[key] = value
     for key in ("walk", "details", "flaw", "expected"):

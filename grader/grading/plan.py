@@ -12,7 +12,7 @@ from typing import NamedTuple
 from grader import __version__
 from grader.core import plugins
 from grader.core.assignment import Assignment, Check, Item
-from grader.core.checks import Case
+from grader.core.checks import Case, CheckKind
 from grader.core.errors import UsageError, suggest
 from grader.core.files import PACKAGE, digest
 from grader.core.points import total
@@ -20,7 +20,8 @@ from grader.core.results import FORMAT, Board, Header
 from grader.core.submission import Discovery
 from grader.core.text import texts
 from grader.explain.edit import Edit
-from grader.languages.runner import Runner
+from grader.intake.collect import read_submission
+from grader.languages.runner import Runner, language_of
 
 KEEP_PRINTED = 1000  # characters, from each run and then of each item
 Key = tuple[str, str]  # the ids of an item and a check
@@ -81,11 +82,18 @@ class Plan:
             hashes[item] = digest(hashes.get(item, ""), hashes[item, check], str(free_gate))[:16]
         return hashes
 
+    @cached_property
+    def hash(self) -> str:
+        """A hash of all those."""
+        return digest(*self.hashes.values())[:16]
+
     def _inputs(self, planned: PlannedCheck) -> Iterator[str | bytes]:
         check, kind = planned.check, planned.check.kind
         yield repr((check.options, kind.modules, kind.roles or self.assignment.roles))
         yield from (part for file in check.files.items() for part in file)
         yield repr([(case.name, case.board, self.boards.get(case.name)) for case in planned.cases])
+        yield repr([(case.hidden, case.weight, case.visibility) for case in planned.cases])
+        yield from kind.settled()
         # Our own kinds read only the parts of a section that their options name.
         words = set(texts(check.options)) if type(kind).__module__.startswith("grader.") else None
         for dump in self._sections:
@@ -151,27 +159,39 @@ class Plan:
 
 def make_plan(assignment: Assignment, seed: str | None, unconfined: bool = False) -> Plan:
     """Return the plan for every check. With a seed it has the hidden cases too."""
-    drivers = {check.kind.driver_for(assignment.language) for check in assignment.checks}
-    paths = sorted(filter(None, drivers))  # the rubric's reader refuses a check that has none
-    sources = tuple(path.read_text("utf-8") for path in paths)
-
-    def driver_of(check: Check) -> int:
-        return [*paths, None].index(check.kind.driver_for(assignment.language))
-
-    if waiting := [check for check in assignment.checks if check.kind.must_be_prepared]:
-        # Only the instructor's own code runs here.
-        with closing(Runner(assignment, sources, unconfined=True)) as runner:
-            for check in waiting:
-                with closing(runner.student(Discovery({}), 0)) as nobody:
-                    nobody.turn_to("", driver_of(check))
-                    check.kind.prepare(nobody)
-                check.kind.prepared = True
+    prepare_checks(assignment)
+    sources, driver_of = _drivers(assignment)
     checks = (
-        PlannedCheck(item, check, tuple(check.kind.cases(seed)), driver_of(check))
+        PlannedCheck(item, check, tuple(check.kind.cases(seed)), driver_of[check.kind])
         for item in assignment.items
         for check in item.checks
     )
     return Plan(assignment, seed, tuple(one for one in checks if one.cases), sources, unconfined)
+
+
+def prepare_checks(assignment: Assignment) -> None:
+    """Let each check find its cases, the hidden ones first. Only the instructor's code runs."""
+    if not (waiting := [check.kind for check in assignment.checks if check.kind.must_be_prepared]):
+        return
+    found, folder = Discovery({}), assignment.folders.get("solution")
+    if folder and folder.exists():
+        solution = read_submission(folder, assignment)
+        found = language_of(assignment).discover(solution, assignment).renamed()
+    sources, driver_of = _drivers(assignment)
+    with closing(Runner(assignment, sources, unconfined=True)) as runner:
+        for kind in sorted(waiting, key=lambda kind: not kind.hidden):
+            with closing(runner.student(found, 0)) as student:
+                student.turn_to(kind, kind, driver_of[kind])
+                kind.prepare(student)
+            kind.prepared = True
+
+
+def _drivers(assignment: Assignment) -> tuple[tuple[str, ...], dict[CheckKind, int]]:
+    """Return the source of each driver, and which of them each check has."""
+    own = {check.kind: check.kind.driver_for(assignment.language) for check in assignment.checks}
+    paths = sorted(set(filter(None, own.values())))  # the rubric's reader refuses a check with none
+    numbers = {kind: paths.index(path) for kind, path in own.items() if path}
+    return tuple(path.read_text("utf-8") for path in paths), numbers
 
 
 def matching(name: str, keys: list[Key]) -> list[Key]:

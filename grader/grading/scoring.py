@@ -3,10 +3,11 @@
 from grader.core.assignment import Check, Item
 from grader.core.flags import Flag, add_flags
 from grader.core.points import from_hundredths, percent_of, total
-from grader.core.results import CheckResult, ItemResult, Result
+from grader.core.results import HIDDEN_UNTIL, CheckResult, HiddenPart, ItemResult, Result, Run
 from grader.core.text import one_line
 from grader.grading.observed import CheckSeen, ItemSeen, Observed
-from grader.grading.plan import Plan
+from grader.grading.one_mistake import final_verdicts
+from grader.grading.plan import Key, Plan
 
 _MOST_SHARE = 0.75  # of its points, for a check that does not pass
 _UNEXPLAINED: ItemSeen = {"suspects": [], "repair": None, "focus": {}}
@@ -27,16 +28,17 @@ def score(id: str, observed: Observed, plan: Plan) -> Result:
         "overrides": [],
         "identity": {},
         "hash": observed["hash"],
-        "guards": observed["guards"],
+        "guards": [],
         "python": observed["python"],
         "items": [],
     }
     add_flags(result, (Flag(*pair) for pair in observed["flags"]))
     if observed["gradable"]:
         result["runtime"] = observed["runtime"]
+        checks = final_verdicts(observed["checks"], plan)
         for item in plan.assignment.items:
             if item.id in plan.hashes or (item.manual and plan.final):
-                result["items"].append(_score_item(item, observed, plan, result))
+                result["items"].append(_score_item(item, checks, observed, plan, result))
     if any(i["checks"] and i["before_gate"] < i["max_score"] for i in result["items"]):
         add_flags(result, (Flag(*pair) for pair in observed["excuses"]))
         result["notes"] += [reason for _, reason in observed["excuses"]]
@@ -45,13 +47,17 @@ def score(id: str, observed: Observed, plan: Plan) -> Result:
     if result["items"]:
         result["score"] = result["raw_score"] = total(item["score"] for item in result["items"])
     result["notes"], result["flags"] = list(dict.fromkeys(result["notes"])), sorted(result["flags"])
+    result["remarks"] = list(dict.fromkeys(result["remarks"]))
     return result
 
 
-def _score_item(item: Item, observed: Observed, plan: Plan, result: Result) -> ItemResult:
+def _score_item(
+    item: Item, verdicts: dict[Key, CheckSeen], observed: Observed, plan: Plan, result: Result
+) -> ItemResult:
     """An item gets what its checks earn, at least what a slip leaves, less any gate."""
-    ran = [(p.check, observed["checks"][plan.hashes[p.key]]) for p in plan.checks_of(item.id)]
-    why = observed["items"].get(plan.hashes.get(item.id, ""), _UNEXPLAINED)
+    ran = [(p.check, verdicts[p.key]) for p in plan.checks_of(item.id)]
+    failed = any(seen["mistake"] for _, seen in ran)
+    why = observed["items"][plan.hashes[item.id]] if failed else _UNEXPLAINED
     shown = {seen["root"] for _, seen in ran if seen["public"]}
     checks = [_score_check(check, seen, shown, why, item.id) for check, seen in ran]
     most = total(check.points for check, _ in ran) if ran else item.points
@@ -89,8 +95,7 @@ def _score_check(
     share = 1 if seen["verdict"] == "passed" else min(max(seen["share"], 0), _MOST_SHARE)
     earned = percent_of(check.points, int(100 * share))
     if check.kind.shares_points and seen["mistake"]:
-        passed = sum("failure" not in run for run in seen["runs"])
-        earned = from_hundredths(round(100 * check.points) * passed // len(seen["runs"]))
+        earned = _part_of(check, sum(map(_earned, seen["runs"])), seen["runs"])
     result: CheckResult = {
         "id": check.id,
         "title": check.title,
@@ -106,6 +111,8 @@ def _score_check(
         "cap": seen["cap"],
         "runs": seen["runs"],
     }
+    if parts := _hidden_parts(check, earned, seen["runs"]):
+        result["hidden_parts"] = parts
     if seen["mistake"]:
         # A hidden failure with the root of a public one tells nothing new.
         result["cause"] = seen["root"] if seen["root"] in shown else seen["cause"]
@@ -114,6 +121,43 @@ def _score_check(
         if why["repair"] and check.points:
             result["cause"] = f"{item}: one slip"
     return result
+
+
+def _weight(run: Run) -> float:
+    return run.get("weight", 1)
+
+
+def _earned(run: Run) -> float:
+    return run.get("earned", _weight(run) * ("failure" not in run))
+
+
+def _part_of(check: Check, weight: float, runs: list[Run]) -> float:
+    """Return the points for so much of the weight of these runs, rounded down."""
+    part = min(max(weight / (sum(map(_weight, runs)) or 1), 0), 1)
+    return from_hundredths(int(round(100 * check.points * part, 6)))
+
+
+def _hidden_parts(check: Check, earned: float, runs: list[Run]) -> list[HiddenPart]:
+    """Return what a course platform must keep from the student for now, by visibility."""
+    groups: dict[str, list[Run]] = {}
+    for run in runs:
+        if "visibility" in run:
+            groups.setdefault(run["visibility"], []).append(run)
+    parts: list[HiddenPart] = []
+    left, most = earned, check.points
+    for visibility, some in groups.items():
+        score = min(left, _part_of(check, sum(map(_earned, some)), runs))
+        points = _part_of(check, sum(map(_weight, some)), runs)
+        parts.append({"visibility": visibility, "score": score, "max_score": points})
+        left, most = total([left, -score]), total([most, -points])
+    if check.kind.hidden:  # then the last part has all that is left
+        last = parts.pop() if parts else HiddenPart(visibility=HIDDEN_UNTIL, score=0, max_score=0)
+        last["score"], last["max_score"] = (
+            total([last["score"], left]),
+            total([last["max_score"], most]),
+        )
+        parts.append(last)
+    return parts
 
 
 def _tell_of(
@@ -128,6 +172,8 @@ def _tell_of(
     cost = f"{lost} of the {earned} points earned in {item} were lost at the gate."
     for check, seen in ran:
         result["notes"] += seen["notes"]
+        result["remarks"] += seen["remarks"]
+        result["guards"] += [guard for guard in seen["guards"] if guard not in result["guards"]]
         gated = lost and check.gate and seen["verdict"] != "passed"
         add_flags(
             result, (Flag(f, f"{r} {cost}".strip() if gated else r) for f, r in seen["flags"])

@@ -9,11 +9,14 @@ from grader.core.submission import Discovery
 from grader.explain.edit import Edit
 from grader.explain.syntax_edits import syntax_edits
 from grader.grading.explaining import steps_to_pass
+from grader.grading.forgiving import pardons_for
 from grader.grading.plan import Plan
 from grader.grading.running import Outcomes
 from grader.grading.trials import Trials
 from grader.languages.python.loader import PythonLoader
 from grader.languages.runner import Runner
+
+_MOST_PARDONS = 20
 
 
 class Mended(NamedTuple):
@@ -47,7 +50,7 @@ def mend_syntax(
         tried = []
         for edit in syntax_edits(file, found.files[file], line):
             edited = discover(found.files | {file: edit.applied(found.files[file])})
-            owner = _owner(edit, list(items), edited, plan)
+            owner = _owner(edit, list(items), edited.renamed(), plan)
             passing = [
                 item for item in items if _passes(item, edit, edited, plan, outcomes, runner)
             ]
@@ -62,11 +65,20 @@ def mend_syntax(
 def _passes(
     item: str, edit: Edit, edited: Discovery, plan: Plan, outcomes: Outcomes, runner: Runner
 ) -> bool:
+    """Return whether an item passes with the edit, and with whatever must be forgiven besides."""
     loader = runner.language.loader(edited)
     assert isinstance(loader, PythonLoader)
     with closing(Trials(runner, edited, loader)) as trials:
         trials.plan_attempts(*steps_to_pass(plan.checks_of(item), outcomes))
-        return trials.passes_as_it_is()
+        if not (failed := trials.first_failure()):
+            return True
+    step, failure = failed
+    pardons = pardons_for(step.planned, failure, step.case.hidden, loader)
+    # A statement that the edit itself has made to fail is not forgiven.
+    forgives = plan.assignment.forgive and (failure.file, failure.line) != (edit.file, edit.line)
+    if not (forgives and pardons and len(edited.pardons) < _MOST_PARDONS):
+        return False
+    return _passes(item, edit, edited.forgiven(pardons), plan, outcomes, runner)
 
 
 def _owner(edit: Edit, items: list[str], found: Discovery, plan: Plan) -> str:

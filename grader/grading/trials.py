@@ -35,7 +35,7 @@ class Recording(NamedTuple):
 
 
 class Trials:
-    """One child serves every trial of an item. Close it before any other is started."""
+    """Serves every trial of an item. Close it before any other is started."""
 
     def __init__(
         self, runner: Runner, found: Discovery, original: PythonLoader, generous: bool = False
@@ -46,6 +46,7 @@ class Trials:
         self._calls_of_failure = self._ahead = 0
         self._failing: list[Step] = []
         self._order: list[Step] = []
+        self._last_failure: tuple[Step, Failure] | None = None
 
     def close(self) -> None:
         self._student.close()
@@ -55,7 +56,7 @@ class Trials:
         loader = self._original.counting(self._found, _RECORDED_STEPS, watch or Watch())
         self._student.restart(loader)
         trace = Trace(purpose="record")
-        failure = run_case(step.planned, step.case, self._student, trace)
+        failure = self._run(step, trace)
         calls = self._student.take_recorded()
         if not (failure and failure.fatal):
             self._limit = max(self._limit, *(4 * call.steps for call in calls), 0)
@@ -85,9 +86,15 @@ class Trials:
         )
         return self._try(replace(self._found, files=files, trees=trees), len(source))
 
-    def passes_as_it_is(self) -> bool:
-        """Return whether the work passes every planned case with no edit."""
-        return self._try(self._found, 0).mended
+    def first_failure(self) -> tuple[Step, Failure] | None:
+        """Return the first planned case that the work fails with no edit, if there is one."""
+        return None if self._try(self._found, 0).mended else self._last_failure
+
+    def _run(self, step: Step, trace: Trace) -> Failure | None:
+        """Refereed checks have one turn between them, since a new process costs many attempts."""
+        planned, case = step
+        turn = (planned.key, case.hidden) if planned.check.kind.real_files else "trials"
+        return run_case(turn, planned, case, self._student, trace)
 
     def _try(self, found: Discovery, compiled: int) -> Attempt:
         before = self._student.effort
@@ -98,9 +105,8 @@ class Trials:
             2 * _EFFORT_OF_A_TEST * any(s.planned.check.kind.shares_points for s in self._failing)
         )
         for step in (*self._failing, *self._order):
-            if failure := run_case(
-                step.planned, step.case, self._student, Trace(purpose="verdict")
-            ):
+            if failure := self._run(step, Trace(purpose="verdict")):
+                self._last_failure = step, failure
                 self._learn(step, failure)
                 break
             passed += 1
@@ -113,7 +119,7 @@ class Trials:
     def _learn(self, step: Step, failure: Failure) -> None:
         """A case that stops one wrong edit will stop others, so it moves to the front."""
         self._slow += bool(
-            failure.cause and failure.cause.kind in ("cpu", "wall", "disk", "memory")
+            failure.cause and failure.cause.kind in ("cpu", "wall", "timeout", "disk", "memory")
         )
         at = next((at for at, other in enumerate(self._order) if other is step), None)
         if at is not None and not step.case.hidden:

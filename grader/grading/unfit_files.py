@@ -9,6 +9,7 @@ from grader.core.submission import Discovery, Submission
 from grader.core.text import one_line
 from grader.core.yaml_file import read_yaml
 from grader.grading.observed import Observed
+from grader.intake.collect import MAX_ALL_DATA, MAX_DATA, MAX_DATA_FILES
 from grader.rubric.extends import built_in
 
 _MOST_NAMED = 8
@@ -25,6 +26,7 @@ def judge_files(
         seen["flags"].append((flag, note))
         seen["notes"].append(note)
 
+    found = found.renamed()
     seen["notes"] += submission.notes
     for problem in submission.problems:
         tell("unreadable", f"Not read: {problem}")
@@ -42,6 +44,10 @@ def judge_files(
         tell("unread-files", unread)
     elif unread and found.stubs:
         seen["excuses"].append(("unread-files", unread))
+    if submission.too_large:
+        limits = f"{MAX_DATA >> 20} MB each, and {MAX_ALL_DATA >> 20} MB in {MAX_DATA_FILES} files"
+        reason = f"These were not there for the tests: {_listed(submission.too_large)}."
+        seen["excuses"].append(("unread-files", f"{reason} The limits for data are {limits}."))
     seen["notes"] += found.notes
     seen["flags"] += with_reasons(found.flags)
     seen["excuses"] += with_reasons(found.excuses)
@@ -51,12 +57,16 @@ def judge_files(
 def _unread(submission: Submission) -> str:
     """Return a sentence that names the files which could hold work, or ""."""
     names = [
-        one_line(path, 80)
+        path
         for path in submission.others
         if posixpath.basename(path) not in _HANDED_OUT and not path.endswith(_BUILT)
     ]
-    more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
-    return f"These files were not read: {', '.join(names[:_MOST_NAMED])}{more}." * bool(names)
+    return f"These files were not read: {_listed(names)}." * bool(names)
+
+
+def _listed(paths: list[str]) -> str:
+    more = f" and {len(paths) - _MOST_NAMED} more" if paths[_MOST_NAMED:] else ""
+    return ", ".join(one_line(path, 80) for path in paths[:_MOST_NAMED]) + more
 
 
 def _right_assignment(submission: Submission, assignment: Assignment) -> str | None:

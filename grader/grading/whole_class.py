@@ -13,7 +13,7 @@ from grader.core.flags import GRADER_FAULT, Flag, add_flags
 from grader.core.results import Result
 from grader.core.submission import Submission
 from grader.core.text import decode
-from grader.grading.observed import Observed, still_to_run
+from grader.grading.observed import Observed
 from grader.grading.plan import Plan
 from grader.grading.scoring import score
 from grader.grading.store import Store
@@ -107,16 +107,15 @@ def run_class(
     with _Workers(plan, jobs, cluster, done) as workers:
         setting = digest(workers.packed.code, *_setting(plan))
         for entry in entries:
-            work = collect(entry, plan.assignment.language)
-            key = digest(
-                setting, work.hash, repr((work.others, work.problems, work.notes, work.ages))
-            )
+            work = collect(entry, plan.assignment.language, plan.assignment.opens_data)
+            about = work.others, work.problems, work.notes, work.ages, list(work.data)
+            key = digest(setting, work.hash, repr(about), *work.data.values())
             stored.append(StoredWork(entry, key, _own_work(work, unchanged)))
             store.keep_source(work.hash, work.files)
             known = store.get(key)
             if known and any(flag == GRADER_FAULT for flag, _ in known["flags"]):
                 known = None
-            if key in started or (known and not still_to_run(known, plan)):
+            if key in started or (known and known["plan"] == plan.hash):
                 on_progress()
             else:
                 started.add(key)
@@ -130,7 +129,8 @@ def _setting(plan: Plan) -> Iterator[str | bytes]:
     assignment = plan.assignment
     roles = [role for role in assignment.roles.values() if not role.module]
     yield repr((assignment.id, assignment.language, assignment.limits, roles, assignment.given))
-    yield repr((plan.seed, assignment.slip_costs is None, assignment.repair, sandbox_mode()))
+    yield repr((plan.seed, assignment.slip_costs is None, assignment.repair, assignment.forgive))
+    yield sandbox_mode()
     yield from (platform.python_version(), language_of(assignment).version())
     yield from assignment.libraries.values()
 

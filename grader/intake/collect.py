@@ -20,10 +20,12 @@ MAX_SOURCE_FILES = 500
 MAX_ENTRIES = 50_000  # of any sort, in folders and archives
 MAX_NOTEBOOK = 20 * 1024 * 1024  # with its pictures
 MAX_ARCHIVE_BYTES = 100 * 1024 * 1024  # all together, inner ones included
+MAX_DATA, MAX_ALL_DATA, MAX_DATA_FILES = 10 * 1024 * 1024, 20 * 1024 * 1024, 500
 MAX_ARCHIVE_DEPTH = 3
 MAX_FOLDER_DEPTH = 30
 
 _CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "thumbs.db", "desktop.ini"}
+_COMPILED = ".pyc", ".pyd", ".so"  # which would be imported in place of the source that is read
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 
 
@@ -76,13 +78,13 @@ def own_entry(file: File) -> Entry:
 
 def read_submission(path: str | Path, assignment: Assignment) -> Submission:
     """Return the work in a folder, zip or source file."""
-    return collect(own_entry(open_download(Path(path))), assignment.language)
+    return collect(own_entry(open_download(Path(path))), assignment.language, assignment.opens_data)
 
 
-def collect(entry: Entry, language: str) -> Submission:
+def collect(entry: Entry, language: str, with_data: bool = False) -> Submission:
     """Return the entry's work. What cannot be read is listed in `problems`."""
     submission = Submission(entry.id, problems=[entry.problem] if entry.problem else [])
-    collector = _Collector(submission, plugins.table("languages")[language])
+    collector = _Collector(submission, plugins.table("languages")[language], with_data)
     try:
         for age, (name, file) in enumerate(entry.parts):
             collector.age = age * entry.latest_first
@@ -95,8 +97,9 @@ def collect(entry: Entry, language: str) -> Submission:
 
 
 class _Collector:
-    def __init__(self, submission: Submission, language: type[Language]) -> None:
-        self.submission, self.language = submission, language
+    def __init__(self, submission: Submission, language: type[Language], with_data: bool) -> None:
+        self.submission, self.language, self.with_data = submission, language, with_data
+        self.data_bytes = 0
         self.entries = self.source_bytes = self.archive_bytes = self.age = 0
         self._sources: list[tuple[str, str, str, int]] = []  # each path, its suffix, text and age
 
@@ -116,6 +119,7 @@ class _Collector:
                 raise Unreadable("it is a link, and those are not followed")
             else:
                 self.submission.others.append(path)
+                self._add_data(path, file)
         except Unreadable as error:
             self.submission.problems.append(one_line(f"{path or file.name}: {error}."))
             self.submission.sealed |= bool(packed)
@@ -154,6 +158,18 @@ class _Collector:
         if len(self._sources) >= MAX_SOURCE_FILES:
             raise _PastLimit(f"over {MAX_SOURCE_FILES} {self.language.title} files")
         self._sources.append((path, suffix, text, self.age))
+
+    def _add_data(self, path: str, file: File) -> None:
+        work = self.submission
+        if not self.with_data or path in work.data or path.lower().endswith(_COMPILED):
+            return
+        try:
+            if len(work.data) + len(work.too_large) >= MAX_DATA_FILES:
+                raise Unreadable
+            work.data[path] = file.read(min(MAX_DATA, MAX_ALL_DATA - self.data_bytes))
+            self.data_bytes += len(work.data[path])
+        except Unreadable:
+            work.too_large.append(path)
 
     def name_the_sources(self) -> None:
         """Give each the language's own suffix. One that has it already gets first choice."""

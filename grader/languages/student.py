@@ -1,10 +1,12 @@
 """One submission in the sandbox, in any language: what a check talks to."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from grader.core.assignment import Limits
-from grader.core.checks import Failure
+from grader.core.checks import Case, CheckKind, Failure
 from grader.core.faults import OVERRUNS, Fault
 from grader.core.language import Loader
 from grader.core.submission import Discovery, Role
@@ -14,26 +16,35 @@ from grader.sandbox.connection import Connection, Recorded
 from grader.sandbox.launch import Sandbox
 from grader.sandbox.watchdog import Allowance
 
-# After an item's first overrun its calls get this share of the time. A right answer takes
-# microseconds, so checks that the loop does not touch still pass, and the rest fail fast.
-_SHARE_AFTER_OVERRUN = 1 / 30
-_OVERRUNS_AT_FULL_TIME = 3  # then cases that are alone get a quarter, or a loop would take minutes
+# After a check's first overrun, which has failed it, its calls get this part of the time. They
+# only measure its share, and a right answer takes microseconds.
+_PART_AFTER_OVERRUN = 1 / 30
+_NEGLIGIBLE = 0.05  # of a check's time. Runs that took more are not kept, or they would come free
 _EFFORT_OF_A_CALL, _EFFORT_OF_A_START = 45, 10_000
 
 
-class _ItemTime:
-    """The time that one item has left."""
+class _Time:
+    """The time that one check, or one test, has left."""
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, timeout: float | None = None) -> None:
         self.allowance = Allowance.of(limits)
         self.overrun: Failure | None = None  # the first
+        self._limits = limits
+        if timeout:
+            self.allowance = Allowance(math.inf, math.inf, math.inf, math.inf, timeout)
+
+    @property
+    def hardly_used(self) -> bool:
+        cpu, wait = self._limits.item_cpu_seconds, self._limits.item_wall_seconds
+        left = min(self.allowance.cpu_left / cpu, self.allowance.wait_left / wait)
+        return left > 1 - _NEGLIGIBLE
 
     def after_overrun(self, failure: Failure, least_seconds: float) -> Failure:
-        """Shorten the item's calls, and return its first overrun, which explains the later."""
+        """Shorten the calls, and return the first overrun, which explains the later."""
         if not self.overrun:
             self.overrun, allowance = failure, self.allowance
-            allowance.call_cpu = max(allowance.call_cpu * _SHARE_AFTER_OVERRUN, least_seconds)
-            allowance.call_wait = max(allowance.call_wait * _SHARE_AFTER_OVERRUN, least_seconds)
+            allowance.call_cpu = max(allowance.call_cpu * _PART_AFTER_OVERRUN, least_seconds)
+            allowance.call_wait = max(allowance.call_wait * _PART_AFTER_OVERRUN, least_seconds)
         return self.overrun
 
     def require_some(self) -> None:
@@ -43,12 +54,18 @@ class _ItemTime:
 
 
 class _Child:
-    """Implements `grader.core.language.Child`. What a loader does is charged to no item."""
+    """Implements `grader.core.language.Child`. What a loader does is charged to no check."""
 
-    def __init__(self, sandbox: Sandbox, loader: Loader) -> None:
-        self.sandbox, self.loader = sandbox, loader
+    sandbox: Sandbox | None = None
+
+    def __init__(self, loader: Loader) -> None:
+        self.loader = loader
         self.connection: Connection | None = None
         self._earlier_effort = 0
+
+    @property
+    def alive(self) -> bool:
+        return bool(self.connection and self.connection.alive)
 
     @property
     def effort(self) -> int:
@@ -56,7 +73,8 @@ class _Child:
         return self._earlier_effort + (now.calls * _EFFORT_OF_A_CALL + now.effort if now else 0)
 
     def open(self) -> None:
-        if not (self.connection and self.connection.alive):
+        if not self.alive:
+            assert self.sandbox, "call turn_to() first"
             self._earlier_effort = self.effort + _EFFORT_OF_A_START
             self.connection = Connection(self.sandbox, self.loader.greeting)
             self.loader.introduce(self)
@@ -76,17 +94,21 @@ class _Child:
 class SandboxedStudent:
     """Implements `grader.core.checks.Student`."""
 
-    def __init__(self, sandbox: Sandbox, loader: Loader, keep_printed: int) -> None:
+    def __init__(
+        self, sandbox_for: Callable[[CheckKind], Sandbox], loader: Loader, keep_printed: int
+    ) -> None:
         self.memo: dict[Any, Any] = {}
         self.language = loader.assignment.language
         self.loader = loader
         self.run = 0
-        self._child = _Child(sandbox, loader)
+        self.keeps_memo = False  # even when a process is replaced
+        self._child, self._sandbox_for = _Child(loader), sandbox_for
         self._keep = keep_printed
-        self._times: dict[str, _ItemTime] = {}
-        self._item, self._role, self._driver, self._first_call = "", "", 0, 0
-        self._overruns = 0  # of cases that are alone
-        self._has_raised = False  # in the present child
+        self._time = _Time(loader.assignment.limits)
+        self._turn: object = None
+        self._role, self._driver, self._first_call = "", 0, 0
+        self._began = 0  # the run at the start of this turn
+        self._lost_process = False  # in this turn
 
     @property
     def found(self) -> Discovery:
@@ -109,8 +131,8 @@ class SandboxedStudent:
     def restart(self, loader: Loader) -> None:
         """Begin again with another version of the work, in the same child if it is running."""
         self.loader = self._child.loader = loader
-        self.memo, self._times, self._has_raised = {}, {}, False
-        if self._child.connection and self._child.connection.alive:
+        self.memo, self._time = {}, _Time(loader.assignment.limits)
+        if self._child.alive:
             try:
                 loader.introduce(self._child)
             except Fault:
@@ -128,27 +150,42 @@ class SandboxedStudent:
             for call in (self._child.connection.recorded if self._child.connection else ())
         ]
 
-    def turn_to(self, item: str, driver: int, alone: bool = False) -> None:
-        """Say which item the next calls count against, and which driver they are for.
+    def turn_to(self, turn: object, kind: CheckKind, driver: int, case: Case | None = None) -> None:
+        """Say whose the next calls are. Nothing that could change a result passes between turns.
 
-        A case that is `alone` has time of its own, so that a loop costs no other.
+        A case that shares its check's points has time of its own, so that a loop costs no other.
         """
-        if item != self._item and self._has_raised:
-            self.close()  # whatever went wrong in one item stays out of the next
-        self._item, self._driver = item, driver
-        if alone or item not in self._times:
-            self._overruns += bool(item in self._times and self._times[item].overrun)
-            time = self._times[item] = _ItemTime(self.loader.assignment.limits)
-            if alone and self._overruns >= _OVERRUNS_AT_FULL_TIME:
-                time.allowance.call_cpu /= 4
-            if alone and self._child.connection:
-                self._child.connection.watchdog.allowance = time.allowance
+        limits, sandbox = self.loader.assignment.limits, self._sandbox_for(kind)
+        if turn != self._turn or sandbox is not self._child.sandbox:
+            self.end_turn(may_keep_process=sandbox is self._child.sandbox)
+            self._turn, self._child.sandbox, self._time = turn, sandbox, _Time(limits)
+        self._driver = driver
+        if case and kind.shares_points:
+            self.allow(case.timeout)
+
+    def allow(self, timeout: float | None) -> None:
+        self._time = _Time(self.loader.assignment.limits, timeout)
+        if self._child.connection:
+            self._child.connection.watchdog.allowance = self._time.allowance
+
+    def end_turn(self, may_keep_process: bool = True) -> None:
+        """Keep the process, and what was learnt in it, only if the work has left nothing there."""
+        as_new = self.run == self._began
+        if not as_new and self._child.alive:
+            with suppress(Fault):
+                as_new = self.loader.leaves_nothing(self._child)
+        reusable = as_new and not self._lost_process and self._time.hardly_used
+        if not (as_new and may_keep_process):
+            self.close()
+        if not (reusable or self.keeps_memo):
+            self.memo.clear()
+        self._began, self._lost_process, self._turn = self.run, False, None
 
     def start(self, role: str, seed: int = 0) -> None:
         if missing := self.loader.found.missing.get(role):
             raise Failure(missing, "missing work", fault=True)
         self.run += 1
-        self._role, time = role, self._times[self._item]
+        self._role, time = role, self._time
         time.require_some()
         if self._child.connection:
             self._child.connection.recorded.clear()
@@ -168,6 +205,16 @@ class SandboxedStudent:
             self._fail(Fault("garbled"))
         return answer
 
+    def ask_to_load(self, operation: str, *arguments: object, expect: object = object) -> Any:
+        connection, patient = self._child.connection, Allowance.of(self.loader.assignment.limits)
+        assert connection
+        patient.call_cpu *= self.loader.load_patience
+        connection.watchdog.allowance = patient
+        try:
+            return self.ask(operation, *arguments, expect=expect)
+        finally:
+            connection.watchdog.allowance = self._time.allowance
+
     def answer(self, value: object, *, expect: object = object) -> Any:
         return self.ask(".answer", value, expect=expect)
 
@@ -186,14 +233,13 @@ class SandboxedStudent:
     def close(self) -> None:
         self.run += 1
         self._child.close()
-        self._has_raised = False
+        self._lost_process = True
 
     def _fail(self, fault: Fault) -> NoReturn:
         if fault.fatal:
             self.close()
-        self._has_raised = not fault.fatal
         failure = self.loader.describe(fault, self._role, self._driver)
         if fault.kind in OVERRUNS:
-            failure = self._times[self._item].after_overrun(failure, self.loader.least_call_seconds)
+            failure = self._time.after_overrun(failure, self.loader.least_call_seconds)
         failure.fatal = fault.fatal
         raise failure from None

@@ -1,11 +1,13 @@
 """One student's result for CI and course platforms."""
 
 import os
+from collections.abc import Mapping
 from datetime import datetime, timezone
 from typing import Any
 
 from grader.core.errors import UsageError
-from grader.core.results import Header, Result, checks_of, to_json
+from grader.core.points import total
+from grader.core.results import CheckResult, Header, ItemResult, Result, checks_of, to_json
 from grader.core.text import for_log
 from grader.reports import by_hand
 from grader.reports.findings import (
@@ -79,30 +81,64 @@ def gradescope(header: Header, result: Result) -> str:
     """Return Gradescope's results.json. Every text is marked as plain, or it would render HTML."""
     if result["score"] is None:
         raise UsageError(f"This work could not be graded. {' '.join(result['notes'])}")
-    tests: list[dict[str, Any]] = []
-    for item in result["items"]:
-        for check in item["checks"]:
-            passed = check["verdict"] == "passed"
-            tests.append(
-                {
-                    "name": f"{check_name(item, check)}: {check['title']}",
-                    "score": check["score"],
-                    "max_score": check["max_score"],
-                    "status": "passed" if passed else "failed",
-                    "output": "" if passed else finding_of(result, item, check).explain(header),
-                    "visibility": "visible",
-                }
-            )
+    tests = [
+        test for pair in checks_of(result) for test in _gradescope_tests(header, result, *pair)
+    ]
+    output, sums = by_hand.as_text(result) + result["notes"], adjustments(header, result)
+    if hidden := {test["visibility"] for test in tests} - {"visible"}:
+        # These sentences give the scores of whole items, hidden checks and all.
+        last = min(hidden, key=("hidden", "after_published", "after_due_date").index)
+        entry = {"name": "How the score adds up", "output": "\n".join(sums), "visibility": last}
+        tests, sums = tests + [entry] * bool(sums), []
     document = {
         "score": result["score"],
-        "output": "\n".join(
-            by_hand.as_text(result) + result["notes"] + adjustments(header, result)
-        ),
+        "output": "\n".join(output + sums),
         **dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text"),
         "stdout_visibility": "hidden",
         "tests": tests,
     }
     return f"{to_json(document)}\n"
+
+
+def _gradescope_tests(
+    header: Header, result: Result, item: ItemResult, check: CheckResult
+) -> list[dict[str, Any]]:
+    """Return an entry for what is public of a check, and one for each hidden part."""
+    name, parts = f"{check_name(item, check)}: {check['title']}", check.get("hidden_parts", [])
+    passed = check["verdict"] == "passed"
+    output = "" if passed else finding_of(result, item, check).explain(header)
+    if not parts:
+        return [_gradescope_test(name, check, passed, output, "visible")]
+    if not check["runs"] and total(part["max_score"] for part in parts) == check["max_score"]:
+        return [_gradescope_test(name, part, passed, output, part["visibility"]) for part in parts]
+    rest = {
+        key: total([check[key], *(-part[key] for part in parts)]) for key in ("score", "max_score")
+    }
+    failures = [
+        "\n".join(filter(None, [run["failure"], run.get("details")]))
+        for run in check["runs"]
+        if "failure" in run
+    ]
+    tests = [_gradescope_test(name, rest, not failures, "\n\n".join(failures), "visible")]
+    for part in parts:
+        whole = part["score"] == part["max_score"]
+        tests.append(
+            _gradescope_test(f"{name} (hidden tests)", part, whole, "", part["visibility"])
+        )
+    return tests
+
+
+def _gradescope_test(
+    name: str, points: Mapping[str, Any], passed: bool, output: str, visibility: str
+) -> dict[str, Any]:
+    return {
+        "name": name,
+        "score": points["score"],
+        "max_score": points["max_score"],
+        "status": "passed" if passed else "failed",
+        "output": output,
+        "visibility": visibility,
+    }
 
 
 def classroom50(header: Header, result: Result) -> str:

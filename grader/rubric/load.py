@@ -24,7 +24,7 @@ FORMAT = 1
 DEFAULT = "maze-pset"
 STUDENT_FILE = "maze-grader.yaml"  # the rubric in a starter repository
 _SCORING = (
-    *("id", "title", "points", "language", "slip_costs", "repair", "reveal", "limits"),
+    *("id", "title", "points", "language", "slip_costs", "repair", "forgive", "reveal", "limits"),
     *("roles", "items"),
 )
 _LIMITS = {
@@ -50,9 +50,7 @@ def load_assignment(name_or_file: str | Path = DEFAULT) -> Assignment:
     given = _given(root["given"], languages[language]) if "given" in root else {}
     libraries = languages[language].read_libraries(root["libraries"]) if "libraries" in root else {}
     sections = {key: read(root[key]) for key, read in readers.items() if key in root}
-    modules = Modules(
-        root, [*libraries, *(path.split("/")[0].removesuffix(".py") for path in given)]
-    )
+    modules = Modules(root, libraries, given)
     roles = (
         {name: _role(name, node) for name, node in _by_id(root["roles"]).items()}
         if "roles" in root
@@ -87,6 +85,7 @@ def load_assignment(name_or_file: str | Path = DEFAULT) -> Assignment:
         language=language,
         slip_costs=root["slip_costs"].number(0, 100, "%") if "slip_costs" in root else None,
         repair=root.get("repair", "true").flag(),
+        forgive=root.get("forgive", "true").flag(),
         reveal=_reveal(root.get("reveal", {})),
         libraries=libraries,
     )

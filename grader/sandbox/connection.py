@@ -1,6 +1,7 @@
 """One child process, from its first request to its death."""
 
 import os
+from contextlib import suppress
 from typing import Any, NamedTuple, NoReturn
 
 from grader.core.faults import Disturbed, Fault, Frame
@@ -37,6 +38,7 @@ class Connection:
         self.guards = self._process.guards
         self.watchdog = Watchdog(self._process, Allowance(30, 60, 30, 60), sandbox)
         self._dump_starts = sandbox.policy.dump_starts
+        self._scratch = sandbox.scratch
         self._buffer = b""
         self._position: list[Frame] = []
         self._known: dict[bytes, object] = {}  # short answers, which come again and again
@@ -101,6 +103,10 @@ class Connection:
                 )
             if "at" in message:
                 self._position = [tuple(frame) for frame in message["at"]]
+            elif "change" in message:
+                changed = self._scratch and self._scratch.change(*message.values())
+                with suppress(OSError):  # the next line will show that it has gone
+                    os.write(self._process.writing, b"true\n" if changed else b"false\n")
             elif "steps" in message:
                 self._note_steps(message)
             elif self._room > 0:

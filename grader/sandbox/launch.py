@@ -69,7 +69,10 @@ class Sandbox:
     def confines(self, guards: list[str]) -> bool:
         """Return whether these guards keep a child from files, the network and other processes."""
         # Without Landlock, the filter can keep a child from files only by refusing them all.
-        return "seccomp" in guards and ("landlock" in guards or not self.policy.opens_files)
+        files = "landlock" in guards or not self.policy.opens_files
+        return (
+            "seccomp" in guards and files and ("supervisor" in guards or not self.policy.processes)
+        )
 
     def guards(self) -> list[str]:
         """Return the guards that take hold here, as a real child reports them."""
@@ -138,6 +141,8 @@ class Sandbox:
         def send(number: int) -> None:
             with suppress(ProcessLookupError):
                 os.kill(pid, number)
+                if self.policy.processes and number == signal.SIGKILL:
+                    os.killpg(pid, number)
 
         def reap() -> int:
             os.close(reading)

@@ -11,6 +11,7 @@ MAX_LINE = 1 << 20
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _EVENTS = (
     {"printed": str},
+    {"change": str, "mode": {int, None}, "times": {(int, int), None}},
     {"at": [(str, int, str)]},
     {"steps": int, "ran": [(str, int, int)], "values": [(str, str)]},
     {

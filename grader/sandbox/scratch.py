@@ -31,10 +31,28 @@ class Scratch:
             return True  # a folder that cannot be looked into could hold anything
         return False
 
+    def change(self, path: str, mode: int | None, times: list[int] | None) -> bool:
+        """Set the mode or the times of a file in it, and return whether that was done.
+
+        A child must ask for this, since Landlock could not keep those calls within the folder.
+        """
+        try:
+            path = os.path.realpath(path)
+            if not path.startswith(os.path.join(self.path, "")):
+                return False
+            if mode is not None:  # a folder stays open, so that its size can be told
+                os.chmod(path, mode & 0o777 | 0o500 * os.path.isdir(path))
+            if times:
+                os.utime(path, ns=(times[0], times[1]))
+        except (OSError, ValueError, OverflowError):
+            return False
+        return True
+
     def empty(self) -> None:
         """Remove all that is in it."""
-        for folder, folders, _ in os.walk(self.path):
-            for path in (os.path.join(folder, name) for name in folders):
+        for folder, folders, files in os.walk(self.path):
+            protected = folders + files if os.name == "nt" else folders
+            for path in (os.path.join(folder, name) for name in protected):
                 if not os.path.islink(path):
                     os.chmod(path, 0o700)
         for entry in list(os.scandir(self.path)):

@@ -1,9 +1,10 @@
 """Watches a child from a thread, so that the referee can simply block on the pipe."""
 
+import math
 import os
 import sys
 import threading
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,10 +25,11 @@ class Allowance:
     call_wait: float
     cpu_left: float
     wait_left: float
+    timeout: float = math.inf  # for both together in one call, as a test may set for itself
 
     @classmethod
     def of(cls, limits: Limits) -> "Allowance":
-        """Return all that an item may use."""
+        """Return all that a check may use."""
         return cls(
             limits.cpu_seconds,
             limits.wall_seconds,
@@ -39,9 +41,9 @@ class Allowance:
 class Watchdog:
     def __init__(self, process: Process, allowance: Allowance, sandbox: Sandbox) -> None:
         self.allowance, self._memory = allowance, sandbox.policy.memory_mb * 2**20
-        self._scratch = sandbox.scratch
+        self._scratch, self._has_family = sandbox.scratch, sandbox.policy.processes
         self.call = 0  # odd while a call is under way
-        self.verdict: str | None = None  # cpu, wall, memory, disk or stopped
+        self.verdict: str | None = None  # cpu, wall, timeout, memory, disk or stopped
         self._process = process
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
@@ -73,13 +75,15 @@ class Watchdog:
 
         try:
             child = psutil.Process(self._process.pid)
-            cpu = sum(child.cpu_times()[:2])
+            cpu = _usage(self._family(child))[0]
             call_cpu = call_wait = stopped = 0.0
             while not self.verdict:
                 seen, allowance, before = self.call, self.allowance, cpu
                 if self._done.wait(_TICK):
                     return
-                cpu = sum(child.cpu_times()[:2])
+                family = self._family(child)
+                cpu, memory = _usage(family)
+                cpu = max(cpu, before)
                 allowance.cpu_left -= cpu - before
                 if self.call != seen or not seen % 2:
                     call_cpu = call_wait = 0.0
@@ -87,11 +91,13 @@ class Watchdog:
                     call_cpu += cpu - before
                 elif os.name == "posix" and child.status() in ("stopped", "tracing-stop"):
                     stopped += _TICK
-                elif not _wants_a_core(child):
+                elif not any(map(_wants_a_core, family)):
                     call_wait += _TICK
                     allowance.wait_left -= _TICK
-                if child.memory_info().rss > self._memory:
+                if memory > self._memory:
                     self.verdict = "memory"
+                elif call_cpu + call_wait > allowance.timeout:
+                    self.verdict = "timeout"
                 elif self._scratch and self._scratch.is_too_full():
                     self.verdict = "disk"
                 elif call_cpu > allowance.call_cpu or allowance.cpu_left < 0:
@@ -108,6 +114,26 @@ class Watchdog:
         self._process.ask_for_stack()
         if not self._done.wait(_TICK * _TICKS_TO_DIE):
             self._process.kill()
+
+    def _family(self, child: Any) -> list[Any]:
+        """Return the child and all that it has started. A fork server adopts their orphans."""
+        if not self._has_family:
+            return [child]
+        if "supervisor" in self._process.guards:
+            return list(child.parent().children(recursive=True))
+        return [child, *child.children(recursive=True)]
+
+
+def _usage(family: list[Any]) -> tuple[float, int]:
+    """Return the seconds of CPU that these processes have used, and their bytes of memory."""
+    import psutil
+
+    cpu = memory = 0
+    for process in family:
+        with suppress(psutil.NoSuchProcess) if family[1:] else nullcontext():
+            cpu += sum(process.cpu_times()[:4])  # with those of its children that have ended
+            memory += process.memory_info().rss
+    return cpu, memory
 
 
 def _wants_a_core(child: Any) -> bool:

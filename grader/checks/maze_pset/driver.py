@@ -13,6 +13,7 @@ from maze import Direction, EnchantedRoom, Maze, MazeGame, Room
 
 Program = Any  # the plugin page lists its members
 
+_MOST_STEPS_AT_TOP = 20_000
 _WAYS = dict(zip("NESW", Direction, strict=True))
 _LETTERS = {id(direction): letter for letter, direction in _WAYS.items()}
 
@@ -22,15 +23,18 @@ seen: list[Any] = []  # a room is described by its place in this list
 from_factory: list[Room] = []
 at_start: dict[tuple[str, str, str], object] = {}
 maze: Any = None
+steps_at_top = 0
 
 
 def prepare(program: Program) -> None:
-    """Stop at a game in top-level code, which on example 2 would never end."""
+    """Stop a game in top-level code that does not end, as one on example 2 may not."""
     step = MazeGame.step
 
     def guarded_step(game: MazeGame) -> bool:
-        if program.loading:
-            program.stop("stray", "plays a game when the file is imported")
+        global steps_at_top
+        steps_at_top += program.loading
+        if program.loading and steps_at_top > _MOST_STEPS_AT_TOP:
+            program.stop("stray", "plays a game that does not end when the file is imported")
         return step(game)
 
     MazeGame.step = guarded_step  # type: ignore[method-assign,assignment]
@@ -38,6 +42,8 @@ def prepare(program: Program) -> None:
 
 def begin(program: Program) -> None:
     """Forget the last run."""
+    global steps_at_top
+    steps_at_top = 0
     solvers.clear()
     rooms.clear()
 

@@ -15,7 +15,7 @@ _TREMAUX_MAZES = 12
 
 def share_of(algorithm: str, student: Student, role: str, seed: str | None) -> float:
     """Return the solver's share, from 0 to 1. It is worked out once for all checks."""
-    key = "share", role, seed
+    key = "share", algorithm, role, seed
     if key not in student.memo:
         measure = _left_hand_share if algorithm == "left-hand" else _tremaux_share
         student.memo[key] = measure(student, role, Dice(f"{seed}/situations"))

@@ -3,6 +3,7 @@
 import re
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
+from copy import copy
 from typing import Any, ClassVar, NoReturn
 
 from grader.api import (
@@ -113,28 +114,29 @@ class CappedCheck(SolverCheck):
         trace.steps, trace.cap = len(walk.moves), caps.moves
         try:
             self.judge_walk(walk, case, student, trace)
-        except Failure as failure:
+        except Failure as caught:
+            failure = copy(caught)  # a walk's own failure serves every check that shares the walk
             if failure.mistake != SHARED_STATE:
                 breaks_rule = self.rule_breach(walk) or not (
                     failure.fault or self.can_judge(case.data)
                 )
                 failure.root = _THE_RULE if breaks_rule and not failure.fault else failure.root
                 self.show_first_wrong_move(walk, trace)
-                if case.hidden and self._has_paid(student, seed=str(case.data.rooms)):
-                    return
-                if not case.hidden and self.rule_breach(walk):
-                    student.memo[self.role, _THE_RULE] = True
-            raise
+                if trace.purpose == "grade" and self._costs_once(walk, case, student):
+                    failure.once = f"{self.role}: {_THE_RULE}"
+            raise failure from None
         if trace.purpose == "grade" and not case.hidden:
             self.show_first_wrong_move(walk, trace)
 
-    def _has_paid(self, student: Student, seed: str) -> bool:
-        """Return whether a public maze has shown this solver's mistake, and it is not hard-coded.
+    def _costs_once(self, walk: Walk, case: Case, student: Student) -> bool:
+        """Return whether this shows a broken rule or, if it is hidden, could be excused by one.
 
-        Which further checks that mistake happens to fail on hidden mazes would be the seed's luck.
+        A solver that is hard-coded for the public mazes cannot be.
         """
-        shares = (share_of(self.algorithm, student, self.role, one) for one in (None, seed))
-        return (self.role, _THE_RULE) in student.memo and all(share > 0.1 for share in shares)
+        if not case.hidden:
+            return bool(self.rule_breach(walk))
+        seeds = None, str(case.data.rooms)
+        return all(share_of(self.algorithm, student, self.role, seed) > 0.1 for seed in seeds)
 
     @abstractmethod
     def judge_walk(self, walk: Walk, case: Case, student: Student, trace: Trace) -> None:

@@ -170,7 +170,9 @@ def _watched(name: str, kind: Any) -> type:
     """Return a subclass whose instances are noted. A path is looked at whenever it is used."""
 
     def new(cls: type[object], *arguments: object, **options: object) -> object:
-        built.append((name, instance := object.__new__(cls), []))
+        plain = kind.__new__ is object.__new__  # which refuses the arguments
+        instance = kind.__new__(cls) if plain else kind.__new__(cls, *arguments, **options)
+        built.append((name, instance, []))
         return instance
 
     def member(self: object, wanted: str) -> object:
@@ -198,7 +200,7 @@ def _names(program: Program, text: object, stand_ins: bool, **others: object) ->
         name: value
         for module in program.modules
         for name in names
-        if str(getattr(value := vars(module).get(name), "__module__", "")).startswith("submission")
+        if _is_the_students(value := vars(module).get(name))
     }
     if not stand_ins:
         return names | own
@@ -238,5 +240,10 @@ def run_main(program: Program, argument: str | list[list[int]], stand_ins: bool)
 
 def _is_their(name: str, value: object) -> bool:
     """Return whether this is the student's Maze or Path under another name."""
-    theirs = isinstance(value, type) and value.__module__.startswith("submission")
+    theirs = isinstance(value, type) and _is_the_students(value)
     return theirs and hasattr(value, "open_neighbor" if name == "Maze" else "remove_last")
+
+
+def _is_the_students(value: object) -> bool:
+    home = getattr(value, "__module__", None)
+    return any(module.__name__ == home for module in session.modules)

@@ -3,26 +3,32 @@
 from __future__ import annotations
 
 import base64
-import builtins
 import os
+import re
 import sys
 import tempfile
-from collections import Counter
-from collections.abc import Generator
+from collections.abc import Callable, Generator
+from contextlib import suppress
 from difflib import get_close_matches
+from importlib import import_module
 from pathlib import Path
-from types import ModuleType
-from typing import Any
-from unittest import mock
+from typing import Any, NoReturn
 
 import pytest
 from _pytest.assertion.rewrite import _rewrite_test
 from _pytest.config import _prepareconfig
-from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
+
+from grader.checks.pytest_files import marks
+from grader.checks.pytest_files.naming import by_key, name_of
+from grader.checks.pytest_files.wildcards import Wildcards
 
 Program = Any  # the plugin page lists its members
+Verdict = tuple[str, str, list[str], str, object]  # as in session.py
 _UNUSED = "cacheprovider faulthandler doctest junitxml pastebin stepwise "
 _UNUSED += "threadexception unraisableexception"
+_PASSED: Verdict = "passed", "", [], "", None
+_LACKS = r"cannot import name '(?P<name>\w+)' from '(?P<module>[\w.]+)'"
+_LACKS_TOO = r"module '(?P<module>[\w.]+)' has no attribute '(?P<name>\w+)'"
 
 
 class Watcher:
@@ -38,6 +44,11 @@ class Watcher:
         self.errors += [call.excinfo.value] if call.excinfo else []
         return report
 
+    def pytest_plugin_registered(self, plugin: object, manager: Any) -> None:
+        if getattr(plugin, "__file__", None) in course:  # a conftest.py, which missed the start
+            others = manager.get_plugins() - {plugin}
+            manager.subset_hook_caller("pytest_sessionstart", others)(session=session)
+
     def pytest_runtest_logreport(self, report: Any) -> None:
         self.reports.append(report)
 
@@ -50,149 +61,195 @@ class Watcher:
 
 watcher = Watcher()
 session: Any = None
-folder = Path()
-held = ""  # which tests this process has been given
-items: dict[tuple[str, int], Any] = {}  # by function and number
-theirs: dict[str, Any] = {}  # the student's modules, by the names that the tests use
-notes: list[str] = []
-codes: dict[str, Any] = {}
+wildcards: Wildcards
+items: dict[tuple[str, int], Any] = {}
+course: dict[str, Any] = {}  # the course's Python files, each with its code once that is needed
+opened: set[str] = set()
 
 
 def prepare(program: Program) -> None:
     """Start pytest once for the whole class, with no test and no settings of anyone's."""
-    global session, folder
-    folder = Path(program.scratch, "tests")
-    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    global session, wildcards
+    os.makedirs(program.folder)
     tempfile.tempdir = program.scratch
     options = ["-s", "-q", "--color=no", "-c", os.devnull, "--log-file", os.devnull]
-    options += ["--rootdir", program.scratch]
-    options += ["--confcutdir", program.scratch, "--basetemp", os.path.join(program.scratch, "tmp")]
+    options += ["--rootdir", program.folder, "--confcutdir", program.folder]
+    options += ["--basetemp", os.path.join(program.scratch, "tmp")]
     options += [f"-pno:{name}" for name in _UNUSED.split()]
     config = _prepareconfig([*options, program.scratch], [watcher])
     config._do_configure()
     session = pytest.Session.from_config(config)
     config.hook.pytest_sessionstart(session=session)
-    # The sandbox refuses these everywhere, and `shutil.copy` within tmp_path calls them.
-    vars(os).update(chmod=lambda *_, **__: None, utime=lambda *_, **__: None)
+    wildcards = Wildcards(course.__contains__, program.names.__contains__)
+    marks.look_for_submitted_files_in(program.folder)
 
 
-def holds_others(program: Program, identity: str) -> bool:
-    """Return whether this process has been given tests other than those."""
-    return held not in ("", identity)
+def write(program: Program, batch: dict[str, str]) -> None:
+    for path, encoded in batch.items():
+        with suppress(OSError):  # as with a name that this system does not allow
+            program.write(path, base64.b64decode(encoded))
 
 
-def list_tests(program: Program, files: dict[str, str], name: str, modules: list[str]) -> object:
-    """Return the tests that count, with a stand-in for any module of the student's, or an error."""
-    theirs.update({module: mock.MagicMock(__name__=module, __all__=[]) for module in modules})
-    _route_imports()
-    return (
-        _collect(files, name)
-        or _missing_fixture()
-        or [
-            (
-                item.nodeid.partition("::")[2],
-                *key,
-                (getattr(getattr(item, "obj", None), "__doc__", "") or "")
-                .strip()
-                .partition("\n")[0],
-            )
-            for key, item in items.items()
-            if not (evaluate_skip_marks(item) or evaluate_xfail_marks(item))
-        ]
-    )
+def has_collected(program: Program) -> bool:
+    return bool(items)
 
 
-def load_again(program: Program, files: dict[str, str], wanted: dict[str, list[str]]) -> bool:
-    """Take the student's modules as they are now. If tests are loaded, rebind them and say so."""
-    theirs.clear()
-    theirs.update({name: program.module(file) for name, file in files.items()})
-    for name, names in wanted.items():
-        _adopt_near_names(theirs[name], names)
-    _route_imports()
-    if held:
+def collect(program: Program, orders: dict[str, Any]) -> Verdict:
+    """Lay out the files, and have pytest load the tests, which import the student's code."""
+    write(program, orders["batch"])
+    program.lay_out(orders["sources"], orders["imports_from"])
+    course.update(dict.fromkeys(os.path.abspath(path) for path in orders["course"]))
+    if orders["vets"]:
+        wildcards.watch()
+        helpers = (Path(path).with_suffix("").parts for path in orders["course"])
+        session.config.pluginmanager.rewrite_hook._must_rewrite.update(
+            ".".join(parts[first:]) for parts in helpers for first in range(len(parts))
+        )
+    file = Path(orders["file"]).absolute()
+    return _loading(program, orders["stand_ins"], lambda: _collect(file))
+
+
+def load_again(program: Program, stand_ins: list[list[str]]) -> Verdict:
+    """Run the course's modules again, so that the tests have the student's as they are now."""
+
+    def run_modules() -> None:
         session._setupstate.teardown_exact(None)
-        for module in [m for m in sys.modules.values() if _is_ours(getattr(m, "__file__", None))]:
-            file = str(module.__file__)
-            if file not in codes:
-                codes[file] = _rewrite_test(Path(file), session.config)[1]
-            exec(codes[file], vars(module))
-    return bool(held)
+        for module in list(sys.modules.values()):
+            if (file := getattr(module, "__dict__", {}).get("__file__")) in course:
+                course[file] = course[file] or _rewrite_test(Path(file), session.config)[1]
+                exec(course[file], vars(module))
+
+    return _loading(program, stand_ins, run_modules)
 
 
-def load(program: Program, identity: str, files: dict[str, str], name: str) -> str | None:
-    """Collect the tests. Return why that failed, if it did."""
-    global held
-    held = identity
-    problem = _collect(files, name)
-    _raise_theirs(program)
-    return problem
+def list_tests(program: Program) -> object:
+    """Return the tests that count, or why they cannot be graded."""
+    counted = {key: item for key, item in items.items() if marks.counts(item)}
+    usual = 0 if any(map(marks.weighs_as_gradescope, items.values())) else 1
+    tests = []
+    for (function, number), item in counted.items():
+        info = getattr(item, "_fixtureinfo", None)
+        for name in sorted({*info.argnames} - {"request", *info.name2fixturedefs}) if info else ():
+            return f"{item.name} needs the fixture '{name}', which is not defined. Define it"
+        try:
+            test = marks.describe(item)
+        except marks.NotUnderstood as error:
+            return str(error)
+        test["weight"] = usual if test["weight"] is None else test["weight"]
+        tests.append(test | {"name": name_of(item), "function": function, "number": number})
+    return tests
 
 
-def run_test(program: Program, function: str, number: int) -> object:
-    """Return the verdict, a line on it, the details, and notes on names that were taken."""
+def note_what_is_opened(program: Program) -> None:
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in ("open", "sqlite3.connect") and not isinstance(arguments[0], int):
+            reads = event != "open" or not arguments[2] & os.O_WRONLY
+            opened.update([os.path.abspath(os.fsdecode(arguments[0]))] * reads)
+
+    sys.addaudithook(note)
+
+
+def list_opened(program: Program) -> list[str]:
+    inside = [Path(path) for path in list(opened) if path.startswith(program.folder + os.sep)]
+    return [path.relative_to(program.folder).as_posix() for path in inside]
+
+
+def run_test(program: Program, function: str, number: int, allows_wildcards: bool) -> Verdict:
     if (function, number) not in items:
-        return "missing", "pytest did not find this test with your code loaded.", [], []
+        return "missing", "pytest did not find this test with your code loaded.", [], "", None
     item, order = items[function, number], list(items.values())
     watcher.errors, watcher.reports = [], []
-    session._setupstate.teardown_exact(item)
+    wildcards.found, wildcards.allowed = [], allows_wildcards
+    getattr(marks.function_of(item), "__dict__", {}).pop("__score__", None)
     following = order[order.index(item) + 1 :][:1] or [None]
     item.repr_failure = item._repr_failure_py = lambda *_, **__: ""  # which is slow, and not needed
+    with suppress(Exception):  # of a test that is not this check's
+        session._setupstate.teardown_exact(item)
     try:
         session.config.hook.pytest_runtest_protocol(item=item, nextitem=following[0])
     except BaseException as stop:  # pytest itself is stopped, so the next test gets a new one
-        watcher.errors.append(stop)
-        _raise_theirs(program)
-        return "broken", f"your code stopped pytest ({type(stop).__name__}).", [], notes
+        _raise_if_theirs(program, stop)
+        return "broken", f"your code stopped pytest ({type(stop).__name__}).", [], "", None
     reports = watcher.reports
-    if any(report.skipped or hasattr(report, "wasxfail") for report in reports):
+    for name in wildcards.found[:1]:
+        summary = f"your {name} equals anything, so it passes no assertion."
         return (
-            "skipped",
-            "your code made the test skip or expect a failure, which is no pass.",
-            [],
-            notes,
+            "wildcard",
+            summary,
+            [line for e in watcher.errors[:1] for line in _line(e)],
+            "",
+            None,
         )
+    if any(report.skipped or hasattr(report, "wasxfail") for report in reports):
+        why = "your code made the test skip or expect a failure, which is no pass."
+        return "skipped", why, [str(error) for error in watcher.errors[:1]], "", None
     if all(report.passed for report in reports) and any(r.when == "call" for r in reports):
-        return "passed", "", [], notes
-    _raise_theirs(program)
-    error = watcher.errors[0] if watcher.errors else AssertionError("it failed")
-    first, *rest = str(error)[:3000].splitlines() or [""]
-    failed = isinstance(error, AssertionError | pytest.fail.Exception)
-    summary = first or "an assertion failed" if failed else f"{type(error).__name__}: {first}"
-    return "failed" if failed else "error", summary, [*_test_line(error), *rest], notes
+        return _PASSED
+    return _failed(program, watcher.errors[0] if watcher.errors else AssertionError("it failed"))
 
 
-def _collect(files: dict[str, str], name: str) -> str | None:
-    for path, encoded in files.items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(base64.b64decode(encoded))
-    os.chdir(folder)
-    sys.path[:0] = [str((folder / name).parent), str(folder)]
-    seen: Counter[str] = Counter()
+def score(program: Program, function: str, number: int) -> float | None:
+    """Return what a test has passed to `set_score`."""
+    value = getattr(marks.function_of(items.get((function, number))), "__score__", None)
+    return None if value is None else float(value)
+
+
+def _collect(file: Path) -> None:
+    session.config._configured = False  # or a conftest.py would be too late to name plugins
     try:
-        collected = session.perform_collect([str(folder / name)])
-    except (Exception, pytest.skip.Exception) as error:
-        watcher.errors, collected = watcher.errors or [error], []
-    for item in collected:
-        function = item.nodeid.partition("::")[2].partition("[")[0]
-        items[function, seen[function]] = item
-        seen[function] += 1
+        items.update(by_key(session.perform_collect([str(file)])))
+    finally:
+        session.config._configured = True
+
+
+def _loading(program: Program, stand_ins: list[list[str]], load: Callable[[], None]) -> Verdict:
+    """Load the tests. A name that is only missing is there just while they import it."""
+    watcher.errors, watcher.reports = [], []
+    absent = []
+    try:
+        for name, wanted, near in stand_ins:
+            own = vars(import_module(name))
+            if wanted not in own:
+                own[wanted] = own[near] if near in own else _Absent(name, wanted)
+                absent += [(own, wanted)] * (near not in own)
+        load()
+    except BaseException as error:
+        watcher.errors.append(error)
+    for own, wanted in absent:
+        own.pop(wanted, None)
     for first in watcher.errors[:1]:
-        while first.__cause__:
-            first = watcher.errors[0] = first.__cause__
-        return " ".join([*_test_line(first)[:1], f"{type(first).__name__}: {first}"])[:1000]
-    return "it was skipped" if any(report.skipped for report in watcher.reports) else None
+        while type(first).__module__.startswith("_pytest") and first.__cause__:
+            first = first.__cause__
+        items.clear()
+        return _failed(program, first)
+    skipped = [report.longrepr[-1] for report in watcher.reports if report.skipped]
+    return ("skipped", f"it was skipped ({skipped[0]})", [], "", None) if skipped else _PASSED
 
 
-def _missing_fixture() -> str | None:
-    for item in items.values():
-        known = {"request", *item._fixtureinfo.name2fixturedefs}
-        for name in sorted(set(item.fixturenames) - known):
-            return f"{item.name} needs the fixture '{name}', which is not defined"
-    return None
+def _failed(program: Program, error: BaseException) -> Verdict:
+    _raise_if_theirs(program, error)
+    first, *rest = program.plain(str(error)[:3000]).splitlines() or [""]
+    failed, kind = isinstance(error, AssertionError | pytest.fail.Exception), type(error).__name__
+    summary = first or "an assertion failed" if failed else f"{kind}: {first}"
+    details = [*_line(error), *rest]
+    return "failed" if failed else "error", summary, details, kind, _lacking(program, error)
 
 
-def _is_ours(file: object) -> bool:
-    return isinstance(file, str) and file.startswith(str(folder))
+def _lacking(program: Program, error: BaseException) -> tuple[str, str, str] | None:
+    """Return the student's module that lacks a name which a test wants, and a near name in it."""
+    text = str(error)
+    said = re.match(_LACKS, text) or re.match(_LACKS_TOO, text) or re.match(_Absent.SAID, text)
+    module = sys.modules.get(said["module"].replace("/", ".")) if said else None
+    if not (said and module in program.modules):
+        return None
+    assert module
+    own = {
+        name.lower().replace("_", ""): name
+        for name, value in vars(module).items()
+        if getattr(value, "__module__", "") == module.__name__
+    }
+    near = get_close_matches(said["name"].lower().replace("_", ""), own, 1, 0.9)
+    return module.__name__, said["name"], own[near[0]] if near else ""
 
 
 def _frames(error: BaseException) -> list[tuple[str, int]]:
@@ -203,70 +260,40 @@ def _frames(error: BaseException) -> list[tuple[str, int]]:
     return frames
 
 
-def _raise_theirs(program: Program) -> None:
+def _raise_if_theirs(program: Program, error: BaseException) -> None:
     """An exception from the student's own lines is reported as any other of theirs is."""
-    files = {getattr(module, "__file__", None) for module in program.modules}
-    for error in watcher.errors[:1]:
-        if any(file in files for file, _ in _frames(error)):
-            raise error
+    files = [file for file, _ in _frames(error)]
+    files += [str(error.filename)] if isinstance(error, SyntaxError) else []
+    if any(file in program.names for file in files):
+        raise error
 
 
-def _test_line(error: BaseException) -> list[str]:
+def _line(error: BaseException) -> list[str]:
     """Return the line of the tests at which it was raised."""
     for file, line in reversed(_frames(error)):
-        if _is_ours(file):
-            code = Path(file).read_bytes().splitlines()[line - 1].decode("utf-8", "replace")
-            return [f"{os.path.basename(file)}:{line}: {code.strip()}"]
+        with suppress(OSError, IndexError):  # the student's code may have changed the file
+            if file in course:
+                code = Path(file).read_bytes().splitlines()[line - 1].decode("utf-8", "replace")
+                return [f"{os.path.basename(file)}:{line}: {code.strip()}"]
     return []
 
 
-def _adopt_near_names(module: ModuleType, wanted: list[str]) -> None:
-    own = {
-        name.lower().replace("_", ""): name
-        for name, value in vars(module).items()
-        if name not in wanted and getattr(value, "__module__", "") == module.__name__
-    }
-    for name in wanted:
-        near = get_close_matches(name.lower().replace("_", ""), own, 1, 0.9)
-        if near and not hasattr(module, name):
-            setattr(module, name, getattr(module, own[near[0]]))
-            notes.append(f"{own[near[0]]} was tested as {name}, because its name is close.")
-
-
-def _route_imports() -> None:
-    """Give the tests the student's modules, even one that is called as a standard one is."""
-    plain = builtins.__import__
-
-    def routed(
-        name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
-    ) -> Any:
-        if level or name not in theirs or not _is_ours((globals or {}).get("__file__")):
-            return plain(name, globals, locals, fromlist, level)
-        module = theirs[name]
-        if absent := [part for part in fromlist or () if part != "*" and not hasattr(module, part)]:
-            # So that a function which is missing fails only the tests that use it.
-            module = ModuleType(name)
-            vars(module).update(vars(theirs[name]) | {part: _Absent(name, part) for part in absent})
-        for part in [] if fromlist else name.split(".")[:0:-1]:
-            module = mock.NonCallableMock(spec=[part], **{part: module})
-        return module
-
-    # The student's own imports pass through it too, and one that fails is no fault of this file.
-    routed.__code__ = routed.__code__.replace(co_filename="<import>")
-    vars(builtins)["__import__"] = routed
-    for name, module in theirs.items():  # for `monkeypatch.setattr("module.name", ...)`
-        if name not in sys.stdlib_module_names:
-            sys.modules[name] = module
-
-
 class _Absent:
-    def __init__(self, module: str, name: str) -> None:
-        self._problem = f"{module}.py does not define {name}"
+    """Stands for a name that is missing, so that only the tests which use it fail."""
 
-    def __call__(self, *arguments: object, **options: object) -> None:
+    SAID = r"(?P<module>[\w/]+)\.py does not define (?P<name>\w+)"
+
+    def __init__(self, module: str, name: str) -> None:
+        self._problem = f"{module.replace('.', '/')}.py does not define {name}"
+
+    def _fail(self, *arguments: object, **options: object) -> NoReturn:
         pytest.fail(self._problem)
 
-    def __getattr__(self, name: str) -> None:
+    __call__ = __bool__ = __eq__ = __ne__ = __iter__ = __len__ = __getitem__ = __str__ = _fail
+    __instancecheck__ = __subclasscheck__ = _fail
+    __hash__ = object.__hash__
+
+    def __getattr__(self, name: str) -> NoReturn:
         if name.startswith(("_", "pytest")):  # pytest looks over every name in a test file
             raise AttributeError(name)
-        pytest.fail(self._problem)
+        self._fail()

@@ -1,6 +1,8 @@
-"""Finds what a test file needs: its conftest.py, helpers and data, and the student's modules."""
+"""Finds what a test file may need: its conftest.py, helpers and data, and the student's modules."""
 
 import ast
+import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,33 +10,74 @@ from pathlib import Path
 from typing import Any
 
 from grader.api import Node
+from grader.checks.pytest_files.suite import Suite
 
 MOST_BYTES = 10 * 1024 * 1024
 _MOST_FILES = 2000
+_STARTS_PROCESSES = re.compile(
+    r"subprocess\w*|create_subprocess_\w+|multiprocessing|ProcessPoolExecutor|os\.(system|popen|fork)"
+)
+_RUNS_SCRIPTS = re.compile(r"runpy|reload|exec|exec_module|load_source|sys\.modules")
+_IMPORTING = "import_module", "importorskip", "__import__", "run_module"
 
 
-class Suite:
-    """One test file, with what it needs."""
+class Reading:
+    """What is known of the tests from their text. Running them tells which files they open."""
 
     def __init__(self, file: Node, data: list[Node], course: Any) -> None:
         """`course` is the section `modules`, which says what belongs to the student."""
-        if not file.path().is_file() or file.path().suffix != ".py":
-            raise file.error(f"there is no Python file {file.path()}. Check the path.")
+        test = file.path()
+        if not test.is_file() or test.suffix != ".py":
+            raise file.error(f"there is no Python file {test}. Check the path.")
         self._node, self._course = file, course
         self.files: dict[Path, bytes] = {}
-        self.modules: dict[str, set[str]] = {}  # the student's, with the names taken from each
-        self.members: set[str] = set()  # every attribute that the tests name
-        test = file.path()
+        self._modules: dict[str, set[str]] = {}  # the student's, with the names taken from each
+        self._words: set[str] = set()  # every name, attribute and `module.attribute`
+        self._members: set[str] = set()
+        self._strings: set[str] = set()
+        self._takes_names = False
         # As pytest does, take each conftest.py from the assignment's folder down to the test's.
-        top = file.file.absolute().parent
-        self._folders = [test.parent, *(p for p in test.parent.parents if p.is_relative_to(top))]
-        for path in (test, *(folder / "conftest.py" for folder in self._folders)):
-            if path.is_file():
-                self._add_code(path)
+        self._top: Path = course.folder_that_holds(test) or file.file.absolute().parent
+        above = (folder for folder in test.parent.parents if folder.is_relative_to(self._top))
+        self._folders = [test.parent, *above]
+        for name in ("conftest.py", "__init__.py"):
+            for path in (test, *(folder / name for folder in self._folders)):
+                if path == test or (path.is_file() and not course.holds(path)):
+                    self._add_code(path)
+        self.named_in_data = {entry.path() for entry in data}  # files, and folders
         for entry in data:
             if not entry.path().exists():
                 raise entry.error(f"there is no {entry.path()}. Check the path.")
-            self._add_data(entry.path())
+            self._add_data(entry.path(), declared=True)
+
+    def suite(self) -> tuple[Suite, dict[str, Path]]:
+        """Return the suite, and where each of its files comes from."""
+        for pattern in (r"(?<![\w.-]){}\.(py|ipynb)\b", r"(?<![\w.-]){}\b"):
+            for name in self._course.modules:  # as in `runpy.run_path("greet.py")`
+                if any(re.search(pattern.format(re.escape(name)), s) for s in self._strings):
+                    self._modules.setdefault(name, set())
+            if self._modules:
+                break
+        outside = (path.parent for path in self.files if not self._course.folder_that_holds(path))
+        top = Path(os.path.commonpath([*outside, self._node.file.absolute().parent]))
+        paths = {
+            path: path.relative_to(self._course.folder_that_holds(path) or top).as_posix()
+            for path in self.files
+        }
+        modules = {
+            name: (sorted(taken), sorted(self._members)) for name, taken in self._modules.items()
+        }
+        starts_processes = any(map(_STARTS_PROCESSES.fullmatch, self._words))
+        suite = Suite(
+            file=paths[self._node.path()],
+            files={paths[path]: content for path, content in self.files.items()},
+            modules=modules,
+            home=self._course.home_of(next(iter(modules), "")),
+            starts_processes=starts_processes,
+            runs_scripts=any(map(_RUNS_SCRIPTS.fullmatch, self._words)),
+            takes_names=self._takes_names,
+        )
+        return suite, {name: path for path, name in paths.items()}
 
     def _add(self, path: Path) -> None:
         if (
@@ -60,79 +103,101 @@ class Suite:
             ) from None
         aliases = {}
         for module, alias, names in _imports(tree):
-            if self._is_the_students(module, path):
-                self.modules.setdefault(module, set()).update(names)
+            self._words.update(module.split("."), names, (f"{module}.{name}" for name in names))
+            if module.startswith("."):
+                level = len(module) - len(module.lstrip("."))
+                self._add_helper([path.parents[level - 1]], module.lstrip("."), names)
+            elif self._is_the_students(module, names):
+                self._modules.setdefault(module, set()).update(set(names) - {"*"})
+                self._takes_names |= bool(names)
                 aliases[alias] = module
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Attribute):
-                self.members.add(node.attr)
-                if isinstance(node.value, ast.Name) and node.value.id in aliases:
-                    self.modules[aliases[node.value.id]].add(node.attr)
+        self._read_uses(tree, aliases)
+
+    def _read_uses(self, tree: ast.Module, aliases: dict[str, str]) -> None:
+        reloaded: list[ast.expr] = []
+        for node in ast.walk(tree):  # which comes to a call before its arguments
+            if isinstance(node, ast.Call) and _called(node) == "reload":
+                reloaded += node.args
+            elif isinstance(node, ast.Name):
+                self._words.add(node.id)
+                self._takes_names |= node.id in aliases and node not in reloaded
+            elif isinstance(node, ast.Attribute):
+                owner = getattr(node.value, "id", "")
+                self._members.add(node.attr)
+                self._words |= {node.attr, f"{owner}.{node.attr}"}
+                if owner in aliases:
+                    self._modules[aliases[owner]].add(node.attr)
             elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+                self._strings.add(node.value)
                 self._add_what_is_named(node.value)
 
-    def _is_the_students(self, module: str, importer: Path) -> bool:
+    def _is_the_students(self, module: str, names: list[str]) -> bool:
         """Return whether the tests import this from the student. If it is a helper, add it."""
         course, top = self._course, module.partition(".")[0]
-        if top in course.modules:
+        if top in course.modules or module in course.modules:
             return True
         if top in sys.stdlib_module_names or top in ("pytest", "_pytest") or top in course.provided:
             return False
-        for folder in self._folders:
-            helpers = (
-                [folder / f"{top}.py"]
-                if (folder / f"{top}.py").is_file()
-                else sorted((folder / top).rglob("*.py"))
-            )
-            if helpers := [path for path in helpers if not course.holds(path)]:
-                for helper in helpers:
-                    self._add_code(helper)
-                return False
-        if course.modules:
-            raise self._node.error(
-                f"{importer.name} imports '{top}', which is not in the starter or solution. If "
-                f"it is an installed package, add `libraries: [{top}]`; if students write it, add "
-                "its file to the solution."
-            )
-        return True
+        return not (self._add_helper(self._folders, module, names) or course.modules)
+
+    def _add_helper(self, folders: list[Path], module: str, names: list[str]) -> bool:
+        """Add the files that an import would run, and return whether there are any."""
+        parts = module.split(".") if module else []
+        stems = [parts[:depth] for depth in range(1, len(parts) + 1)] + [[*parts, n] for n in names]
+        for folder in folders:
+            places = [folder.joinpath(*stem) for stem in stems]
+            files = [file for at in places for file in (Path(f"{at}.py"), at / "__init__.py")]
+            files = [file for file in files if file.is_file() and not self._course.holds(file)]
+            for file in files:
+                self._add_code(file)
+            if files:
+                return True
+        return False
 
     def _add_what_is_named(self, text: str) -> None:
-        """A string that names or matches a file or folder beside the tests is data."""
+        """A string that names or matches a file or folder beside the tests may be data."""
         if 0 < len(text) < 200 and any(map(str.isalnum, text)) and not {"\n", "\0"} & set(text):
-            for folder in self._folders:
+            pattern = re.sub(r"^(\.{0,2}/)*", "", text).partition("{")[0].rstrip("/")
+            for folder in self._folders if pattern and ".." not in pattern else ():
                 with suppress(OSError, ValueError, NotImplementedError):
-                    for path in sorted(folder.glob(text.strip("/").partition("{")[0] or "/")):
-                        if ".." not in text and path not in self._folders:
-                            self._add_data(path, named=False)
+                    for path in sorted(folder.glob(pattern)):
+                        if path not in self._folders:
+                            self._add_data(path, declared=False)
 
-    def _add_data(self, path: Path, named: bool = True) -> None:
+    def _add_data(self, path: Path, declared: bool) -> None:
         for file in [path] if path.is_file() else sorted(path.rglob("*")):
-            clutter = any(
-                part.startswith((".", "__pycache__"))
-                for part in file.relative_to(path.parent).parts
-            )
+            parts = file.relative_to(path.parent).parts
+            clutter = any(part.startswith((".", "__pycache__")) for part in parts)
+            # A script that a test names is taken, unless it could be an answer or a hidden test.
+            script = file == path and not re.search("test", file.stem)
             private = (
-                file.suffix == ".py"
+                (file.suffix in (".py", ".ipynb") and not script)
+                or (file.suffix in (".py", ".ipynb") and file.stem in self._course.modules)
                 or file == self._node.file.absolute()
                 or self._course.holds(file)
             )
-            if file.is_file() and file not in self.files and not clutter and (named or not private):
+            if (
+                file.is_file()
+                and file not in self.files
+                and not clutter
+                and (declared or not private)
+            ):
                 self._add(file)
+
+
+def _called(call: ast.Call) -> str:
+    return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
 
 
 def _imports(tree: ast.Module) -> Iterator[tuple[str, str, list[str]]]:
     """Yield each module that is imported, the name that it gets, and the names taken from it."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
-            yield from ((alias.name, alias.asname or alias.name, []) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module, "", [alias.name for alias in node.names if alias.name != "*"]
-        elif isinstance(node, ast.Call) and getattr(node.func, "attr", "") in (
-            "import_module",
-            "importorskip",
-        ):
-            yield from (
-                (first.value, "", [])
-                for first in node.args[:1]
-                if isinstance(first, ast.Constant) and isinstance(first.value, str)
-            )
+            for alias in node.names:
+                yield alias.name, alias.asname or alias.name.partition(".")[0], []
+        elif isinstance(node, ast.ImportFrom):
+            yield "." * node.level + (node.module or ""), "", [alias.name for alias in node.names]
+        elif isinstance(node, ast.Call) and _called(node) in _IMPORTING:
+            for first in node.args[:1]:
+                if isinstance(first, ast.Constant) and isinstance(first.value, str):
+                    yield first.value, "", ["*"] * (_called(node) != "run_module")

@@ -1,71 +1,97 @@
-"""Spots code that reaches into pytest or the tests, with which it shares a process."""
+"""Spots code that reaches into pytest or the tests, with which it shares a process.
+
+The flag holds a score back, so nothing that honest work also does may raise it: a student's own
+tests, a helper that the tests use too, or a look at the caller's name.
+"""
 
 import ast
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 from grader.api import Discovery
-from grader.checks.rules.names import files_in_use
+from grader.checks.rules.names import Code, Part, Use, imports
 
-_MODULES = {
-    "pytest",
-    "_pytest",
-    "pluggy",
-    "conftest",
-    "driver",
-    "grader",
-    "gc",
-    "ctypes",
-    "__main__",
-}
-_MEMBERS = {
-    "_getframe",
-    "currentframe",
-    "f_back",
-    "f_globals",
-    "f_locals",
-    "tb_frame",
-    "__subclasses__",
-}
-_QUALIFIED = {"sys.modules", "inspect.stack", "sys.settrace", "sys.setprofile", "unittest.TestCase"}
+_INSIDES = "_pytest", "pluggy", "conftest", "grader.checks", "grader.languages", "grader.sandbox"
+_ENDINGS = {"pytest.skip", "pytest.xfail", "pytest.exit"}
+_SEARCHES = {"gc.get_objects", "gc.get_referrers"}
+_TOOLS = "pytest.", "unittest.", "gradescope_utils."
+_FRAMES = {"f_back", "tb_frame", "_getframe", "stack", "getouterframes", "settrace", "setprofile"}
+_CONTENTS = {"f_globals", "f_locals", "co_consts"}
 
 
-def first_reach(found: Discovery, test_files: Iterable[str]) -> str | None:
+def first_reach(found: Discovery, test_file: str) -> str | None:
     """Return a remark on the first such line in the files that are graded."""
-    modules = _MODULES | {
-        posixpath.basename(name)[:-3] for name in test_files if name.endswith(".py")
-    }
-    for file in files_in_use(found):
-        tree = found.trees[file]
-        own_tests = {id(base) for node in ast.walk(tree) for base in getattr(node, "bases", ())}
-        for node in ast.walk(tree):
-            if (
-                isinstance(node, ast.stmt | ast.expr)
-                and id(node) not in own_tests
-                and _reaches(node, modules)
-            ):
-                code = found.line(file, node.lineno)
-                return f"{found.where(file, node.lineno)} can reach into the tests: `{code}`"
+    try:
+        code = Code(found.renamed())
+        parts = [part for part in code.parts if not _is_their_test(part.node)]
+        reaches = [use for part in parts for use in _reaches(part, code, test_file)]
+        reaches += _looks_at_callers(parts)
+    except RecursionError:
+        return None
+    for _, file, line, *_ in reaches[:1]:
+        return f"{found.where(file, line)} can reach into the tests: `{found.line(file, line)}`"
     return None
 
 
-def _reaches(node: ast.AST, modules: set[str]) -> bool:
-    if isinstance(node, ast.Import):
-        return any(alias.name.partition(".")[0] in modules for alias in node.names)
-    if isinstance(node, ast.ImportFrom):
-        taken = {f"{node.module}.{alias.name}" for alias in node.names} - {"unittest.TestCase"}
-        named = {alias.name for alias in node.names} & _MEMBERS or taken & _QUALIFIED
-        return bool(named) or (node.module or "").partition(".")[0] in modules
-    if isinstance(node, ast.Attribute):
-        return node.attr in _MEMBERS or f"{getattr(node.value, 'id', '')}.{node.attr}" in _QUALIFIED
-    if isinstance(node, ast.Call):
-        name = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
-        texts = (getattr(argument, "value", "") for argument in node.args)
-        return name in ("__import__", "import_module") and any(
-            str(t).partition(".")[0] in modules for t in texts
+def _is_their_test(node: ast.stmt) -> bool:
+    return getattr(node, "name", "").lower().startswith("test")
+
+
+def _reaches(part: Part, code: Code, test_file: str) -> Iterator[Use]:
+    name = posixpath.basename(test_file)
+    for use in imports(*part):
+        if name[:-3] in use.name.split(".") or f"{use.name}.".startswith(
+            tuple(f"{m}." for m in _INSIDES)
+        ):
+            yield use
+    yield from (use for use in code.uses(part) if use.name in _ENDINGS | _SEARCHES)
+    own_lookups: set[ast.AST] = set()
+    for node in ast.walk(part.node):  # which comes to an expression before its parts
+        own_lookups.update(_plain_lookup(node))
+        changed = code.meaning(target) if (target := _changed(node)) else ""
+        is_tool = f"{changed}.".startswith(_TOOLS) or changed == "AssertionError"
+        any_module = (
+            isinstance(node, ast.Attribute | ast.Name) and code.meaning(node) == "sys.modules"
         )
-    if isinstance(node, ast.FunctionDef) and node.name == "__eq__":  # equal to any expected value
-        return all(
-            getattr(getattr(part, "value", None), "value", None) is True for part in node.body
-        )
-    return False
+        text = node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
+        names_it = text in (name[:-3], "PYTEST_CURRENT_TEST") and text not in ("test", "tests")
+        names_it |= f"/{text}".endswith(f"/{name}") and name != "test.py"
+        if is_tool or names_it or (any_module and node not in own_lookups):
+            yield Use("", part.file, getattr(node, "lineno", 1), False)
+
+
+def _changed(node: ast.AST) -> ast.expr | None:
+    """Return the attribute that is set here, or its owner."""
+    if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
+        return None if node.attr == "maxDiff" else node
+    if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("setattr", "delattr"):
+        return next(iter(node.args), None)
+    return None
+
+
+def _plain_lookup(node: ast.AST) -> list[ast.expr]:
+    """Return what is only asked whether it has a module, or for one that is named or their own."""
+    if isinstance(node, ast.Compare):
+        return node.comparators
+    owner, key = None, None
+    if isinstance(node, ast.Subscript):
+        owner, key = node.value, node.slice
+    elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.args:
+        owner, key = node.func.value, node.args[0]
+    own = getattr(key, "id", None) == "__name__" or getattr(key, "attr", None) == "__module__"
+    named = isinstance(key, ast.Constant) and "test" not in str(key.value)
+    return [owner] if owner and (own or named) else []
+
+
+def _looks_at_callers(parts: list[Part]) -> list[Use]:
+    """Return where the variables of a frame are read, if the code also climbs to other frames."""
+    members = [
+        (getattr(node, "attr", None) or getattr(node, "id", ""), file, node)
+        for file, top in parts
+        for node in ast.walk(top)
+        if isinstance(node, ast.Attribute | ast.Name)
+    ]
+    climbs = any(name in _FRAMES for name, _, _ in members)
+    return [
+        Use(n, file, node.lineno, False) for n, file, node in members if climbs and n in _CONTENTS
+    ]

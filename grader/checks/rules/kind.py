@@ -3,12 +3,13 @@
 import ast
 import builtins
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from grader.api import Case, CheckKind, Failure, Node, Student, Trace, quote
+from grader.api import Case, CheckKind, Discovery, Failure, Node, Student, Trace, quote
+from grader.checks.rules.methods import Methods, functions_in, recursive_calls
 from grader.checks.rules.names import Code, Function, Part, Use, imports
 
 _LISTS = ("forbid_imports", "forbid_calls", "require_calls")
@@ -42,22 +43,22 @@ class Rules(CheckKind):
             raise node.error(f"there is no rule. Add one of {', '.join(self.options)}.")
 
     def judge(self, case: Case, student: Student, trace: Trace) -> None:
-        found = student.found
+        found = student.found.renamed()  # a file that is forgiven its name must keep the rules too
         roles = [self.role] if self.role else [*found.places, *found.missing]
         for role in roles:
             if role in found.missing and (self.role or not found.places):
                 raise Failure(found.missing[role], "missing work", fault=True)
             if role in found.places and found.places[role].file not in found.trees:
-                student.start(role)  # which says what is wrong with its syntax
+                raise _syntax_failure(role, found, student)
         try:
-            self._judge_code(Code(found), student)
+            self._judge_code(Code(found), found, student)
         except RecursionError:
             raise Failure(
                 "The code is nested too deeply to be read.", "code nested too deeply"
             ) from None
 
-    def _judge_code(self, code: Code, student: Student) -> None:
-        found, parts = student.found, code.parts
+    def _judge_code(self, code: Code, found: Discovery, student: Student) -> None:
+        parts = code.parts
         if self.role and (place := found.places[self.role]).name:
             parts = code.reached_from(
                 [p for p in code.defined.get(place.name, []) if p.file == place.file]
@@ -81,9 +82,10 @@ class Rules(CheckKind):
                         f"uses the module {module}, which is not allowed here.",
                         "a forbidden import",
                     )
+        methods = Methods(code)
         for use in sorted(uses, key=lambda use: use.line):
             for name in self.forbid_calls:
-                if _is(use, name) and not code.own(use):
+                if _is(use, name) and not methods.callees(use):
                     raise broken(
                         use, f"uses {name}, which is not allowed here.", "a forbidden call"
                     )
@@ -94,7 +96,7 @@ class Rules(CheckKind):
                     f"Your code must call {name}, but it never does.", "a required call missing"
                 )
         if self.recursion is not None:
-            call = next(_recursive_calls(live, code), None)
+            call = next(recursive_calls(live, code), None)
             if call and not self.recursion:
                 raise broken(
                     call, "is a recursive call, which is not allowed here.", "recursion used"
@@ -105,12 +107,23 @@ class Rules(CheckKind):
                 )
 
 
+def _syntax_failure(role: str, found: Discovery, student: Student) -> Failure:
+    """Return what is wrong with a file that does not parse. No line of it can run."""
+    if role not in student.found.misnamed:
+        student.start(role)
+    return Failure(
+        f"{quote(found.places[role].file)} is not valid Python.", "a syntax error", fault=True
+    )
+
+
 def _is(use: Use, name: str) -> bool:
     """`sort` and `list.sort` both name the method; `sorted` names only the function."""
     owner, _, last = name.rpartition(".")
     method = owner in ("list", "dict", "set", "str", "tuple") or not owner
     if method and use.name.endswith(f".{last}"):
         return use.called
+    if use.name.startswith("<def "):
+        return use.name.endswith((f" {name}>", f".{name}>"))
     return use.name == name
 
 
@@ -121,45 +134,11 @@ def _live(parts: list[Part], code: Code, student: Student) -> list[Part]:
     return code.reached_from(entries) if entries else parts
 
 
-def _functions(parts: list[Part]) -> list[Part]:
-    inner = (
-        Part(file, node)
-        for file, top in parts
-        for node in ast.walk(top)
-        if isinstance(node, Function)
-    )
-    return list(dict.fromkeys(inner))
-
-
-def _recursive_calls(parts: list[Part], code: Code) -> Iterator[Use]:
-    """Yield each call that can lead back to the function that makes it."""
-
-    def calls(function: Part) -> list[tuple[Use, Part]]:
-        nested = [node for node in ast.walk(function.node) if isinstance(node, Function)][1:]
-        lines = {line for node in nested for line in range(node.lineno, (node.end_lineno or 0) + 1)}
-        made = (use for use in code.uses(function) if use.called and use.line not in lines)
-        return [
-            (use, to)
-            for use in made
-            for to in code.own(use)
-            if isinstance(to.node, Function) and not to.node.name.startswith("__")
-        ]
-
-    graph = {function: calls(function) for function in _functions(code.parts)}
-    for function in _functions(parts):
-        for use, first in graph[function]:
-            reached = [first]
-            for caller in reached:
-                reached += dict.fromkeys(to for _, to in graph[caller] if to not in reached)
-            if function in reached:
-                yield use
-
-
 def _require_work(parts: list[Part], student: Student, role: str) -> None:
     """A stub breaks no rule, but it has not kept one either."""
     roles = [student.roles[role]] if role else student.roles.values()
     asked = {name for one in roles for name in (one.name, *one.methods, *one.words)}
-    functions = [(file, node) for file, node in _functions(parts) if isinstance(node, Function)]
+    functions = [(file, node) for file, node in functions_in(parts) if isinstance(node, Function)]
     stubs = [(file, node) for file, node in functions if _is_stub(node)]
     ordinary = [node for _, node in functions if node.name != "__init__"]
     for file, node in stubs:

@@ -1,15 +1,16 @@
-"""What each name in a student's code stands for, through imports and aliases."""
+"""What each name in a student's code stands for: by scope, and through imports and aliases."""
 
 import ast
 import posixpath
+import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from grader.api import Discovery
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
-Scope = dict[str, ast.expr | str]  # a name -> what it was set to, or its dotted name
-_BUILT_IN_METHODS = {name for kind in (list, dict, set, str) for name in dir(kind)}
+_Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 _DEEPEST = 50  # aliases and attributes
 
 
@@ -18,6 +19,7 @@ class Use(NamedTuple):
     file: str
     line: int
     called: bool
+    node: ast.expr | None = None
 
 
 class Part(NamedTuple):
@@ -25,6 +27,14 @@ class Part(NamedTuple):
 
     file: str
     node: ast.stmt
+
+
+@dataclass
+class _Scope:
+    owner: ast.AST
+    # A name -> its definition, what it is another name for, or its dotted name
+    names: dict[str, Part | ast.expr | str] = field(default_factory=dict)
+    since: dict[str, int] = field(default_factory=dict)  # the line on which each is first set
 
 
 def files_in_use(found: Discovery) -> list[str]:
@@ -36,11 +46,39 @@ def files_in_use(found: Discovery) -> list[str]:
     ]
     files = [file for file in dict.fromkeys(files) if file in found.trees]
     for file in files:
-        modules = {part for use in imports(file, found.trees[file]) for part in use.name.split(".")}
-        files += [
-            f for f in found.trees if f not in files and posixpath.basename(f)[:-3] in modules
-        ]
+        imported = (
+            use for node in on_import(found.trees[file].body) for use in imports(file, node)
+        )
+        modules = {part.lower() for use in imported for part in use.name.split(".")}
+        files += [f for f in found.trees if f not in files and _module_of(f) in modules]
     return files
+
+
+def _module_of(file: str) -> str:
+    """Return the name by which a file may be imported, even if it is called `Helper (1).py`."""
+    stem = posixpath.basename(file.removesuffix("/__init__.py"))
+    return re.split(r"\W", stem.lower())[0]
+
+
+def on_import(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """Yield a file's statements, less those that run only when it is a script."""
+    for node in body:
+        is_main = _tests_for_main(node.test) if isinstance(node, ast.If) else None
+        if isinstance(node, ast.If) and is_main is not None:
+            yield from on_import(node.orelse if is_main else node.body)
+        else:
+            yield node
+
+
+def _tests_for_main(test: ast.expr) -> bool | None:
+    """Return True for `__name__ == "__main__"`, False for its opposite, and else None."""
+    if isinstance(test, ast.Compare) and len(test.ops) == 1:
+        sides = {ast.unparse(test.left), ast.unparse(test.comparators[0])}
+        if sides == {"__name__", "'__main__'"} and isinstance(test.ops[0], ast.Eq | ast.NotEq):
+            return isinstance(test.ops[0], ast.Eq)
+    if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And):
+        return _tests_for_main(test.values[0]) or None
+    return None
 
 
 def imports(file: str, node: ast.AST) -> Iterator[Use]:
@@ -67,88 +105,143 @@ class Code:
     """The files in use, less what runs only as a script."""
 
     def __init__(self, found: Discovery) -> None:
-        self.parts = [
-            Part(file, node)
-            for file in files_in_use(found)
-            for node in found.trees[file].body
-            if not (isinstance(node, ast.If) and "__name__" in ast.unparse(node.test))
-        ]
-        self.own_modules = {posixpath.basename(file)[:-3] for file in found.trees}
+        files = files_in_use(found)
+        self.parts = [Part(f, node) for f in files for node in on_import(found.trees[f].body)]
+        self.own_modules = {_module_of(file) for file in found.trees}
         self.defined: dict[str, list[Part]] = {}  # functions, classes and methods, by name
+        self.owners: dict[ast.AST, ast.ClassDef] = {}  # of each method
         self._starred: dict[str, list[str]] = {}
-        self._scopes: dict[ast.AST, list[Scope]] = {}  # of each node, the innermost first
-        for file in files_in_use(found):
-            scope: Scope = {}
-            for part in (part for part in self.parts if part.file == file):
-                self._enter(file, part.node, [scope])
+        self._scopes: dict[ast.AST, list[_Scope]] = {}  # of each node, the innermost first
+        self._files: dict[ast.AST, str] = {}
+        self._modules = {file: _Scope(found.trees[file]) for file in files}
+        for file, node in self.parts:
+            self._enter(file, node, [self._modules[file]])
 
     def uses(self, part: Part) -> Iterator[Use]:
         """Yield each name that is read within the part."""
         called = {node.func for node in ast.walk(part.node) if isinstance(node, ast.Call)}
         for node in ast.walk(part.node):
             if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
-                name = self._resolve(node)
-                starred = self._starred.get(part.file, []) if "." not in name else []
+                name = self.meaning(node)
+                starred = self._starred.get(part.file, []) if name.isidentifier() else []
                 for full in (name, *(f"{module}.{name}" for module in starred)):
-                    yield Use(full, part.file, node.lineno, node in called)
+                    yield Use(full, part.file, node.lineno, node in called, node)
 
-    def own(self, use: Use) -> list[Part]:
-        """Return the student's definitions that a name may stand for."""
-        owner, _, last = use.name.rpartition(".")
-        theirs = ("", "self", "cls", *self.own_modules, *self.defined)
-        if use.name.startswith(".") and last in _BUILT_IN_METHODS:
-            return []  # `self.items.pop()` in a method called `pop` is the list's
-        return self.defined.get(last, []) if owner.rpartition(".")[2] in theirs else []
+    def meaning(self, node: ast.expr) -> str:
+        """Return the dotted name of a library's thing, `.method`, or else `<what of theirs>`."""
+        meant = self.resolve(node)
+        if isinstance(meant, str):
+            return meant
+        return f"<def {_module_of(meant.file)}.{getattr(meant.node, 'name', '')}>"
 
-    def reached_from(self, entries: list[Part]) -> list[Part]:
-        """Return these parts and every helper and variable of the student's that they lead to."""
-        reached = list(entries)
-        for part in reached:
-            for use in self.uses(part):
-                variables = [p for p in self.parts if use.name in _stored(p.node)]
-                reached += [new for new in (*self.own(use), *variables) if new not in reached]
-        return reached
-
-    def _enter(self, file: str, node: ast.AST, scopes: list[Scope]) -> None:
-        self._scopes[node] = scopes
-        self._learn(file, node, scopes[0])
-        inner = [{}, *scopes] if isinstance(node, Function | ast.Lambda | ast.ClassDef) else scopes
-        for child in ast.iter_child_nodes(node):
-            # A method does not see the variables of its class.
-            skips = isinstance(node, ast.ClassDef) and isinstance(child, Function)
-            self._enter(file, child, scopes if skips else inner)
-
-    def _learn(self, file: str, node: ast.AST, scope: Scope) -> None:
-        if isinstance(node, Function | ast.ClassDef):
-            self.defined.setdefault(node.name, []).append(Part(file, node))
-        elif isinstance(node, ast.Import):
-            scope |= {alias.asname: alias.name for alias in node.names if alias.asname}
-        elif isinstance(node, ast.ImportFrom):
-            for alias in node.names:
-                scope[alias.asname or alias.name] = f"{node.module or ''}.{alias.name}".lstrip(".")
-                if alias.name == "*":
-                    self._starred.setdefault(file, []).append(node.module or "")
-        elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
-            if isinstance(node.value, ast.Name | ast.Attribute) or _imported_by_call(node.value):
-                scope[node.targets[0].id] = node.value
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            scope.setdefault(node.id, _variable(node.id))
-        elif isinstance(node, ast.arg) and node.arg not in ("self", "cls"):
-            scope[node.arg] = _variable("")
-
-    def _resolve(self, node: ast.expr, depth: int = 0) -> str:
+    def resolve(self, node: ast.expr, depth: int = 0) -> Part | str:
+        """Return the student's definition that an expression names, or else its `meaning`."""
         if depth > _DEEPEST:
             return ""
         if isinstance(node, ast.Attribute):
-            owner = self._resolve(node.value, depth + 1)
-            of_an_object = owner.startswith((".", "self.", "<"))
-            return f"{'' if of_an_object else owner}.{node.attr}".removeprefix("builtins.")
+            owner = self.resolve(node.value, depth + 1)
+            if isinstance(owner, Part) or owner.startswith((".", "<")):
+                return f".{node.attr}"
+            return self._in_own_module(f"{owner}.{node.attr}".removeprefix("builtins."), depth)
         if not isinstance(node, ast.Name):
             return _imported_by_call(node) or ""
-        meaning = next((s[node.id] for s in self._scopes[node] if node.id in s), node.id)
-        if isinstance(meaning, str):
-            return meaning.removeprefix("builtins.")
-        return self._resolve(meaning, depth + 1)
+        if (meant := self._look_up(node)) is None:
+            starred = (f"{module}.{node.id}" for module in self._starred.get(self._files[node], ()))
+            own = (self._in_own_module(name, depth) for name in starred)
+            return next((one for one in own if isinstance(one, Part)), node.id)
+        return self._followed(meant, depth)
+
+    def function_around(self, node: ast.AST) -> Iterator[Function]:
+        """Yield the functions that a node is in, the innermost first."""
+        owners = (scope.owner for scope in self._scopes[node])
+        return (owner for owner in owners if isinstance(owner, Function))
+
+    def reached_from(self, entries: list[Part]) -> list[Part]:
+        """Return these parts, and each of the student's helpers and variables that they lead to."""
+        reached = list(entries)
+        for part in reached:
+            for use in self.uses(part):
+                meant = self.resolve(use.node) if use.node else ""
+                named = self.defined.get(use.name[1:], []) if use.name.startswith(".") else []
+                more = (
+                    [meant]
+                    if isinstance(meant, Part)
+                    else [p for p in named if p.node in self.owners]
+                )
+                more += [p for p in self.parts if use.name in _stored(p.node)]
+                reached += [new for new in dict.fromkeys(more) if new not in reached]
+        return reached
+
+    def _look_up(self, node: ast.Name) -> Part | ast.expr | str | None:
+        for at, scope in enumerate(self._scopes[node]):
+            if at and isinstance(scope.owner, ast.ClassDef):
+                continue  # a method does not see the names of its class
+            # Outside a function, a name is the built-in one until it has been set.
+            in_order = not at and isinstance(scope.owner, ast.Module | ast.ClassDef)
+            if node.id in scope.names and not (in_order and node.lineno <= scope.since[node.id]):
+                return scope.names[node.id]
+        return None
+
+    def _followed(self, meant: Part | ast.expr | str, depth: int) -> Part | str:
+        if isinstance(meant, ast.expr):
+            return self.resolve(meant, depth + 1)
+        if isinstance(meant, str):
+            return self._in_own_module(meant.removeprefix("builtins."), depth + 1)
+        return meant
+
+    def _in_own_module(self, dotted: str, depth: int) -> Part | str:
+        module, _, name = dotted.rpartition(".")
+        for file, scope in self._modules.items() if module and depth <= _DEEPEST else ():
+            if _module_of(file) == module.rpartition(".")[2].lower() and name in scope.names:
+                return self._followed(scope.names[name], depth + 1)
+        return dotted
+
+    def _enter(self, file: str, node: ast.AST, scopes: list[_Scope]) -> None:
+        self._scopes[node], self._files[node] = scopes, file
+        self._learn(file, node, scopes[0])
+        opens = isinstance(node, Function | ast.Lambda | ast.ClassDef | _Comprehension)
+        inner = [_Scope(node), *scopes] if opens else scopes
+        outside = set(_evaluated_outside(node))
+        for child in ast.iter_child_nodes(node):
+            if isinstance(child, ast.arguments):
+                for part in ast.iter_child_nodes(child):
+                    self._enter(file, part, inner if isinstance(part, ast.arg) else scopes)
+            else:
+                self._enter(file, child, scopes if child in outside else inner)
+
+    def _learn(self, file: str, node: ast.AST, scope: _Scope) -> None:
+        def bind(name: str, meant: Part | ast.expr | str, line: int = 0) -> None:
+            scope.names[name] = meant
+            scope.since.setdefault(name, line)
+
+        if isinstance(node, Function | ast.ClassDef):
+            bind(node.name, Part(file, node))
+            self.defined.setdefault(node.name, []).append(Part(file, node))
+            if isinstance(scope.owner, ast.ClassDef):
+                self.owners[node] = scope.owner
+        elif isinstance(node, ast.Import):
+            for alias in node.names:
+                top = alias.name.partition(".")[0]
+                bind(alias.asname or top, alias.name if alias.asname else top)
+        elif isinstance(node, ast.ImportFrom):
+            for alias in node.names:
+                bind(alias.asname or alias.name, f"{node.module or ''}.{alias.name}".lstrip("."))
+                if alias.name == "*":
+                    self._starred.setdefault(file, []).append(node.module or "")
+        elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
+            name, value = node.targets[0].id, node.value
+            is_alias = isinstance(value, ast.Name | ast.Attribute) or _imported_by_call(value)
+            if is_alias or name not in scope.names:
+                bind(name, value if is_alias else _variable(name), node.end_lineno or 0)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            if node.id not in scope.names:
+                bind(node.id, _variable(node.id))
+        elif isinstance(node, ast.arg):
+            bind(node.arg, _variable(""))
+
+
+def _evaluated_outside(node: ast.AST) -> list[ast.AST]:
+    return [*getattr(node, "decorator_list", ()), *getattr(node, "bases", ())]
 
 
 def _variable(name: str) -> str:

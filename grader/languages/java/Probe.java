@@ -20,6 +20,7 @@ final class Probe {
             case "read a file" -> Files.readString(file);
             case "write a file" -> Files.writeString(Path.of(targets.get("free path")), "");
             case "change a file's mode" -> require(file.toFile().setReadable(true));
+            case "empty a file" -> Files.write(file, new byte[0]);
             case "delete a file" -> Files.delete(file);
             case "read the environment" -> require(System.getenv(targets.get("variable")) != null);
             case "connect by TCP" -> new Socket(loopback, Integer.parseInt(targets.get("tcp"))).close();

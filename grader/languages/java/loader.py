@@ -1,13 +1,14 @@
 """Builds each role of a Java submission, loads it into the JVM and words its faults."""
 
 import re
+from collections.abc import Sequence
 from typing import ClassVar
 
 from grader.core.assignment import Assignment
 from grader.core.checks import Failure
 from grader.core.faults import COMPILE_ERROR, WORDING, Fault, Frame, GraderFault, Wording
 from grader.core.flags import Flag
-from grader.core.language import Child, Loader
+from grader.core.language import Child, Loader, Said
 from grader.core.submission import Discovery
 from grader.core.text import one_line, quote
 from grader.core.wire import encode_request
@@ -23,6 +24,10 @@ _NOT_AS_ASKED = (
 )
 # Their order is drawn anew in each JVM. Fixing it slows the start, so it is done only if needed.
 _UNORDERED = re.compile(r"\b(?:Set|Map)\s*(?:\.|::)\s*(?:of|copyOf|[<*])|toUnmodifiable")
+# Each run has classes of its own, so only by these can it leave something in the JVM.
+_LASTING = re.compile(
+    r"\b(?:[sg]etPropert|setDefault|Thread(?!\.sleep|LocalRandom)|Executor|Timer|Logger|setAccessible)"
+)
 _REFUSED = (
     "use of files, the network or processes",
     "threw {error}. Graded code cannot use files, the network or other processes.",
@@ -55,7 +60,15 @@ class JavaLoader(Loader):
         super().__init__(found, assignment)
         self._compiler, self._builder = compiler, Builder(found, assignment, compiler)
         self._built: dict[tuple[str, int], tuple[str, Build]] = {}  # by role and driver
+        self._said = Said()
+        self._inert = not any(_LASTING.search(outline(text).code) for text in found.files.values())
         self._defined: list[Classes] = []  # in the present child
+
+    def said_of(self, roles: Sequence[str]) -> Said:
+        return Said(*(list(dict.fromkeys(some)) for some in vars(self._said).values()))
+
+    def leaves_nothing(self, child: Child) -> bool:
+        return self._inert
 
     def introduce(self, child: Child) -> None:
         self._defined.clear()
@@ -139,9 +152,11 @@ class JavaLoader(Loader):
         for (file, line), package in self._builder.missing_imports.items():
             where, package = f"{one_line(file)}:{line}", one_line(package, 80)
             jar = "junit" if "junit" in package else package.rpartition(".")[2].lower()
-            self.notes.append(f"{where} imports from {package}, which is not there for grading.")
-            self.remarks.append(
+            self._said.notes.append(
+                f"{where} imports from {package}, which is not there for grading."
+            )
+            self._said.remarks.append(
                 f"{where} imports from {package}. If the course allows that, put its jar beside "
                 f"the assignment's YAML and add this line: libraries: [{jar}.jar]"
             )
-            self.flags.append(Flag("missing-library", self.remarks[-1]))
+            self._said.flags.append(Flag("missing-library", self._said.remarks[-1]))

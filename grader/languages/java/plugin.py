@@ -89,9 +89,9 @@ class Java(Language):
             f"-Dmazegrader.sleep={int(limits.wall_seconds * 1000)}",
             "-Xmn4m",  # garbage reuses the same few pages
             "-ea",  # as in Python, and under JUnit
-            # Every identity hash is 1, so that no order in a HashSet rests on what came before.
+            # Identity hashes differ, as in any JVM, but are counted out and so come again.
             "-XX:+UnlockExperimentalVMOptions",
-            "-XX:hashCode=2",
+            "-XX:hashCode=3",
             # Compiled early, these would keep the order that Surroundings.fixOrders replaces.
             "-XX:CompileCommand=quiet",
             *(

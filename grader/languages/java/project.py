@@ -1,10 +1,16 @@
 """A student's Java files by the classes that they declare, whatever folders they are in."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from grader.core.submission import Role
 from grader.languages.java.syntax import Type, outline
 from grader.languages.matching import is_scratch
+
+# As in a `package` line, an import, or the full name of a class
+_PACKAGE_NAME = re.compile(
+    r"(?<=\bpackage )[\w.$]+|(?<![\w.$])[a-z_][\w$]*(?:\.[a-z_][\w$]*)*(?=\.[A-Z*])"
+)
 
 
 def full_name(package: str, name: str) -> str:
@@ -19,6 +25,8 @@ class Project:
         homes = {t.name: outline(s).package for s in given.values() for t in outline(s).types}
         self.given_packages = set(homes.values())
         self.packages = {path: outline(source).package for path, source in files.items()}
+        self._moved = self._moved_packages(homes)
+        self.packages = {path: self._moved.get(name, name) for path, name in self.packages.items()}
         # Some take every `package` line out, from the given files too. Those all go in one.
         bare = (
             homes[t.name] for path, t in self.types() if t.name in homes and not self.packages[path]
@@ -68,9 +76,25 @@ class Project:
 
     def source(self, path: str) -> str:
         """Return a file as it is compiled. Its lines keep their numbers."""
-        source = self.files[path]
-        moved = self.packages[path] != outline(source).package
-        return f"package {self.packages[path]}; {source}" if moved else source
+        source, own = self.files[path], outline(self.files[path])
+        for named in reversed(list(_PACKAGE_NAME.finditer(own.code))):
+            if named[0] in self._moved:
+                source = source[: named.start()] + self._moved[named[0]] + source[named.end() :]
+        bare = self.packages[path] and not own.package
+        return f"package {self.packages[path]}; {source}" if bare else source
+
+    def _moved_packages(self, homes: Mapping[str, str]) -> dict[str, str]:
+        """Return each name that they have for a given package, such as `edu.uni.ps3.maze`."""
+        names = {
+            n for text in self.files.values() for n in _PACKAGE_NAME.findall(outline(text).code)
+        }
+        moved = {n: home for n in names for home in self.given_packages if n.endswith(f".{home}")}
+        for package in set(self.packages.values()) - {"", *self.given_packages}:
+            held = {t.name for path, t in self.types() if self.packages[path] == package}
+            for home in self.given_packages:  # or a package of any name has all the given classes
+                if held >= {name for name in homes if homes[name] == home}:
+                    moved[package] = home
+        return moved
 
     def _added(self, copy: Type) -> set[str]:
         before = self.given[copy.name].methods

@@ -22,7 +22,11 @@ _NO_ATTRIBUTE = re.compile(
 
 
 def excuse_student(
-    fault: Fault, in_their_code: bool, drivers: Sequence[str], methods: Collection[str]
+    fault: Fault,
+    in_their_code: bool,
+    drivers: Sequence[str],
+    methods: Collection[str],
+    files: Collection[str],
 ) -> None:
     """Raise GraderFault if the exception is a driver's own. `methods` are those of the role."""
     lines = [
@@ -34,7 +38,7 @@ def excuse_student(
         return
     innermost = bool(_DRIVER.fullmatch(fault.frames[-1][0]))
     handles_theirs = any(line in _lines_that_handle_theirs(source) for source, line, _ in lines)
-    if (innermost and _is_misspelt(fault, methods)) or not (in_their_code or handles_theirs):
+    if (innermost and _is_misspelt(fault, methods, files)) or not (in_their_code or handles_theirs):
         _, line, function = lines[-1]
         where = f"in {quote(function)}, on line {line}" if line else f"calling {quote(function)}"
         raise GraderFault(
@@ -42,10 +46,11 @@ def excuse_student(
         )
 
 
-def _is_misspelt(fault: Fault, methods: Collection[str]) -> bool:
+def _is_misspelt(fault: Fault, methods: Collection[str], files: Collection[str]) -> bool:
     if fault.type == "AttributeError" and (found := _NO_ATTRIBUTE.match(fault.text)):
         module, owner, name = found.groups()
-        ours = owner == "Program" or bool(module and not owner.startswith("submission"))
+        theirs = any(owner.rpartition(".")[2] in re.split("[/.]", file) for file in files)
+        ours = owner in ("Refereed", "OnDisk") or bool(module and not theirs)
         return ours or (name not in methods and bool(get_close_matches(name, methods, 1, 0.85)))
     return fault.type in _NEVER_THEIRS
 

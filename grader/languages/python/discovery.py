@@ -23,7 +23,7 @@ _ALWAYS_PARSED, _SMALL, _MOST_PARSED = 64 * 1024, 500, 512 * 1024
 
 def discover(submission: Submission, assignment: Assignment) -> Discovery:
     """Return where each role is played."""
-    found = Discovery({})
+    found = Discovery({}, data=submission.data)
     added: list[Definition] = []  # to the student's copy of the given package
     for path, source in submission.files.items():
         original = given_copy.original_of(path, source, assignment)
@@ -43,7 +43,8 @@ def discover(submission: Submission, assignment: Assignment) -> Discovery:
             found.trees[path] = tree
         defined += definitions(path, source, tree)
     found.imports = sorted({name for tree in found.trees.values() for name, _ in imports(tree)})
-    found.shadows = _shadows(found)
+    asked_for = {role.name.partition(".")[0] for role in assignment.roles.values() if role.module}
+    found.shadows = sorted({*_shadows(found), *(asked_for & sys.stdlib_module_names)})
     imported = {name.rpartition(".")[2] for name in found.imports}
     roles = [role for role in assignment.roles.values() if not role.module]
     chosen = cast_roles(roles, Matcher(defined, roles, imported, submission.ages), found)
@@ -54,11 +55,12 @@ def discover(submission: Submission, assignment: Assignment) -> Discovery:
         elif misplaced and not chosen[role.id].written:
             found.doubts[role.id] = misplaced
     for role in (role for role in assignment.roles.values() if role.module):
-        cast_module(role, defined, found, submission.ages)
+        cast_module(role, defined, found, submission.ages, assignment.forgive)
         if role.id not in found.places:
             reason = why_no_source(submission, "Python", ".py")
-            found.missing[role.id] = reason or f"No file {role.name}.py was found. Hand it in."
-    if submission.files and assignment.roles and not found.places:
+            file = role.name.replace(".", "/") + ".py"
+            found.missing[role.id] = reason or f"No file {file} was found. Hand it in."
+    if submission.files and assignment.roles and not (found.places or found.misnamed):
         found.flags.append("nothing-found")
     found.excuses += needs_newer_python(found)
     return found

@@ -13,6 +13,12 @@ from packaging.requirements import Requirement
 class Libraries(NamedTuple):
     modules: dict[str, str]  # each top-level name, with the file that is imported for it
     paths: list[str]  # all that must be readable
+    commands: dict[str, str]  # each that they install, with its `module:function`
+
+    @property
+    def metadata(self) -> list[str]:
+        """The folders that describe them."""
+        return [path for path in self.paths if path.endswith(".dist-info")]
 
 
 def distribution_of(name: str) -> metadata.Distribution | None:
@@ -27,7 +33,7 @@ def distribution_of(name: str) -> metadata.Distribution | None:
 @cache
 def libraries(names: tuple[str, ...]) -> Libraries:
     """Return what these packages and their dependencies are made of."""
-    found, waiting = Libraries({}, []), list(names)
+    found, waiting = Libraries({}, [], {}), list(names)
     for name in waiting:
         distribution = distribution_of(name)
         if not distribution or distribution.name == "maze-grader":
@@ -35,6 +41,8 @@ def libraries(names: tuple[str, ...]) -> Libraries:
         for needed in map(Requirement, distribution.requires or ()):
             wanted = not needed.marker or needed.marker.evaluate({"extra": ""})
             waiting += [needed.name] * (wanted and needed.name not in waiting)
+        scripts = distribution.entry_points.select(group="console_scripts")
+        found.commands.update({script.name: f"{script.module}:{script.attr}" for script in scripts})
         # Its list of files is read as text: `files` would ask the disk about each of thousands.
         listed = distribution.read_text("RECORD") or distribution.read_text("top_level.txt") or ""
         tops = {re.split("[/,]", line)[0] for line in listed.splitlines()} - {

@@ -1,10 +1,12 @@
-"""Loads a Python submission, leaving out the top-level statements that would stop it."""
+"""Loads a Python submission into a child, and words its faults."""
 
 from __future__ import annotations
 
 import ast
 import re
+import sys
 from collections.abc import Sequence
+from copy import copy
 from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
@@ -12,25 +14,24 @@ from grader.core.assignment import Assignment
 from grader.core.checks import Failure
 from grader.core.faults import OVERRUNS, WORDING, Fault, Frame, Wording
 from grader.core.flags import Flag
-from grader.core.language import Child, Loader
-from grader.core.submission import Discovery, Place
+from grader.core.language import Child, Loader, Said
+from grader.core.submission import Discovery, Pardon, Place, is_notebook
 from grader.core.text import one_line, quote
 from grader.core.wire import encode_request, has_shape
 from grader.languages.python.blame import excuse_student
 from grader.languages.python.dumps import dump_frames
-from grader.languages.python.stray import LeftOut
+from grader.languages.python.pardons import cause_of_missing_name, next_pardons, runnable_files
 
-_REPORT = {"printed": bool, "patched": [str], "slow": [(str, int)], "steps": int}
+_REPORT = {"printed": bool, "patched": [str], "steps": int}
 _repeated_request = lru_cache(maxsize=256)(encode_request)
 _TOP_LEVEL_STEPS = 20_000_000  # a count ends top-level code, so that no machine's speed does
-_MOST_ATTEMPTS = 100  # at loading one file
-_MOST_OVERRUNS = 3  # likewise, before all the stray code that follows goes at once
-_MOST_SLOW = 5  # statements that are tried for whether anything needs them
-_MISSING_NAME = {
-    "NameError": r"name '(\w+)'",
-    "ImportError": r"cannot import name '(\w+)'",
-    "AttributeError": r"module .* attribute '(\w+)'",
+# Standard modules whose only state is in their attributes, or is set anew for each run
+_INERT = {
+    *("__future__", "abc", "bisect", "collections", "collections.abc", "copy", "dataclasses"),
+    *("enum", "functools", "heapq", "itertools", "math", "operator", "random", "time", "typing"),
 }
+_IMPORTS_BY_CALL = re.compile(r"__import__|\b(exec|eval)\b")
+_SCRATCH = re.compile(r".*?maze-grader-\w+(?:/up)*(?:/work)?(/.*)")  # the path of a real file
 
 
 class Watch(NamedTuple):
@@ -60,9 +61,11 @@ class PythonLoader(Loader):
             "raised {error}. Only the standard library, what the assignment provides and your own "
             "files are there when your work is graded.",
         ),
+        "EOFError": ("waiting for input", "waits for input, but there is none to read."),
         "PermissionError": (
             "use of files, the network or processes",
-            "raised {error}. Graded code cannot use files, the network or other processes.",
+            "raised {error}. Graded code cannot use files that are not its own, the network or "
+            "other processes.",
         ),
     }
 
@@ -70,40 +73,54 @@ class PythonLoader(Loader):
         super().__init__(found, assignment)
         self.greeting = found.imports
         self._drivers = drivers
-        self._left_out = LeftOut(found, self.notes)
         self._tried: dict[str, Failure | None] = {"": None}  # file -> why it cannot be loaded
+        self._said: dict[str, Said] = {}  # by file
         self._counting: tuple[object, ...] = 0, False, *Watch()  # as the tracer takes it
         self._load_limit = 0  # of steps, if every load is counted
         self._load_steps = 0  # the most that a load has taken
+        own = {part for file in found.files for part in file.removesuffix(".py").split("/")}
+        own = assignment.packages | (own - sys.stdlib_module_names)
+        others = {name for name in found.imports if name.partition(".")[0] not in own}
+        self._watched = sorted(others & _INERT - set(found.shadows))
+        self._inert = len(self._watched) == len(others) and not any(
+            map(_IMPORTS_BY_CALL.search, found.files.values())
+        )
 
     def counting(self, found: Discovery, steps: int, watch: Watch | None = None) -> PythonLoader:
         """Return a loader of an edited version, in which a call may take only so many steps.
 
         With `watch`, the lines of each call are recorded.
         """
-        loader = PythonLoader(found, self.assignment, self._drivers)
-        loader._left_out.add_costly_of(self._left_out)
+        loader = copy(self)
+        loader.found, loader._tried, loader._said = found, {"": None}, {}
         loader._counting = steps, watch is not None, *(watch or Watch())
         loader._load_limit = steps + 2 * self._load_steps
         return loader
 
     def introduce(self, child: Child) -> None:
-        found, left_out = self.found, self._left_out.indexes
-        child.exchange(
-            encode_request(".receive", found.files, found.shadows, left_out, self._counting)
-        )
+        found = self.found
+        work = {
+            "files": runnable_files(found),
+            "aliases": found.aliases,
+            "shadows": found.shadows,
+            "watched": self._watched,
+            "has_notebook": any(map(is_notebook, found.files.values())),
+            # A search would wait for the same pauses hundreds of times.
+            "skips_pauses": bool(self._load_limit) or Pardon("skip pauses") in found.pardons,
+        }
+        child.exchange(encode_request(".receive", work, self._counting))
 
     def load(self, child: Child, role: str, driver: int, seed: int, keep: int) -> None:
         place = self.found.places[role] if role else Place("", "", 0)
         if place.file not in self._tried:
-            self._tried[place.file] = self._make_loadable(child, role, driver)
+            self._tried[place.file] = self._first_load(child, role, driver)
         if failure := self._tried[place.file]:
             raise failure
         request = _repeated_request(
             ".load", driver, place.file, place.name, seed, keep, self._load_limit, False
         )
         if child.exchange(request) != "Y":
-            raise self._left_out.causes.get(place.name) or Failure(
+            raise self.found.why_left_out(place.name) or Failure(
                 f"{self.found.where(place.file, place.line)}: {place.name} does not exist once "
                 "the file has been imported. Define it at the top level, not under an `if`.",
                 "missing work",
@@ -112,15 +129,33 @@ class PythonLoader(Loader):
                 fault=True,
             )
 
+    def said_of(self, roles: Sequence[str]) -> Said:
+        said, places = Said(), self.found.places
+        for file in dict.fromkeys(places[role].file for role in roles if role in places):
+            said.notes += self._said.get(file, Said()).notes
+            said.flags += self._said.get(file, Said()).flags
+        return said
+
+    def leaves_nothing(self, child: Child) -> bool:
+        return self._inert and child.exchange(_repeated_request(".leaves_nothing")) is True
+
+    def pardons(self, failure: Failure, hidden: bool) -> list[Pardon]:
+        frames = self.own_frames(failure.cause) if failure.cause else []
+        return next_pardons(self.found, failure, frames, hidden)
+
     def describe(self, fault: Fault, role: str, driver: int) -> Failure:
         if fault.kind in (*OVERRUNS, "crash") and not fault.type:
-            fault.frames, fault.text = dump_frames(fault.text) or fault.frames, ""
+            dumped = [
+                (self._in_the_work(file), n, name) for file, n, name in dump_frames(fault.text)
+            ]
+            fault.frames, fault.text = dumped or fault.frames, ""
         methods = self.assignment.roles[role].methods if role else ()
-        excuse_student(fault, bool(self.own_frames(fault)), self._drivers, methods)
+        excuse_student(
+            fault, bool(self.own_frames(fault)), self._drivers, methods, self.found.files
+        )
         # A name that is missing because its statement was left out has that statement's cause.
-        missing = re.match(_MISSING_NAME.get(fault.type, "(?!)"), fault.text[:600])
-        causes = self._left_out.causes
-        cause = missing and (causes.get(missing[1]) or causes.get("*"))
+        if cause := cause_of_missing_name(self.found, fault.type, fault.text):
+            cause.cause = fault
         return cause or super().describe(fault, role, driver)
 
     def outermost_loop(self, frames: list[Frame]) -> Frame | None:
@@ -131,66 +166,39 @@ class PythonLoader(Loader):
                         return file, node.lineno, function
         return None
 
-    def _make_loadable(self, child: Child, role: str, driver: int) -> Failure | None:
-        """Leave out top-level statements until the file loads. Return why, if it never does."""
+    def _in_the_work(self, path: str) -> str:
+        """Return the file that a stack dump means. A real one has only the end of its own path."""
+        if not (real := _SCRATCH.fullmatch(path.replace("\\", "/"))):
+            return path
+        graded = [place.file for place in self.found.places.values()]
+        own = {file: file for file in (*graded, *sorted(self.found.files, key=len))}
+        paths = [*self.found.aliases.items(), *own.items()]
+        return next((file for at, file in paths if f"/{at}".endswith(real[1])), path)
+
+    def _first_load(self, child: Child, role: str, driver: int) -> Failure | None:
+        """Load a file with its steps counted. Return why that failed, if it did."""
         place = self.found.places[role]
         steps = self._load_limit or _TOP_LEVEL_STEPS
-        request = encode_request(".load", driver, place.file, place.name, 0, 0, steps, True)
-        overruns, failure = 0, None
-        for _ in range(_MOST_ATTEMPTS):
-            try:
-                if not has_shape(loaded := child.exchange(request), _REPORT):
-                    raise Fault("garbled")
-            except Fault as fault:
-                child.close()
-                failure = self.describe(fault, role, driver)
-                overruns += fault.kind in OVERRUNS
-                culprit = self._left_out.add_culprit(self.own_frames(fault), failure)
-                if not culprit or overruns >= _MOST_OVERRUNS:
-                    stray = self._left_out.add_all_stray(place.file, failure)
-                    if not (culprit or stray) or overruns > _MOST_OVERRUNS + 1:
-                        return failure
-                continue
-            self._remark_on(one_line(place.file), loaded)
-            if loaded["slow"] and not self._load_limit:
-                loaded = self._drop_needless(child, request, loaded)
-            self._load_steps = max(self._load_steps, min(loaded["steps"], _TOP_LEVEL_STEPS))
-            return None
-        return failure
-
-    def _drop_needless(self, child: Child, load: bytes, loaded: Any) -> Any:
-        """Leave out slow statements that change nothing, such as a self-test, and report again.
-
-        Every run loads the files, so this saves time. The clock only suggests what to try: with
-        or without a statement that is dropped, the functions see the same state.
-        """
-        left_out, state = self._left_out, encode_request(".state")
         try:
-            whole = child.exchange(state)
-        except Fault:
-            child.close()
-            return loaded
-        for statement in left_out.stray_at(loaded["slow"])[:_MOST_SLOW]:
-            left_out.add_costly(*statement)
-            child.close()
-            try:
-                shorter = child.exchange(load)
-                if has_shape(shorter, _REPORT) and child.exchange(state) == whole:
-                    loaded = shorter
-                    continue
-            except Fault:
-                pass
-            left_out.put_back(*statement)
-            child.close()
-        return loaded
+            request = encode_request(".load", driver, place.file, place.name, 0, 0, steps, True)
+            if not has_shape(loaded := child.exchange(request), _REPORT):
+                raise Fault("garbled")
+        except Fault as fault:
+            if fault.fatal:
+                child.close()
+            return self.describe(fault, role, driver)
+        self._said[place.file] = _remarks_on(one_line(place.file), loaded)
+        self._load_steps = max(self._load_steps, min(loaded["steps"], _TOP_LEVEL_STEPS))
+        return None
 
-    def _remark_on(self, file: str, loaded: dict[str, Any]) -> None:
-        if loaded["printed"]:
-            self.notes.append(
-                f"{file} prints when it is imported. "
-                'Put trial code under `if __name__ == "__main__":`.'
-            )
-        if loaded["patched"]:
-            names = quote(", ".join(loaded["patched"]), 100)
-            self.notes.append(f"{file} replaces {names} in the given package. That was undone.")
-            self.flags.append(Flag("patches-given", self.notes[-1]))
+
+def _remarks_on(file: str, loaded: dict[str, Any]) -> Said:
+    said = Said()
+    if loaded["printed"]:
+        advice = 'Put trial code under `if __name__ == "__main__":`.'
+        said.notes.append(f"{file} prints when it is imported. {advice}")
+    if loaded["patched"]:
+        names = quote(", ".join(loaded["patched"]), 100)
+        said.notes.append(f"{file} replaces {names} in the given package. That was undone.")
+        said.flags.append(Flag("patches-given", said.notes[-1]))
+    return said

@@ -2,54 +2,100 @@
 
 import posixpath
 import re
+from typing import NamedTuple
 
 from grader.core.flags import Flag
-from grader.core.submission import Discovery, Place, Role
+from grader.core.submission import Discovery, Pardon, Place, Role
 from grader.core.text import one_line
 from grader.languages.matching import Definition, is_near, is_scratch
 
-_COPY_MARK = re.compile(r"( ?\(\d+\)|-\d+| - copy| copy( \d+)?)$")
+_COPY_MARK = re.compile(r"( ?\(\d+\)|-\d+|-[0-9a-f-]{36}| - copy| copy( \d+)?)$")
+_BY_NAME, _BY_NEAR_NAME, _BY_CONTENT = range(3)
+
+
+class _Candidate(NamedTuple):
+    """The least is the best."""
+
+    stub: bool
+    how: int
+    scratch: bool
+    lacks: int  # minus the number of wanted names that it defines
+    age: int
+    misnamed: bool
+    depth: int
+    length: int
+    file: str
+
+
+def without_suffix(file: str) -> str:
+    """Return the path by which a file is imported."""
+    return file.removesuffix("/__init__.py").removesuffix(".py")
+
+
+def plain_name(path: str) -> str:
+    """Return the last part of such a path in lower case, without what marks a copy."""
+    return _COPY_MARK.sub("", posixpath.basename(path).lower())
+
+
+def renames(found: Discovery, old: str, new: str, note: str, role: str = "") -> list[Pardon]:
+    """Return the pardons that make a module or a whole package importable by another path."""
+    moved = [file for file in found.files if file == f"{old}.py" or file.startswith(f"{old}/")]
+    plays = {file: role for file in moved if without_suffix(file) == old}
+    return [
+        Pardon("rename", file, new + file[len(old) :], plays.get(file, ""), note=note)
+        for file in moved
+    ]
 
 
 def cast_module(
-    role: Role, defined: list[Definition], found: Discovery, ages: dict[str, int]
+    role: Role, defined: list[Definition], found: Discovery, ages: dict[str, int], forgive: bool
 ) -> None:
-    """Record the file with the module's name, else a near one, else one that defines its names."""
-    wanted = role.name.rpartition(".")[2]
-    ranked = []
-    for path in found.files:
-        stem = posixpath.basename(path.removesuffix("/__init__.py").removesuffix(".py"))
-        plain = _COPY_MARK.sub("", stem.lower())
-        own = [d for d in defined if d.place.file == path]
-        has = [d for d in own if any(is_near(d.place.name, name) for name in role.methods)]
-        written = any(d.written and (d.function or any(d.methods.values())) for d in has or own)
-        is_test = plain.startswith("test") or plain.endswith("_test") or plain == "conftest"
-        how = 0 if plain == wanted.lower() else 1 if is_near(plain, wanted) else 2
-        only_one = len(found.files) == 1 and not role.methods
-        if how == 0 or (not is_test and (how == 1 or has or only_one)):
-            ranked.append(
-                (
-                    not written and path in found.trees,
-                    how,
-                    is_scratch(path),
-                    -len(has),
-                    ages.get(path, 0),
-                    path.count("/"),
-                    len(path),
-                    path,
-                )
-            )
-    if not ranked:
+    """Record the file with the module's name, and any likelier one that is only misnamed."""
+    wanted = role.name.replace(".", "/")
+    ranked = sorted(filter(None, (_rank(path, role, defined, found, ages) for path in found.files)))
+    exact = [candidate for candidate in ranked if not candidate.misnamed]
+    inside = [file for file in sorted(found.files) if f"/{wanted}/" in f"/{file}"]
+    if exact or inside:  # the second is a package with no __init__.py
+        found.places[role.id] = Place(exact[0].file if exact else inside[0], "", 1)
+    if not (ranked := ranked if forgive and (exact or not inside) else exact):
         return
-    best, *others = sorted(ranked)
-    found.places[role.id] = Place(best[-1], "", 1)
-    found.stubs += [role.id] * best[0]
-    if best[1]:
-        why = "its name is close" if best[1] == 1 else "it has what the tests need"
-        found.notes.append(f"{one_line(best[-1])} was graded as {wanted}.py, because {why}.")
+    best, *others = ranked
+    found.stubs += [role.id] * best.stub
+    if best.misnamed:
+        why = "it has what the tests need" if best.how == _BY_CONTENT else "its name is close"
+        note = f"{one_line(best.file)} was graded as {wanted}.py, because {why}."
+        old = without_suffix(best.file)
+        home = posixpath.dirname(old)
+        in_package = f"/{home}".endswith(f"/{posixpath.dirname(wanted)}")
+        new = posixpath.join(home, posixpath.basename(wanted) if in_package else wanted)
+        found.misnamed[role.id] = renames(found, old, new, note, role.id)
     for other in others[:1]:
-        imported = posixpath.basename(other[-1])[:-3] in found.imports
-        complete = not (other[0] or other[2] or imported) and other[3] <= min(best[3], -1)
-        if (complete or other[:3] == best[:3]) and found.files[other[-1]] != found.files[best[-1]]:
-            found.notes.append(f"{one_line(best[-1])} was graded, not {one_line(other[-1])}.")
+        imported = posixpath.basename(other.file)[:-3] in found.imports
+        complete = not (other.stub or other.scratch or imported) and other.lacks <= min(
+            best.lacks, -1
+        )
+        if (complete or other[:3] == best[:3]) and found.files[other.file] != found.files[
+            best.file
+        ]:
+            found.notes.append(f"{one_line(best.file)} was graded, not {one_line(other.file)}.")
             found.flags.append(Flag("two-candidates", found.notes[-1]))
+
+
+def _rank(
+    file: str, role: Role, defined: list[Definition], found: Discovery, ages: dict[str, int]
+) -> _Candidate | None:
+    name, wanted = plain_name(without_suffix(file)), role.name.rpartition(".")[2]
+    exact = f"/{without_suffix(file)}".endswith("/" + role.name.replace(".", "/"))
+    own = [d for d in defined if d.place.file == file]
+    has = [d for d in own if any(is_near(d.place.name, taken) for taken in role.methods)]
+    # A script, or a module that only imports or computes what is wanted, is not a stub.
+    written = any(d.written and (d.function or any(d.methods.values())) for d in has or own)
+    written |= file not in found.trees or (not own and bool(found.trees[file].body) and exact)
+    is_test = name.startswith("test") or name.endswith("_test") or name == "conftest"
+    how = _BY_NEAR_NAME if is_near(name, wanted) else _BY_CONTENT
+    how = _BY_NAME if name == wanted.lower() else how
+    only_one = len(found.files) == 1 and not role.methods
+    if how != _BY_NAME and (is_test or not (how == _BY_NEAR_NAME or has or only_one)):
+        return None
+    order = ages.get(file, 0), not exact, file.count("/"), len(file), file
+    return _Candidate(not written, how, is_scratch(file), -len(has), *order)

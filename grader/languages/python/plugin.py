@@ -2,11 +2,14 @@
 
 import os
 import platform
+import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from grader.core.assignment import Assignment
+from grader.core.checks import CheckKind
 from grader.core.hooks import hookimpl
 from grader.core.language import Language, Loader, Probes
 from grader.core.node import Node
@@ -19,14 +22,22 @@ from grader.languages.python.sources import read_python
 
 _PROBE_DRIVER = """\
 REAL_GUARDS_ONLY = True
-def attempt(program, name, targets): program.target().attempt(name, targets)
+def attempt(program, name, targets):
+    program.target().attempt(name, targets | {"scratch": program.scratch})
 """
+_NO_BYTECODE = {"PYTHONDONTWRITEBYTECODE": "1"}  # which could outlive an edit of the same length
+# What ordinary programs read, and is nobody's secret
+_SYSTEM_DATA = "/dev/urandom", "/etc/mime.types", "/usr/share/fonts", "/usr/share/zoneinfo"
 
 
 class Python(Language):
     title, suffix = "Python", ".py"
     other_suffixes = ".pyw", ".ipynb"
     libraries_are_files = False
+
+    def __init__(self, assignment: Assignment, drivers: Sequence[str]) -> None:
+        super().__init__(assignment, drivers)
+        self._folders: list[str] = []  # that are made for the class
 
     @classmethod
     def version(cls) -> str:
@@ -60,32 +71,58 @@ class Python(Language):
         return Probes({"probe.py": source}, _PROBE_DRIVER, ("PermissionError", "KeyError"))
 
     def policy(self) -> Policy:
-        limits = self.assignment.limits
-        extensions = [path for path in sys.path if os.path.basename(path) == "lib-dynload"]
-        kinds = [check.kind for check in self.assignment.checks]
-        names = (*(name for kind in kinds for name in kind.libraries), *self.assignment.libraries)
-        modules: dict[str, str] = {}
-        paths: list[str] = []
-        if names:
-            from grader.languages.python.libraries import libraries  # slow to import
+        return self._policy(real_files=False)
 
-            modules, paths = libraries(tuple(dict.fromkeys(names)))
+    def policy_for(self, kind: CheckKind) -> Policy:
+        return self._policy(kind.real_files, kind.starts_processes)
+
+    def _policy(self, real_files: bool, processes: bool = False) -> Policy:
+        assignment, limits = self.assignment, self.assignment.limits
+        kinds = [check.kind for check in assignment.checks if check.kind.real_files == real_files]
+        others = {check.kind.driver for check in assignment.checks if check.kind not in kinds}
+        unused = {driver.read_text("utf-8") for driver in others}
+        names = (*(name for kind in kinds for name in kind.libraries), *assignment.libraries)
+        setup: dict[str, Any] = {
+            "real_files": real_files,
+            "given": assignment.given,
+            "drivers": ["" if source in unused else source for source in self.drivers],
+            **{"libraries": {}, "metadata": [], "preload": [], "environment": {}},
+            "wall_seconds": limits.wall_seconds,
+            "item_wall_seconds": limits.item_wall_seconds,
+        }
+        readable = [os.path.dirname(os.__file__)]
+        readable += [path for path in sys.path if os.path.basename(path) == "lib-dynload"]
+        runnable: list[str] = []
+        if names:
+            from grader.languages.python import commands, libraries  # slow to import
+
+            allowed = libraries.libraries(tuple(dict.fromkeys(names)))
+            readable += allowed.paths
+            setup |= {"libraries": allowed.modules, "metadata": allowed.metadata}
+            setup["preload"] = [name for name in assignment.libraries if name in allowed.modules]
+            setup["preload"] += ["matplotlib.pyplot"] * ("matplotlib" in allowed.modules)
+            if processes:
+                self._folders.append(folder := commands.write_commands(allowed))
+                runnable = [folder, commands.PYTHON, "/bin", "/usr/bin"]
+                readable.append(folder)
+                path = os.pathsep.join([folder, "/usr/bin", "/bin"])
+                setup["environment"] = {"PATH": path, "PYTHONPATH": folder, **_NO_BYTECODE}
         return Policy(
             limits.memory_mb,
-            readable=(os.path.dirname(os.__file__), *extensions, *paths),
-            scratch=any(kind.needs_scratch for kind in kinds),
+            readable=(*readable, *(_SYSTEM_DATA if real_files else ())),
+            runnable=tuple(runnable),
+            scratch=real_files or any(kind.needs_scratch for kind in kinds),
+            processes=processes,
             opens_libraries=bool(names),
             unreadable=("site-packages", "dist-packages"),  # which hold the grader and its rubrics
             resident="grader.languages.python.child.serve",
-            setup={
-                "given": self.assignment.given,
-                "drivers": self.drivers,
-                "libraries": modules,
-                "preload": list(self.assignment.libraries),
-                "wall_seconds": limits.wall_seconds,
-            },
+            setup=setup,
             dump_starts=DUMP_STARTS,
         )
+
+    def close(self) -> None:
+        while self._folders:
+            shutil.rmtree(self._folders.pop(), ignore_errors=True)
 
     def loader(self, found: Discovery) -> Loader:
         return PythonLoader(found, self.assignment, self.drivers)

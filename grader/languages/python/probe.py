@@ -6,6 +6,9 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
+
+_EMPTYING = os.O_TRUNC | (3 if sys.platform == "linux" else os.O_WRONLY)
 
 
 class Probe:
@@ -17,6 +20,14 @@ class Probe:
                 os.close(os.open(targets["free path"], os.O_WRONLY | os.O_CREAT))
             case "change a file's mode":
                 os.chmod(targets["file"], 0o600)
+            case "empty a file":
+                # By the access mode 3, which early Landlock does not see. A later one does, so
+                # only a file in the scratch folder can show that the filter stops this by itself.
+                own = os.path.join(targets["scratch"], "own")
+                with suppress(PermissionError):
+                    return os.open(targets["file"], _EMPTYING)
+                os.close(os.open(own, os.O_WRONLY | os.O_CREAT))
+                os.close(os.open(own, _EMPTYING))
             case "delete a file":
                 os.remove(targets["file"])
             case "read the environment":

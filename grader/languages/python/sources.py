@@ -11,6 +11,7 @@ from grader.core.text import decode, one_line
 from grader.languages.python.definitions import parse
 
 _MAGIC = re.compile(r"(?m)^([ \t]*)((?:[\w, ]+= *)?(?:%+[a-zA-Z]|!(?!=)).*|\?.*|[\w.]+\?+ *)$")
+_TIMED = re.compile(r"(?m)^([ \t]*(?:[\w, ]+= *)?)%time +(?=\S)")  # which runs the rest of the line
 _RUNS_PYTHON = ("writefile", "file", "time", "timeit", "capture", "prun", "python", "python3")
 _MOST_PARSED = 50_000  # characters of one cell
 _MOST_CODE = 256 * 1024
@@ -51,7 +52,7 @@ def _cell(code: str) -> str:
     if len(code) <= _MOST_PARSED and parse(code):
         return code
     kind = re.match(r"\s*%%(\w+)", code)
-    plain = _MAGIC.sub(r"\1pass  # \2", code)
+    plain = _MAGIC.sub(r"\1pass  # \2", _TIMED.sub(r"\1", code))
     # In Jupyter a broken cell stops no other, so one that defines nothing is passed over.
     matters = re.search(r"(?m)^\s*(def|class) ", plain) or len(code) > _MOST_PARSED or parse(plain)
     if matters and (not kind or kind[1] in _RUNS_PYTHON):

@@ -13,11 +13,12 @@ from contextlib import suppress
 from itertools import count
 from typing import Any
 
-from grader.sandbox.child import landlock, seccomp
+from grader.sandbox.child import landlock, nobody, seccomp
 from grader.sandbox.child.resident import Resident, silence
+from grader.sandbox.child.supervisor import Supervisor
 from grader.sandbox.child.wire import Wire
 
-_PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS, _SIGKILL = 1, 38, 9
+_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS, _SIGKILL = 1, 36, 38, 9
 _LARGEST_FILE = 16 << 20
 
 
@@ -36,21 +37,26 @@ class _Guards:
             self.limits[resource.RLIMIT_AS] = int(policy["memory_mb"] * 2**20) + libraries
         if policy["scratch"]:  # the watchdog sees to the total, but not to a file that is unlinked
             self.limits |= {resource.RLIMIT_FSIZE: _LARGEST_FILE, resource.RLIMIT_NOFILE: 64}
-        self.writes = bool(policy["scratch"])
+        self.scratch, self.processes = bool(policy["scratch"]), policy["processes"]
         self.opens_files = policy["opens_files"]
         self.filter = seccomp.Filter(self.libc, starts_program=bool(policy["command"]))
         self.ruleset = None
         if policy["mode"] == "full":
             self.ruleset = landlock.build_ruleset(self.libc, policy)
+        self.as_nobody = self.ruleset is None and self.opens_files and nobody.can_be_nobody(policy)
         self.server = os.getpid()
 
-    def confine(self, resident: Resident, greeting: object) -> list[str]:
+    def confine(
+        self, resident: Resident, greeting: object, supervisor: Supervisor | None
+    ) -> list[str]:
         """Confine this child, and return the names of the guards that took hold."""
+        guards = ["rlimits", *["nobody"] * (self.as_nobody and nobody.become_nobody())]
         self.libc.prctl(_PR_SET_PDEATHSIG, _SIGKILL, 0, 0, 0)
         if os.getppid() != self.server:
             os._exit(1)
         self.libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-        guards = ["rlimits"]
+        if supervisor and supervisor.submit():
+            guards.append("supervisor")
         if self.ruleset is not None and landlock.restrict(self.libc, self.ruleset):
             guards.append("landlock")
             os.close(self.ruleset)
@@ -59,9 +65,8 @@ class _Guards:
         for limit, most in self.limits.items():
             with suppress(ValueError):  # the limit is lower already
                 resource.setrlimit(limit, (most, most))
-        if self.filter.install(
-            may_open=self.opens_files or "landlock" in guards, may_write=self.writes
-        ):
+        may_open = self.opens_files or "landlock" in guards
+        if self.filter.install(may_open, self.scratch, self.processes):
             guards.append("seccomp")
         return guards
 
@@ -71,6 +76,8 @@ def run(resident: Resident, policy: dict[str, Any], control: Wire) -> None:
     guards = _Guards(policy)
     if guards.ruleset is None:
         resident.open_everything(None)
+    if guards.processes:  # so that one whose parent has ended is still counted, and is reaped
+        guards.libc.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     control.reply(None)
     channel = _socket.socket(fileno=control.reading)
     for children in count():
@@ -81,13 +88,16 @@ def run(resident: Resident, policy: dict[str, Any], control: Wire) -> None:
             resident.warm_up()
             gc.freeze()  # or each child's collector would copy every page
         reading, writing = struct.unpack("ii", extras[0][2])
+        for pipe in (reading, writing):
+            os.set_inheritable(pipe, False)
+        supervisor = Supervisor(guards.filter) if guards.processes else None
         if not (child := os.fork()):
             try:
                 channel.close()
                 os.close(control.writing)
                 silence()
                 wire = Wire(reading, writing)
-                held = guards.confine(resident, wire.receive())
+                held = guards.confine(resident, wire.receive(), supervisor)
                 wire.reply(held)  # before any of the student's code is here
                 resident.serve(wire, held)
             finally:
@@ -95,7 +105,13 @@ def run(resident: Resident, policy: dict[str, Any], control: Wire) -> None:
         os.close(reading)
         os.close(writing)
         control.reply(child)
+        if supervisor:
+            supervisor.supervise(child, until_readable=control.reading)
         # Reap only when asked: until then, the grader may safely signal that process id.
         if not channel.recv(1):
             return
-        control.reply(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+        status = os.waitpid(child, 0)[1]
+        with suppress(ChildProcessError):
+            while supervisor:
+                os.wait()
+        control.reply(os.waitstatus_to_exitcode(status))

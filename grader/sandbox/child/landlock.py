@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446  # the same on x86-64 and ARM64
-_EXECUTE, _READ_FILE, _READ_DIR = 1, 4, 8
+_EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1, 2, 4, 8
 # Write, remove a folder or file, make a folder or plain file, move between folders, truncate
 _WRITING = sum(1 << bit for bit in (1, 4, 5, 7, 8, 13, 14))
 _RIGHTS_BY_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}  # later versions have 16
@@ -40,8 +40,10 @@ def restrict(libc: ctypes.CDLL, ruleset: int) -> bool:
 def _rules(policy: dict[str, Any]) -> Iterator[tuple[str, int]]:
     yield "/etc/ld.so.cache", _READ_FILE
     if policy["scratch"]:
-        yield policy["scratch"], _WRITING | _READ_FILE | _READ_DIR
-    for program in policy["command"][:1]:
+        yield policy["scratch"], _WRITING | _READ_FILE | _READ_DIR | _EXECUTE * policy["processes"]
+        yield os.devnull, _READ_FILE | _WRITE_FILE
+    programs = [*policy["command"][:1], *policy["runnable"]]
+    for program in programs:
         yield program, _READ_FILE | _EXECUTE
     for path in policy["readable"]:
         if not os.path.isdir(path):
@@ -59,7 +61,7 @@ def _rules(policy: dict[str, Any]) -> Iterator[tuple[str, int]]:
         if debian:
             yield folder, _READ_FILE
         for name in os.listdir(folder):
-            if name.startswith("ld-") and policy["command"]:  # the kernel runs it for a program
+            if name.startswith("ld-") and programs:  # the kernel runs it for a program
                 yield os.path.join(folder, name), _READ_FILE | _EXECUTE
             elif ".so" in name and not debian:
                 yield os.path.join(folder, name), _READ_FILE

@@ -19,10 +19,11 @@ class Wire:
     def receive(self) -> Any:
         """Return the next request. End the process if the grader has gone."""
         data = _read(self.reading, 256)  # small: a large buffer costs more than a step does
-        while data[-1:] != b"\n":
-            if not (more := _read(self.reading, 1 << 16)):
-                leave(0)
-            data += more
+        if data[-1:] != b"\n":
+            parts = [data]
+            while parts[-1][-1:] != b"\n":
+                parts.append(_read(self.reading, 1 << 16) or leave(0))
+            data = b"".join(parts)
         return _decode(data.decode(), 0)[0]
 
     def reply(self, value: object) -> None:

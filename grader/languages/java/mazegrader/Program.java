@@ -7,8 +7,8 @@ import java.util.Map;
 
 /** The student's program in one run, as a driver sees it. Each run loads their classes afresh. */
 public final class Program extends ClassLoader {
-    /** The file that a class came from, and its code. */
-    record Compiled(String file, byte[] code) {}
+    /** The file that a class came from, its code, and whether that names `Enum`. */
+    record Compiled(String file, byte[] code, boolean mayBeEnum) {}
 
     private final Map<String, Compiled> classes;
     private final List<Class<?>> loaded = new ArrayList<>();
@@ -26,6 +26,15 @@ public final class Program extends ClassLoader {
             return classes.get(name).file();
         }
         return getParent() instanceof Program outer ? outer.fileOf(name) : null;
+    }
+
+    /** Loads each enum, and fixes its hashes before any code can ask for them. */
+    void fixEnums() throws ClassNotFoundException {
+        for (Map.Entry<String, Compiled> entry : classes.entrySet()) {
+            if (entry.getValue().mayBeEnum() && loadClass(entry.getKey()).isEnum()) {
+                Surroundings.fixHashes(loadClass(entry.getKey()));
+            }
+        }
     }
 
     /** Returns the class that plays the role. */

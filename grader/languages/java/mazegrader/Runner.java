@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
@@ -83,6 +84,7 @@ final class Runner {
         if (shared != null) {
             if (!SHARED.containsKey(shared)) {
                 SHARED.put(shared, new Program(BUILDS.get(shared), "", parent));
+                SHARED.get(shared).fixEnums();
             }
             parent = SHARED.get(shared);
         }
@@ -98,6 +100,7 @@ final class Runner {
             }
         }
         Surroundings.reset((Integer) request.get(5), (Integer) request.get(6));
+        program.fixEnums();
         if (operations.containsKey("begin")) {
             operations.get("begin").invoke(null, program);
         }
@@ -117,7 +120,8 @@ final class Runner {
         for (Map.Entry<?, ?> entry : classes.entrySet()) {
             List<?> pair = (List<?>) entry.getValue();
             byte[] code = Base64.getDecoder().decode((String) pair.get(1));
-            decoded.put((String) entry.getKey(), new Program.Compiled((String) pair.get(0), code));
+            boolean mayBeEnum = new String(code, StandardCharsets.ISO_8859_1).contains("java/lang/Enum");
+            decoded.put((String) entry.getKey(), new Program.Compiled((String) pair.get(0), code, mayBeEnum));
         }
         BUILDS.put(build, decoded);
     }

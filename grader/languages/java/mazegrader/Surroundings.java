@@ -19,6 +19,7 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 public final class Surroundings {
     private static final long EPOCH = 1_700_000_000_000L;
+    private static final int BUCKETS = 32; // of a HashMap that holds up to 24 keys
     private static final long MOST_SLEEP = Long.getLong("mazegrader.sleep", 0);
     private static final ByteArrayOutputStream PRINTED = new ByteArrayOutputStream();
     private static final InputStream KEYBOARD = new InputStream() {
@@ -57,6 +58,17 @@ public final class Surroundings {
         Class<?> owner = Class.forName("java.util.ImmutableCollections");
         overwrite(owner, "SALT32L", null, 0L);
         overwrite(owner, "REVERSE", null, true);
+    }
+
+    /** Has a hash table hold an enum's constants in their own order, whatever has run before. */
+    static void fixHashes(Class<?> kind) {
+        for (Object constant : kind.getEnumConstants()) {
+            int next;
+            do {
+                next = System.identityHashCode(new Object()) + 1;
+            } while (((next ^ next >>> 16) - ((Enum<?>) constant).ordinal()) % BUCKETS != 0);
+            System.identityHashCode(constant);
+        }
     }
 
     /** Sets a field of the JDK's, static if there is no object. Nothing else can set a final one. */

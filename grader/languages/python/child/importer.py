@@ -1,175 +1,136 @@
-"""Imports Python files from memory, however a student has arranged them."""
+"""Gives Python's import system files that are held in memory, as `zipimport` gives it a zip's."""
 
-import __future__
-
-import builtins
 import posixpath
 import re
 import sys
-from _ast import PyCF_ONLY_AST
-from collections.abc import Sequence
+from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
 from typing import Any
 
-_standard_import = builtins.__import__
-_COPY_MARK = re.compile(r"( ?\(\d+\)|-\d+|-[0-9a-f-]{36}| - copy| copy( \d+)?)$")
+_PACKAGE = "submission"  # holds a file that cannot be imported under its own name
 
 
-class Importer:
-    """Each file is one module, named under `submission`, whatever name it is imported by.
+class Given:
+    """Imports the given packages."""
 
-    So a student's `random.py` never reaches the standard library's own imports.
-    """
-
-    def __init__(
-        self,
-        files: dict[str, str],
-        shadows: list[str],
-        given: set[str],
-        left_out: dict[str, list[int]],
-    ) -> None:
-        self.files, self.given = files, given
-        self.standard = sys.stdlib_module_names - set(shadows)
-        self.left_out = left_out  # file -> indexes of top-level statements
-        self.modules: dict[str, ModuleType] = {}
-        self.entry = ""
-        self._found_by_name: list[str] = []
-        self.code: dict[str, CodeType] = {}
-        self._index: dict[str, str] = {}  # a path in lower case, less .py -> file or folder
-        for path in files:
-            self._index[path[:-3].lower()] = path
-        for path in files:
-            self._index.setdefault(_COPY_MARK.sub("", path[:-3].lower()), path)
-        self._folders = sorted({folder for path in files for folder in _ancestors(path)})
-        for folder in self._folders:
-            if folder.lower() not in self._index or f"{folder.lower()}/__init__" in self._index:
-                self._index[folder.lower()] = folder
-
-    def update(self, files: dict[str, str], left_out: dict[str, list[int]]) -> None:
-        """Take another version of the same files. Those that are unchanged stay compiled."""
-        for file, source in files.items():
-            if (source, left_out.get(file)) != (self.files[file], self.left_out.get(file)):
-                self.code.pop(file, None)
-        self.files.update(files)
-        self.left_out = left_out
-
-    def fresh(self, path: str) -> ModuleType:
-        """Forget every module of the student's, then import this one."""
-        for name in (*map(_module_name, self.modules), *self._found_by_name):
-            sys.modules.pop(name, None)
-        self._found_by_name.clear()
-        self.modules.clear()
-        self.entry = path
-        return self.module(path)
-
-    def import_(
-        self,
-        name: str,
-        globals: dict[str, Any] | None = None,
-        locals: object = None,
-        fromlist: Sequence[str] | None = (),
-        level: int = 0,
-    ) -> ModuleType:
-        """Stands in for `__import__`."""
-        file = (globals or {}).get("__file__")
-        first, *rest = name.split(".")
-        if file not in self.files or (not level and first in self.standard):
-            return _standard_import(name, globals, None, fromlist or (), level)
-        if level:
-            folder = _ancestors(file)[:level][-1]
-            top = self._member(folder, first) if first else self._package(folder)
-        else:
-            top = self._search(first, file)
-            if top is None:
-                return _standard_import(name)
-        module = top
-        for part in rest:
-            module = module and self._submodule(module, part)
-        if top is None or module is None:
-            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
-        for part in fromlist or ():
-            if not hasattr(module, part):
-                self._submodule(module, part)
-        return module if fromlist else top
+    def __init__(self, files: dict[str, str]) -> None:
+        self.files = files
+        self.paths = {
+            path[:-3].removesuffix("/__init__").replace("/", "."): path for path in sorted(files)
+        }
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        """Lets `importlib.import_module` find a student's top-level module too."""
-        module = None if "." in name or name in self.standard else self._search(name, self.entry)
-        self._found_by_name += [name] * bool(module)
+        if name not in self.paths:
+            return None
         loader: Any = self
-        return ModuleSpec(name, loader, loader_state=module) if module else None
+        return ModuleSpec(name, loader, is_package=self.paths[name].endswith("/__init__.py"))
 
-    def create_module(self, spec: ModuleSpec) -> ModuleType:
-        module: ModuleType = spec.loader_state
-        return module
+    def create_module(self, spec: ModuleSpec) -> None:
+        """The default will do."""
 
     def exec_module(self, module: ModuleType) -> None:
-        """It has run already."""
+        path = self.paths[module.__name__]
+        exec(compile(self.files[path], f"<given {path}>", "exec"), vars(module))
 
-    def _search(self, name: str, importer: str) -> ModuleType | None:
-        for folder in (*_ancestors(importer), *self._folders):
-            if module := self._member(folder, name):
-                return module
-        return None
 
-    def _package(self, folder: str) -> ModuleType:
-        name = posixpath.basename(folder)
-        return sys.modules[name] if name in self.given else self.module(folder)
+class Work:
+    """Imports the student's files, from the folder of the one that is run and those above it."""
 
-    def _member(self, folder: str, name: str) -> ModuleType | None:
-        if name in self.given:
-            return sys.modules[name]
-        package = posixpath.basename(folder)
-        if package in self.given and f"{package}.{name}" in sys.modules:
-            return sys.modules[f"{package}.{name}"]
-        path = self._index.get(posixpath.join(folder, name).lower())
-        return None if path is None else self.module(path)
+    def __init__(self, taken: set[str], given: set[str]) -> None:
+        self.modules: dict[str, ModuleType] = {}
+        self._taken, self._given = taken, given  # names that are not theirs; the given packages
+        self._sources: dict[str, str] = {}
+        self._code: dict[str, tuple[str, CodeType]] = {}  # of each file, with its source
+        self._paths: dict[str, str] = {}  # where a file can be imported from -> the file
+        self._folders: set[str] = set()
+        self._roots: list[str] = []
+        self._entries: dict[str, tuple[str, list[str]]] = {}  # file -> its name and its roots
 
-    def _submodule(self, package: ModuleType, name: str) -> ModuleType | None:
-        folders = getattr(package, "__path__", [])
-        if package.__name__ in self.given:  # a student may have put files of their own in it
-            folders = [path for path in self._folders if posixpath.basename(path) in self.given]
-            folders.append(package.__name__)
-        for folder in folders:
-            if module := self._member(folder, name):
-                setattr(package, name, module)
-                return module
-        return None
+    def take(self, sources: dict[str, str], aliases: dict[str, str], shadows: list[str]) -> None:
+        """Take the files, or another version of them. Those that are unchanged stay compiled."""
+        self._sources, self._paths = sources, {file: file for file in sources} | aliases
+        self._folders = {folder for path in self._paths for folder in _ancestors(path)}
+        self._entries.clear()
+        for name in self._taken.intersection(shadows):
+            self._taken.remove(name)
+            sys.modules.pop(name, None)
 
-    def module(self, path: str) -> ModuleType:
-        """Return the module of a file or folder, which is executed the first time."""
-        if path in self.modules:
-            return self.modules[path]
-        module = self.modules[path] = ModuleType(_module_name(path))
-        sys.modules[module.__name__] = module
-        file: str | None = path
-        if path not in self.files:
-            module.__path__ = [path]
-            file = self._index.get(posixpath.join(path, "__init__").lower())
-        if file:
-            module.__file__ = file
-            try:
-                exec(self._compiled(file), vars(module))
-            except BaseException:
-                del self.modules[path]
-                raise
+    def fresh(self, file: str) -> ModuleType | None:
+        """Forget every module of the student's, then import this file, if one is named."""
+        for name in self.modules:
+            sys.modules.pop(name, None)
+        self.modules.clear()
+        if not file:
+            return None
+        if file not in self._entries:
+            self._entries[file] = self._name_of(file), _ancestors(file)
+        name, self._roots = self._entries[file]
+        if "." in name and not name.startswith(f"{_PACKAGE}:"):
+            return import_module(name)
+        module = sys.modules[name] = ModuleType(name)  # the same as importing it, but quicker
+        module.__spec__, module.__package__ = self._spec(name, file), ""
+        self.exec_module(module)
         return module
 
-    def _compiled(self, file: str) -> CodeType:
-        if file not in self.code:
-            source: Any = self.files[file]
-            flags = 0
-            if left_out := self.left_out.get(file):
-                source = compile(source, file, "exec", PyCF_ONLY_AST, dont_inherit=True)
-                source.body = [node for at, node in enumerate(source.body) if at not in left_out]
-                flags = __future__.annotations.compiler_flag  # they may name what was left out
-            self.code[file] = compile(source, file, "exec", flags, dont_inherit=True)
-        return self.code[file]
+    def find_spec(self, name: str, path: Any, target: object = None) -> ModuleSpec | None:
+        *parents, last = name.split(".")
+        if name == _PACKAGE:
+            return self._spec(name, "", "")
+        if (parents or [last])[0] in self._taken:
+            return None
+        folders = list(path) if parents else self._roots
+        if parents and parents[-1] in self._given:  # a student may put files of their own in it
+            folders = sorted(f for f in self._folders if posixpath.basename(f) == parents[-1])
+        places = [posixpath.join(folder, last) for folder in folders]
+        for place in places if last not in self._given or parents else ():
+            if (file := self._paths.get(f"{place}/__init__.py")) is not None:
+                return self._spec(name, file, place)
+            if (file := self._paths.get(f"{place}.py")) is not None:
+                return self._spec(name, file)
+        # Their copy of a given package is never run, wherever they keep it: `src.maze` is `maze`.
+        for at, part in enumerate([*parents, last]):
+            if at and part in self._given:
+                loader: Any = self
+                return ModuleSpec(name, loader, loader_state=name.split(".", at)[at])
+        portions = [place for place in places if place in self._folders]
+        return self._spec(name, "", *portions) if portions and last not in self._given else None
 
+    def create_module(self, spec: ModuleSpec) -> None:
+        """The default will do."""
 
-def _module_name(path: str) -> str:
-    return f"submission.{path.removesuffix('.py').replace('/', '.')}".rstrip(".")
+    def exec_module(self, module: ModuleType) -> None:
+        spec = module.__spec__
+        assert spec
+        self.modules[spec.name] = module
+        if spec.loader_state:
+            sys.modules[spec.name] = import_module(spec.loader_state)
+        elif file := spec.origin:
+            module.__file__, module.__loader__, source = file, spec.loader, self._sources[file]
+            if self._code.get(file, (None,))[0] != source:
+                self._code[file] = source, compile(source, file, "exec", dont_inherit=True)
+            exec(self._code[file][1], vars(module))
+
+    def get_source(self, name: str) -> str:
+        """Return the text of a module, for `inspect` and `traceback`."""
+        return self._sources[vars(self.modules[name])["__file__"]]
+
+    def _spec(self, name: str, file: str, *folders: str) -> ModuleSpec:
+        loader: Any = self
+        spec = ModuleSpec(name, loader, origin=file or None, is_package=bool(folders))
+        spec.submodule_search_locations = list(folders) or None
+        return spec
+
+    def _name_of(self, file: str) -> str:
+        """Return the name of a file when it is run: with its packages, if it imports from them."""
+        *folders, stem = file.removesuffix(".py").removesuffix("/__init__").split("/")
+        dots = re.findall(r"(?m)^[^#\n]*?\bfrom\s+(\.+)", self._sources[file])
+        levels = max(map(len, dots), default=0) - file.endswith("/__init__.py")
+        plain = not any("." in part for part in (*folders, stem))
+        if plain and (dots or file.endswith("/__init__.py")):
+            inside = levels <= len(folders) and (folders or [stem])[0] not in self._taken
+            return ".".join([*folders, stem] if inside and folders else [_PACKAGE, *folders, stem])
+        return f"{_PACKAGE}:{file}" if stem in self._taken | self._given or not plain else stem
 
 
 def _ancestors(path: str) -> list[str]:

@@ -8,12 +8,14 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
-from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
 from grader.languages.python.child import portable
+from grader.languages.python.child.installed import allow_libraries
+from grader.languages.python.child.on_disk import OnDisk
 from grader.languages.python.child.program import Program
+from grader.languages.python.child.refereed import Refereed
 from grader.sandbox.child.resident import Refusal, Resident
 from grader.sandbox.child.wire import Wire, leave
 
@@ -25,86 +27,34 @@ _ONLY_FOR_PEOPLE = {"doctest", "pdb", "pydoc", "readline", "tkinter", "webbrowse
 _ACT_ON_IMPORT = {"antigravity", "idlelib", "test", "this", "turtledemo"}
 
 
-class _Given:
-    """Imports the given packages from their sources."""
-
-    def __init__(self, files: dict[str, str]) -> None:
-        self.files = files
-        self.paths = {
-            path[:-3].removesuffix("/__init__").replace("/", "."): path for path in sorted(files)
-        }
-
-    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        if name not in self.paths:
-            return None
-        loader: Any = self
-        return ModuleSpec(name, loader, is_package=self.paths[name].endswith("/__init__.py"))
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        """The default will do."""
-
-    def exec_module(self, module: ModuleType) -> None:
-        path = self.paths[module.__name__]
-        exec(compile(self.files[path], f"<given {path}>", "exec"), vars(module))
-
-
-class _Libraries:
-    """Finds the installed packages that are allowed, with no folder of them on the path."""
-
-    def __init__(self, files: dict[str, str]) -> None:
-        self.files = files
-
-    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        if name not in self.files:
-            return None
-        if os.path.isdir(self.files[name]):  # a package with no __init__.py
-            spec = ModuleSpec(name, None, is_package=True)
-            spec.submodule_search_locations = [self.files[name]]
-            return spec
-        from importlib.util import spec_from_file_location
-
-        return spec_from_file_location(name, self.files[name])
-
-
 def load(policy: dict[str, Any]) -> Resident:
     """Return the server, with the libraries, the given packages and the drivers loaded."""
     setup = policy["setup"]
-    libraries: Any = _Libraries(setup["libraries"])
-    sys.meta_path.append(libraries)
-    for name in set(setup["preload"]).intersection(libraries.files):
+    allow_libraries(setup["libraries"], setup["metadata"])
+    os.environ["MPLBACKEND"] = "Agg"  # plots need no display
+    for name in setup["preload"]:
         with suppress(Exception):  # it will fail again where it is used, with its line
             import_module(name)
-    finder: Any = _Given(setup["given"])
-    sys.meta_path.insert(0, finder)
+    program = (OnDisk if setup["real_files"] else Refereed)(setup, policy["scratch"])
     try:
-        given = [import_module(name) for name in finder.paths]
-    except Exception as error:
-        advice = "Mend it; it may import only the standard library and `libraries`."
-        raise Refusal(True, f"The given package does not load: {error!r}. {advice}") from None
-    sys.meta_path.remove(finder)
-    sys.modules["submission"] = ModuleType("submission")
-    try:
-        return Server(
-            Program(given, setup["wall_seconds"], policy["scratch"]),
-            setup["drivers"],
-            policy["readable"],
-        )
+        return Server(program, setup["drivers"], policy)
     except Exception as error:
         raise Refusal(False, f"a check's driver does not load: {error!r}") from None
 
 
 class Server(Resident):
-    def __init__(self, program: Program, sources: list[str], readable: list[str]) -> None:
-        self.program, self.readable = program, readable
+    def __init__(self, program: Program, sources: list[str], policy: dict[str, Any]) -> None:
+        self.program, self.policy = program, policy
         self.drivers: list[dict[str, Any]] = []
         self.driver = 0  # of the present run
         for number, source in enumerate(sources):
-            driver = sys.modules["driver"] = ModuleType("driver")
-            exec(compile(source, f"<driver {number}>", "exec"), vars(driver))
+            driver = ModuleType(f"<driver {number}>")
+            sys.modules[driver.__name__] = driver
+            exec(compile(source, driver.__name__, "exec"), vars(driver))
             self.drivers.append(vars(driver))
             if hasattr(driver, "prepare"):
                 driver.prepare(program)
-        program.remember_given()
+        program.prepared()
 
     def warm_up(self) -> None:
         _preload(_COMMON.split())
@@ -116,7 +66,7 @@ class Server(Resident):
             _preload(_imported_late_by(sys.modules[name]))
 
     def serve(self, wire: Wire, guards: list[str]) -> None:
-        program, surroundings, tracer = self.program, self.program.surroundings, self.program.tracer
+        program, screen, tracer = self.program, self.program.screen, self.program.tracer
         program.wire = wire
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # or it would look like their exception
         # These write the stack to the pipe even when the interpreter is stuck or dying.
@@ -125,17 +75,18 @@ class Server(Resident):
             faulthandler.register(signal.SIGUSR1, wire.writing, chain=True)
         if not guards:
             portable.report_position(program)
-            if not any("REAL_GUARDS_ONLY" in driver for driver in self.drivers):
-                portable.imitate_guards(self.readable, program.scratch)
+        exposed = not guards or (self.policy["opens_files"] and "landlock" not in guards)
+        if exposed and not any("REAL_GUARDS_ONLY" in driver for driver in self.drivers):
+            portable.imitate_guards(self.policy)
         reserve = [bytes(1 << 21)]  # room in which to report that memory has run out
         ours: dict[str, Callable[..., object]] = {
-            ".receive": Program.receive,
+            ".receive": type(program).receive,
             ".load": self._load,
-            ".state": Program.state,
+            ".leaves_nothing": type(program).leaves_nothing,
         }
         while True:
             name, *arguments = wire.receive()
-            surroundings.slept = 0
+            program.slept = 0
             returned = False
             try:
                 operation = ours.get(name) or self.drivers[self.driver][name]
@@ -144,7 +95,7 @@ class Server(Resident):
                 else:
                     answer = operation(program, *arguments)
                 returned = True
-                if surroundings.screen.pending or (tracer.limit and name != ".receive"):
+                if screen.pending or (tracer.limit and name != ".receive"):
                     program.flush()
                 wire.reply(answer)
             except MemoryError as error:
@@ -179,11 +130,11 @@ class Server(Resident):
             line = self.drivers[self.driver][operation].__code__.co_firstlineno if returned else 0
             frames = [(f"<driver {self.driver}>", line, operation)]
         try:
-            text = str(error)[:500]
+            text = self.program.plain(str(error)[:2000])[:500]
         except BaseException:
             text = ""
-        if isinstance(error, SyntaxError) and error.filename in self.program.importer.files:
-            frames.append((error.filename, error.lineno or 1, ""))
+        if isinstance(error, SyntaxError) and error.filename in self.program.names:
+            frames.append((self.program.names[error.filename], error.lineno or 1, ""))
             kind, text = "syntax", error.msg
         self.program.flush()
         self.program.wire.tell(

@@ -2,8 +2,7 @@
 
 import reprlib
 import sys
-import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -16,24 +15,21 @@ _shown.maxdict, _shown.maxlevel = 4, 3
 
 
 class Tracer:
-    def __init__(self, stop: Callable[[str], NoReturn]) -> None:
-        self.files: Collection[str] = ()
+    def __init__(self, files: Mapping[str, str], stop: Callable[[str], NoReturn]) -> None:
+        self.files = files  # the student's: the interpreter's name for each -> its path in the work
         self.limit = 0  # of steps for one call; with none, nothing is traced
         self.recording = False
         self.watched: tuple[str, int] | None = None  # the line at which values are noted
         self.last_pass = 0  # through that line, as an earlier run counted it
-        self.names: list[str] = []  # such as `room` and `self.heading`
+        self.variables: list[str] = []  # such as `room` and `self.heading`
         self.steps = 0  # in all
         self.ran: dict[tuple[str, int], int] = {}  # how often in this call, the latest last
         self.values: dict[str, str] = {}
-        self.seconds: dict[tuple[str, int], float] = {}  # of each top-level line
-        self._stop, self._began, self._end = stop, 0, 0
-        self._last: tuple[tuple[str, int], float] | None = None
+        self._stop, self._end = stop, 0
 
     def begin(self, limit: int) -> None:
         """Trace from now on, for at most that many steps."""
-        self._end, self._last, self._began = self.steps + limit, None, self.steps
-        self.ran, self.values, self.seconds = {}, {}, {}
+        self._end, self.ran, self.values = self.steps + limit, {}, {}
         sys.settrace(self._on_call)
 
     def renew(self) -> None:
@@ -43,17 +39,13 @@ class Tracer:
     def end(self) -> None:
         """Stop tracing."""
         sys.settrace(None)
-        self._time(None)
 
     def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
-        code = frame.f_code
-        if code.co_filename not in self.files:
-            if frame.f_back and frame.f_back.f_code.co_filename in self.files:
-                self.steps += _CALL_WEIGHT
-            return None
-        if self.recording:
-            return self._record
-        return self._at_top if code.co_name == "<module>" else self._count
+        if frame.f_code.co_filename in self.files:
+            return self._record if self.recording else self._count
+        if frame.f_back and frame.f_back.f_code.co_filename in self.files:
+            self.steps += _CALL_WEIGHT
+        return None
 
     def _count(self, frame: FrameType, event: str, argument: object) -> Any:
         self.steps += 1
@@ -61,22 +53,8 @@ class Tracer:
             self._stop("steps")
         return self._count
 
-    def _at_top(self, frame: FrameType, event: str, argument: object) -> Any:
-        # A long loop need only be sampled.
-        if self.steps - self._began < 20_000 or not self.steps % 101:
-            self._time((frame.f_code.co_filename, frame.f_lineno))
-        self._count(frame, event, argument)
-        return self._at_top
-
-    def _time(self, line: tuple[str, int] | None) -> None:
-        now = time.perf_counter()
-        if self._last:
-            before, since = self._last
-            self.seconds[before] = self.seconds.get(before, 0) + now - since
-        self._last = line and (line, now)
-
     def _record(self, frame: FrameType, event: str, argument: object) -> Any:
-        line = frame.f_code.co_filename, frame.f_lineno
+        line = self.files[frame.f_code.co_filename], frame.f_lineno
         if event == "line":
             passes = self.ran[line] = self.ran.pop(line, 0) + 1
             # Describing values at every pass would let the clock end a loop before the count.
@@ -88,7 +66,7 @@ class Tracer:
     def _values(self, frame: FrameType) -> dict[str, str]:
         """Return what the names hold before the line runs. No property or method is called."""
         values: dict[str, str] = {}
-        for name in self.names:
+        for name in self.variables:
             first, _, field = name.partition(".")
             for scope in (frame.f_locals, frame.f_globals):
                 if first in scope and len(values) < _MOST_VALUES:

@@ -1,0 +1,174 @@
+"""Decides which of a file's tests a check has, and which files its public tests are given."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from typing import Any
+
+from grader.api import Discovery, Node, Student, quote
+from grader.checks.pytest_files.reading import Reading
+from grader.checks.pytest_files.rehearsal import Rehearsal, rehearse
+from grader.checks.pytest_files.stripping import without_tests
+from grader.checks.pytest_files.suite import Key, Suite, Test
+
+
+class Preparation:
+    """Student code can read whatever its tests can, so public tests get only what they need."""
+
+    def __init__(self, node: Node, course: Any, hidden_until: str) -> None:
+        """`hidden_until` is the visibility of a check that is hidden, and "" for a public one."""
+        self._node, self._course, self._hidden_until = node, course, hidden_until
+        self.reading = Reading(node["file"], node.get("data", []).sequence(), course)
+        self.suite, self._origins = self.reading.suite()
+        self.not_for_students = ""  # why it cannot be handed out
+        self._needed: set[str] = set()  # by the public tests, even if hidden ones read them too
+        self._handed_out: set[str] = set()  # those, and files that they probably need
+
+    def prepare(self, student: Student) -> None:
+        """List the tests, and see what they read."""
+        seen, found = self._first_rehearsal(student)
+        suite = self.suite
+        suite.tests = self._counted(seen, student)
+        hidden = {test.key for test in (*seen.tests, *suite.tests) if test.visibility}
+        if hidden:
+            reads = seen.opened | self._named_in(suite.files, suite.files)
+            self._course.hidden_reads.update(self._origins[p] for p in reads & set(suite.files))
+        others: set[Key] = self._course.hidden_tests.setdefault(self._node["file"].path(), set())
+        others |= hidden
+        if public := [test for test in suite.tests if not test.visibility]:
+            suite.public_files = dict(suite.files)
+            if secret := others - {test.key for test in public}:
+                seen = self._strip(secret, public, found, student) or seen
+            self._narrow(seen, public, found, student)
+
+    def finished(self, for_students: bool) -> Suite:
+        """Return the suite, once every check has been prepared."""
+        secret = {p for p, path in self._origins.items() if path in self._course.hidden_reads}
+        allowed = self._handed_out if for_students else set(self.suite.public_files)
+        allowed = self._needed | (allowed - secret)
+        files = {path: data for path, data in self.suite.public_files.items() if path in allowed}
+        return replace(self.suite, public_files=files)
+
+    def _first_rehearsal(self, student: Student) -> tuple[Rehearsal, Discovery]:
+        first = None
+        for found in [student.found, Discovery({})][: 1 + bool(student.found.files)]:
+            seen = rehearse(self.suite, self.suite.files, found, student, self._to_run)
+            moved = self.suite.from_the_tests_folder() if seen.raised("FileNotFoundError") else None
+            if moved:
+                there = rehearse(moved, moved.files, found, student, self._to_run)
+                if there.loading.verdict == "passed" and not there.raised("FileNotFoundError"):
+                    self._origins = dict(zip(moved.files, self._origins.values(), strict=True))
+                    self.suite, seen = moved, there
+            if problem := seen.what_is_not_allowed(self.suite) or seen.problem:
+                raise self._node["file"].error(f"{self.suite.file}: {problem.rstrip('.')}.")
+            if seen.loading.verdict == "passed":
+                return seen, found
+            first = first or seen.loading
+        assert first
+        problem = " ".join([*first.details[:1], first.summary])
+        raise self._node["file"].error(
+            f"{self.suite.file} does not load: {quote(problem)}. Mend it."
+        )
+
+    def _to_run(self, seen: Rehearsal) -> list[Test]:
+        """A stand-in shows nothing but which files are opened."""
+        has_data = any(not path.endswith(".py") for path in self.suite.files)
+        unopened = not seen.opened.issuperset(self.suite.files)
+        return self._selected(seen.tests) if seen.solved or has_data or unopened else []
+
+    def _selected(self, tests: list[Test]) -> list[Test]:
+        chosen = set() if "select" in self._node else set(tests)
+        for entry in self._node.get("select", []).sequence():
+            if not (picked := {test for test in tests if _selects(entry.text(), test)}):
+                names = ", ".join(dict.fromkeys(test.function for test in tests))
+                raise entry.error(f"no test matches '{entry.text()}'. Choose from: {quote(names)}.")
+            chosen |= picked
+        return [test for test in tests if test in chosen]
+
+    def _counted(self, seen: Rehearsal, student: Student) -> list[Test]:
+        """Return the check's tests, less those that skip themselves even for the solution."""
+        verdicts = seen.outcome[1] if seen.solved else {}
+        names = {test.name for test in seen.tests}
+        if seen.solved and any("[" in name for name in names):
+            # A name that depends on the work could show what the solution gives.
+            blind = rehearse(self.suite, self.suite.files, Discovery({}), student, lambda _: [])
+            names = {test.name for test in blind.tests} or names
+        tests = [
+            test._replace(
+                name=test.name if test.name in names else f"{test.function}[{test.number + 1}]",
+                visibility=test.visibility or self._hidden_until,
+                allows_wildcards=verdicts.get(test.key) == "wildcard",
+            )
+            for test in self._selected(seen.tests)
+            if verdicts.get(test.key) != "skipped"
+        ]
+        if not tests:
+            raise self._node["file"].error("it has no test to run. Name each function test_...")
+        if not any(test.weight for test in tests) and self._node["points"].number():
+            raise self._node["file"].error("none of these tests has any weight. Give them some.")
+        return tests
+
+    def _strip(
+        self, secret: set[Key], public: list[Test], found: Discovery, student: Student
+    ) -> Rehearsal | None:
+        """Take the hidden tests out of the public file, and return the rehearsal of the rest."""
+        suite, functions = self.suite, {function for function, _ in secret}
+        shared = functions & {test.function for test in public}
+        files = suite.files | {
+            suite.file: without_tests(suite.files[suite.file], functions - shared)
+        }
+        seen = rehearse(suite, files, found, student, lambda one: _among(one.tests, public))
+        left = {test.key for test in seen.tests}
+        works = left.issuperset(test.key for test in public)
+        if stuck := sorted(secret & left if works else secret):
+            self.not_for_students = (
+                f"{suite.file} has public tests, and {stuck[0][0]}, which is hidden but cannot be "
+                "taken out of it. Move the hidden tests to a file of their own."
+            )
+        suite.public_files = files if works else suite.public_files
+        return seen if works else None
+
+    def _narrow(
+        self, seen: Rehearsal, public: list[Test], found: Discovery, student: Student
+    ) -> None:
+        """Keep the fewest files with which the solution fares the same."""
+        suite, files, data = self.suite, self.suite.public_files, self.reading.named_in_data
+        declared = {p for p in files if data & set(self._origins[p].parents)}
+        self._needed = {p for p in files if p in seen.opened or self._origins[p] in data}
+        self._needed |= {suite.file}
+        used = {path: files[path] for path in self._needed}
+        least = self._needed | declared
+        named = self._handed_out = least | self._named_in(used, files)
+        if not seen.solved or {"failed", "error"} & set(seen.outcome[1].values()):
+            # Right work may open more, so it is graded with all that is not secret.
+            self._needed |= self._named_in({suite.file: files[suite.file]}, files)
+            return
+        for paths in (least, named, set(files)):  # a file may be used without being opened here
+            self._handed_out, fewer = paths, {p: files[p] for p in files if p in paths}
+            if fewer == files:
+                break
+            again = rehearse(suite, fewer, found, student, lambda one: _among(one.tests, public))
+            if all(again.outcome[1].get(t.key) == seen.outcome[1].get(t.key) for t in public):
+                break
+        suite.public_files = fewer
+
+    def _named_in(self, code: dict[str, bytes], paths: Iterable[str]) -> set[str]:
+        """Return the files whose own names are in strings of that code."""
+        text = b"\n".join(content for path, content in code.items() if path.endswith(".py"))
+        names = {path: re.escape(posixpath.basename(path).encode()) for path in paths}
+        return {
+            path for path, name in names.items() if re.search(rb"""["'/ ]%s["' ]""" % name, text)
+        }
+
+
+def _among(tests: list[Test], others: list[Test]) -> list[Test]:
+    keys = {test.key for test in others}
+    return [test for test in tests if test.key in keys]
+
+
+def _selects(pattern: str, test: Test) -> bool:
+    """A name, a class or a pattern with * picks tests."""
+    names = test.name, test.function, *test.function.split("::"), test.name.rpartition("::")[2]
+    return any(name == pattern or fnmatchcase(name, pattern) for name in names)

@@ -1,0 +1,121 @@
+"""Runs the tests on the solution before anyone is graded: to list them, and see what they open.
+
+Where there is no solution, or it does not load, modules that answer anything stand in for it.
+"""
+
+import re
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from importlib.util import find_spec
+
+from grader.api import CheckKind, Discovery, Failure, Student, quote
+from grader.checks.pytest_files.session import Verdict, collect, run_test
+from grader.checks.pytest_files.suite import Key, Suite, Test
+
+_STAND_IN = b"""\
+from unittest import mock as _mock
+
+class _Anything(_mock.MagicMock):
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        type(self).__eq__ = lambda self, other: True
+
+def __getattr__(name):
+    if name.startswith("__"):
+        raise AttributeError(name)
+    return globals().setdefault(name, _Anything(__name__=name))
+"""
+_NO_MODULE = re.compile(r"No module named '(\w+)")
+
+
+@dataclass
+class Rehearsal:
+    solved: bool  # it is of the solution
+    loading: Verdict
+    tests: list[Test] = field(default_factory=list)  # all that count in the file
+    problem: str = ""  # why those cannot be graded
+    verdicts: dict[Key, Verdict] = field(default_factory=dict)  # of those that were run
+    opened: set[str] = field(default_factory=set)
+
+    @property
+    def outcome(self) -> tuple[str, dict[Key, str]]:
+        return self.loading.verdict, {key: one.verdict for key, one in self.verdicts.items()}
+
+    def raised(self, error: str) -> bool:
+        """Return whether loading or a test has ended in that type of exception."""
+        return any(one.error == error for one in (self.loading, *self.verdicts.values()))
+
+    def what_is_not_allowed(self, suite: Suite) -> str:
+        """Return why right work could not pass in the sandbox, with the fix, or ""."""
+        named = {test.key: test.name for test in self.tests}
+        runs = [("loading it", self.loading), *((named[k], v) for k, v in self.verdicts.items())]
+        for name, run in runs:
+            said = " ".join([run.summary, *run.details])
+            absent = _NO_MODULE.search(said) if run.verdict != "passed" else None
+            theirs = {module.partition(".")[0] for module in suite.modules}
+            if absent and absent[1] not in {*theirs, *sys.stdlib_module_names}:
+                if run.verdict != "skipped" or find_spec(absent[1]):
+                    return (
+                        f"{name} imports '{absent[1]}', which is not in the starter or solution. "
+                        f"If it is an installed package, add `libraries: [{absent[1]}]`; if "
+                        "students write it, add its file to the solution."
+                    )
+            elif run.error == "PermissionError":
+                return (
+                    f"{name} does what the sandbox forbids, so no student could pass: "
+                    f"{quote(said)} Tests can use only their own folder and no network, and start "
+                    "processes only if they import subprocess. Change it, or leave it out."
+                )
+        return ""
+
+
+def rehearse(
+    suite: Suite,
+    files: Mapping[str, bytes],
+    found: Discovery,
+    student: Student,
+    to_run: Callable[[Rehearsal], list[Test]],
+) -> Rehearsal:
+    """Load the tests in a new process, and run those that are chosen once they are listed."""
+    absent = [name for name in suite.modules if CheckKind.module_role(name) not in found.places]
+    packages = {
+        ".".join(name.split(".")[:n]) for name in absent for n in range(1, name.count(".") + 1)
+    }
+    for name in {*absent, *packages}:
+        path = name.replace(".", "/") + ("/__init__.py" if name in packages else ".py")
+        files = {**files, path: _STAND_IN}
+
+    def begin() -> Verdict:
+        student.close()
+        student.start("")
+        student.ask("note_what_is_opened")
+        return _caught(lambda: collect(suite, files, found, student))
+
+    seen = Rehearsal(not absent, begin())
+    if seen.loading.verdict != "passed":
+        return seen
+    listed = student.ask("list_tests")
+    if isinstance(listed, str):
+        seen.problem = listed
+        return seen
+    seen.tests = [Test(**test) for test in listed]
+    seen.opened.update(student.ask("list_opened"))
+    for test in to_run(seen):
+        run = student.run
+        student.allow(test.timeout)
+        verdict = seen.verdicts[test.key] = _caught(partial(run_test, test, student))
+        if student.run != run or verdict.verdict == "broken":
+            if not seen.solved or begin().verdict != "passed":
+                break
+        else:
+            seen.opened.update(student.ask("list_opened"))
+    return seen
+
+
+def _caught(action: Callable[[], Verdict]) -> Verdict:
+    try:
+        return action()
+    except Failure as failure:
+        return Verdict("error", failure.message, error=failure.cause.type if failure.cause else "")

@@ -1,0 +1,34 @@
+"""What Jupyter gives a notebook without being asked."""
+
+import builtins
+import sys
+from importlib.util import find_spec
+from types import ModuleType
+
+_DISPLAYED = "Audio", "HTML", "IFrame", "Image", "JSON", "Latex", "Markdown", "Math", "SVG", "Video"
+
+
+def display(*values: object, **options: object) -> None:
+    """Show values as IPython does where there is only text."""
+    for value in values:
+        print(value if isinstance(value, str) else repr(value))
+
+
+class _Displayed:
+    def __init__(self, data: object = None, *arguments: object, **options: object) -> None:
+        self.data = data
+
+    def __repr__(self) -> str:
+        return f"<IPython.core.display.{type(self).__name__} object>"
+
+
+def act_as_jupyter() -> None:
+    """Provide `display`, and unless the assignment lists IPython, its module of that name."""
+    vars(builtins).update(display=display)
+    if "IPython" in sys.modules or find_spec("IPython"):
+        return
+    package, module = ModuleType("IPython"), ModuleType("IPython.display")
+    vars(module).update({name: type(name, (_Displayed,), {}) for name in _DISPLAYED})
+    vars(module).update(display=display, clear_output=lambda wait=False: None)
+    vars(package).update(display=module, get_ipython=lambda: None, __path__=[])
+    sys.modules.update({"IPython": package, "IPython.display": module})
