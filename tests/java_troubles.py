@@ -1,5 +1,7 @@
 """Java projects as people hand them in. Each is (the files, items that lose points, what is said)."""
 
+import re
+
 from support import ROOT, files_of, solution, under, zipped
 
 RIGHT = solution("maze-pset-java")
@@ -25,6 +27,13 @@ def in_visit(code, name=FOLLOWER):
     return changed(RIGHT, name, "visit(Room room) {\n", f"visit(Room room) {{\n{code}\n")
 
 
+def in_packages(files, maze, solver):
+    """Return the files with other names for the two packages."""
+    names = {"maze": maze, "solver": solver}
+    pattern = re.compile(r"(?<=package )\w+|(?<=import )maze")
+    return {path: pattern.sub(lambda old: names[old[0]], text) for path, text in files.items()}
+
+
 def eclipse(files):
     """Return the files as an Eclipse project under Subversion, saved on Windows."""
     files = GIVEN | files
@@ -47,6 +56,9 @@ CALLER_ADDS = changed(
 LAYOUTS = {
     "eclipse.zip": (zipped(eclipse(IN_MAZE)), {}),
     "flat": ({name.split("/")[1]: text for name, text in (GIVEN | RIGHT).items()}, {}),
+    "own-prefix": (in_packages(GIVEN | RIGHT, "edu.uni.ps3.maze", "edu.uni.ps3.solver"), {}),
+    "own-prefix-and-no-given": (in_packages(RIGHT, "edu.uni.maze", "edu.uni"), {}),
+    "one-package-of-its-own": (in_packages(GIVEN | RIGHT, "pset3", "pset3"), {}),
     "renamed-by-canvas": ({name.replace(".java", "-1.java"): t for name, t in RIGHT.items()}, {}),
     "no-packages": (
         {
@@ -138,6 +150,15 @@ ACCIDENTS = {
             '.println("[\\"S\\"]");'
         ),
         {},
+    ),
+    "key-without-hashcode": (
+        changed(
+            RIGHT, SOLVER, "Map<List<Integer>,", "Map<Object,", "static List<Integer> passage", "static Object passage",
+            "return List.of(2", "return new Key(List.of(2", "door.getDy());\n    }",
+            "door.getDy()));\n    }\n    static class Key { Object at; Key(Object at) { this.at = at; }\n"
+            "public boolean equals(Object other) { return at.equals(((Key) other).at); } }",
+        ),
+        {"tremaux": 0},
     ),
     "static-state": (
         changed(

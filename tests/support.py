@@ -19,6 +19,7 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = ROOT / "submissions/maze-pset"
 FULL = {"factory": 15, "dig": 25, "wall_follower": 30, "tremaux": 30}
+ONE_FILE = "it: {kind: pytest, file: test_it.py, points: 10}"  # the checks of a `course`
 LINUX = sys.platform == "linux"
 only_linux = pytest.mark.skipif(not LINUX, reason="needs the Linux sandbox")
 
@@ -90,6 +91,15 @@ def said(result):
     return "\n".join(messages + result["notes"])
 
 
+def failed_tests(result):
+    runs = (run for item in result["items"] for check in item["checks"] for run in check["runs"])
+    return [run["case"] for run in runs if "failure" in run]
+
+
+def notebook(cells):
+    return json.dumps({"cells": [{"cell_type": "code", "source": [cell]} for cell in cells]})
+
+
 def files_of(folder):
     paths = sorted([*Path(folder).glob("*.py"), *Path(folder).rglob("*.java")])
     return {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in paths}
@@ -140,16 +150,17 @@ def under(prefix, files):
     return {f"{prefix}{name}": content for name, content in files.items()}
 
 
-def rubric(folder, text, base="maze-pset"):
+def rubric(folder, text, base="maze-pset", repair=False):
     """Write an assignment that extends a built-in one. Its own text starts on line 2."""
-    write(folder, {"rubric.yaml": f"extends: {base}\n{textwrap.dedent(text).strip()}\n"})
+    text = f"extends: {base}\n{textwrap.dedent(text).strip()}\nrepair: {repair}\n"
+    write(folder, {"rubric.yaml": text})
     return Path(folder, "rubric.yaml")
 
 
-def course(folder, checks, files, top=""):
+def course(folder, checks, files, top="", repair=False):
     """Write an assignment with one item, `work`, of 10 points. Return the option that names it."""
     text = f"id: own\npoints: 10\nstarter: starter\nsolution: solution\n{top}\n"
-    text += f"items:\n  work:\n    points: 10\n    checks:\n      {checks}\n"
+    text += f"items:\n  work:\n    points: 10\n    checks:\n      {checks}\nrepair: {repair}\n"
     write(folder, files | {"assignment.yaml": text})
     return "--assignment", Path(folder, "assignment.yaml")
 

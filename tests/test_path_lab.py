@@ -27,6 +27,7 @@ CASES = {
         ),
         {},
     ),
+    "a-path-that-is-a-list": (changed(("class Path:", "class Path(list):")), {}),
     "last-may-be-none": (
         changed((LOOP, "path.last() and"), ("cells[-1]", "cells[-1] if self.cells else None")),
         {},

@@ -4,6 +4,13 @@ import pytest
 from support import check, course, edited, find, grade, refusal, rubric, said, write
 
 PLAIN = "def f(xs):\n    return [x for x in xs]\n"
+
+
+def in_class(body, bases="", name="S"):
+    """Return a class whose method has this body from line 3, and an `f` that uses it."""
+    return f"class {name}{bases}:\n    def insert(self, x):\n        {body}\ndef f(xs):\n    S()\n"
+
+
 # A rule, then each program with the line that breaks it: None if it is kept, 0 if no one line does
 CASES = {
     "forbid_imports: [collections, os.path]": [
@@ -30,6 +37,20 @@ CASES = {
         ("def g():\n    sorted = 1\n    return sorted\ndef f(xs):\n    return sorted(xs)\n", 5),
         ("def f(xs):\n    return [x for x in xs]\ndef g(sorted):\n    return sorted\n", None),
     ],
+    "forbid_calls: [max]": [
+        ("class S:\n    def max(self):\n        return max(self.xs)\n" + PLAIN, 3),
+        (
+            "class S:\n    def max(self):\n        return len(self.xs)\ndef f(xs):\n    S().max()\n",
+            None,
+        ),
+        ("def g():\n    def max(): return len([])\ndef f(xs):\n    return max(xs)\n", 4),
+        ("ALL = [max for max in 'ab']\ndef f(xs):\n    return max(xs)\n", 3),
+        ("def f(xs, max=max):\n    return max(xs)\n", 1),
+        (f"max = max([1])\n{PLAIN}", 1),
+        (f"{PLAIN}if __name__ == '__main__':\n    max([1])\n", None),
+        (f"{PLAIN}if __name__ == '__main__':\n    pass\nelse:\n    max([1])\n", 6),
+        ("if __name__ != '__main__':\n    def f(xs):\n        return max(xs)\n", 3),
+    ],
     "require_calls: [heapq.heappush]": [
         (PLAIN, 0),
         ("import heapq as h\ndef f(xs):\n    h.heappush(xs, 1)\n", None),
@@ -46,6 +67,24 @@ CASES = {
         (PLAIN, None),
         ("class S:\n    def pop(self):\n        return self.items.pop()\n" + PLAIN, None),
         ("def f(xs):\n    return g(xs)\ndef g(xs):\n    return xs and f(xs[1:])\n", 2),
+        (
+            in_class("return super().insert(x)", "(Base)") + in_class("return x + 1", name="Base"),
+            None,
+        ),
+        (in_class("if self.left:\n            self.left.insert(x)"), 4),
+        (in_class("for one in self.kids:\n            one.size()").replace("insert", "size"), 4),
+        (in_class("self.a = S()\n        self.a.insert(x)"), 4),
+        (in_class("return S.insert(self, x)"), 3),
+        (in_class("self.nodes = []\n        self.nodes.insert(0, x)"), None),
+        (
+            in_class("self.root = N()\n        self.root.insert(x)") + in_class("x()", name="N"),
+            None,
+        ),
+        (
+            in_class("self.inner.add(x)").replace("insert", "add_up").replace("add(", "add_up("),
+            None,
+        ),
+        (in_class("return insert(x)") + "def insert(x):\n    return x + 1\n", None),
     ],
 }
 

@@ -75,6 +75,7 @@ def run(given: Namespace) -> int:
         marks = ClassMarks(store, maxima, identities)
         marks.refresh()
         header["warnings"] = marks.warnings + deadlines.warnings
+        header["warnings"] += [text for check in assignment.checks for text in check.kind.warnings]
         with console.progress(len(entries)) as advance:
             jobs = min(given.jobs or cores.count(), len(entries))
             stored, ran = run_class(entries, plan, store, jobs, given.cluster, advance)

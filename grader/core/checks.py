@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
@@ -184,6 +184,7 @@ class CheckKind(ABC):
     prepared = False
     starts_processes = False  # whether the code that it runs may, if it has real files
     hidden = False  # all its cases are, so that neither it nor its files are handed out
+    warnings: Sequence[str] = ()  # for the instructor, from `prepare`
     files: Mapping[Path, bytes] = {}  # that it reads, beyond the paths that its options name
     # The student's modules that it imports: the names taken from each, and the members used.
     modules: Mapping[str, tuple[list[str], list[str]]] = {}

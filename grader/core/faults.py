@@ -57,6 +57,10 @@ WORDING: Wording = {
         "ran out of memory ({limits.memory_mb} MB is allowed). Does something grow for ever?",
     ),
     "disk": ("too many files", "wrote more than fits in the scratch folder."),
+    "processes": (
+        "misuse of processes",
+        "started too many processes at once, or signalled one that is not its own.",
+    ),
     "crash": ("a crash", "crashed or ended its process."),
     "garbled": ("interference with the grader", "sent the grader something that it cannot use."),
 }

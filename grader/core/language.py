@@ -136,7 +136,7 @@ class Loader:
 
     def describe(self, fault: Fault, role: str, driver: int) -> Failure:
         """Return the failure, at the student's line or else at the definition that was called."""
-        place = self.found.places.get(role) or Place("", "the check", 0)
+        place = self.found.places.get(role) or Place("", "", 0)
         frames = self.own_frames(fault)
         known = fault.kind == "exception" and fault.type in self.wording.keys() - WORDING.keys()
         mistake, words = self.wording[fault.type if known else fault.kind]
@@ -152,11 +152,11 @@ class Loader:
             named = stub and function.isidentifier()
             subject = quote(function, 60) if named else f"`{self.found.line(file, line)}`"
         else:
-            file, line, subject = place.file, place.line, place.name or "the test"
+            file, line, subject = place.file, place.line, place.name or "your code"
             if stub and fault.text:  # from the given class that it extends
                 subject = f"{subject}.{quote(fault.text, 60)}"
         words = words.format(error=error, limits=self.assignment.limits)
-        where = f"{self.found.where(file, line)}: {subject}"
+        where = f"{self.found.where(file, line)}: {subject}" if file else subject.capitalize()
         failure = Failure(
             f"{where} {words}", mistake, file=file, line=line, fault=True, cause=fault
         )

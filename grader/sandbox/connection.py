@@ -12,7 +12,7 @@ from grader.sandbox.watchdog import Allowance, Watchdog
 _MAX_EVENTS = 20_000  # before one answer; a flood of them is cheap for the child but not for us
 _MAX_PRINTED = 200_000
 _EFFORT_OF_A_MESSAGE = 70
-_SIGKILL = 9
+_SIGKILL, _SIGSYS = 9, 31
 _ENDING = 1, 2, 3, 10, 15  # HUP, INT, QUIT, USR1 and TERM, which no mistake in code brings
 
 
@@ -146,5 +146,7 @@ class Connection:
         from_outside = (status == -_SIGKILL and ended) or (-status in _ENDING and not verdict)
         if from_outside or verdict == "stopped":
             raise Disturbed("something outside the grader killed or stopped the student's process")
+        if status == -_SIGSYS and "supervisor" in self.guards:
+            raise Fault("processes")
         dump = self._buffer.decode("ascii", "replace")
         raise Fault(verdict or "crash", text=dump, frames=self._position if verdict else [])

@@ -76,6 +76,7 @@ class Pytest(CheckKind):
     def prepare(self, student: Student) -> None:
         assert self._preparation
         self._preparation.prepare(student)
+        self.warnings = self._preparation.warnings
         self.hidden = all(test.visibility for test in self._preparation.suite.tests)
 
     def settled(self) -> Iterator[str]:

@@ -23,6 +23,7 @@ class Preparation:
         self.reading = Reading(node["file"], node.get("data", []).sequence(), course)
         self.suite, self._origins = self.reading.suite()
         self.not_for_students = ""  # why it cannot be handed out
+        self.warnings: list[str] = []
         self._needed: set[str] = set()  # by the public tests, even if hidden ones read them too
         self._handed_out: set[str] = set()  # those, and files that they probably need
 
@@ -31,6 +32,13 @@ class Preparation:
         seen, found = self._first_rehearsal(student)
         suite = self.suite
         suite.tests = self._counted(seen, student)
+        failed = [t.name for t in suite.tests if seen.outcome[1].get(t.key) in ("failed", "error")]
+        if failed and seen.solved:
+            said = seen.verdicts[next(t.key for t in suite.tests if t.name == failed[0])].summary
+            self.warnings.append(
+                f"Even the solution fails {len(failed)} of the tests in {suite.file}, such as "
+                f"{quote(failed[0])}: {quote(said)} Run `maze-grader verify`."
+            )
         hidden = {test.key for test in (*seen.tests, *suite.tests) if test.visibility}
         if hidden:
             reads = seen.opened | self._named_in(suite.files, suite.files)

@@ -58,6 +58,8 @@ class Reading:
                     self._modules.setdefault(name, set())
             if self._modules:
                 break
+        else:  # tests that name no module still earn nothing without the work
+            self._modules = {name: set() for name in self._course.modules}
         outside = (path.parent for path in self.files if not self._course.folder_that_holds(path))
         top = Path(os.path.commonpath([*outside, self._node.file.absolute().parent]))
         paths = {

@@ -41,7 +41,7 @@ class Wildcards:
         def rewrite_asserts(tree: ast.Module, source: bytes, path: str, config: Any) -> None:
             plain(tree, source, path, config)
             if self._is_ours(path):
-                ast.fix_missing_locations(_Wrapping().visit(tree))
+                _Wrapping().visit(tree)
 
         vars(rewrite)["rewrite_asserts"] = rewrite_asserts
         own = _TestsOwn()
@@ -98,7 +98,11 @@ def _equals_anything(value: object) -> bool:
 
 
 def _call(function: str, node: ast.expr, *more: ast.expr) -> ast.expr:
-    return ast.copy_location(ast.Call(ast.Name(function, ast.Load()), [node, *more], []), node)
+    name = ast.Name(function, ast.Load())
+    call = ast.Call(name, [node, *more], [])
+    for new in (name, call, *more):
+        ast.copy_location(new, node)
+    return call
 
 
 class _Wrapping(ast.NodeTransformer):

@@ -55,6 +55,8 @@ def cast_module(
     ranked = sorted(filter(None, (_rank(path, role, defined, found, ages) for path in found.files)))
     exact = [candidate for candidate in ranked if not candidate.misnamed]
     inside = [file for file in sorted(found.files) if f"/{wanted}/" in f"/{file}"]
+    if any(candidate.file.endswith("/__init__.py") for candidate in exact):
+        ranked = [one for one in ranked if one in exact or one.file not in inside]
     if exact or inside:  # the second is a package with no __init__.py
         found.places[role.id] = Place(exact[0].file if exact else inside[0], "", 1)
     if not (ranked := ranked if forgive and (exact or not inside) else exact):

@@ -15,7 +15,7 @@ from typing import Any
 
 from grader.sandbox.child import landlock, nobody, seccomp
 from grader.sandbox.child.resident import Resident, silence
-from grader.sandbox.child.supervisor import Supervisor
+from grader.sandbox.child.supervisor import Supervisor, is_supervised
 from grader.sandbox.child.wire import Wire
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS, _SIGKILL = 1, 36, 38, 9
@@ -46,16 +46,14 @@ class _Guards:
         self.as_nobody = self.ruleset is None and self.opens_files and nobody.can_be_nobody(policy)
         self.server = os.getpid()
 
-    def confine(
-        self, resident: Resident, greeting: object, supervisor: Supervisor | None
-    ) -> list[str]:
+    def confine(self, resident: Resident, greeting: object) -> list[str]:
         """Confine this child, and return the names of the guards that took hold."""
         guards = ["rlimits", *["nobody"] * (self.as_nobody and nobody.become_nobody())]
         self.libc.prctl(_PR_SET_PDEATHSIG, _SIGKILL, 0, 0, 0)
         if os.getppid() != self.server:
             os._exit(1)
         self.libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-        if supervisor and supervisor.submit():
+        if traced := self.processes and is_supervised():
             guards.append("supervisor")
         if self.ruleset is not None and landlock.restrict(self.libc, self.ruleset):
             guards.append("landlock")
@@ -66,7 +64,7 @@ class _Guards:
             with suppress(ValueError):  # the limit is lower already
                 resource.setrlimit(limit, (most, most))
         may_open = self.opens_files or "landlock" in guards
-        if self.filter.install(may_open, self.scratch, self.processes):
+        if self.filter.install(may_open, self.scratch, self.processes, traced):
             guards.append("seccomp")
         return guards
 
@@ -90,28 +88,26 @@ def run(resident: Resident, policy: dict[str, Any], control: Wire) -> None:
         reading, writing = struct.unpack("ii", extras[0][2])
         for pipe in (reading, writing):
             os.set_inheritable(pipe, False)
-        supervisor = Supervisor(guards.filter) if guards.processes else None
         if not (child := os.fork()):
             try:
                 channel.close()
                 os.close(control.writing)
                 silence()
                 wire = Wire(reading, writing)
-                held = guards.confine(resident, wire.receive(), supervisor)
+                held = guards.confine(resident, wire.receive())
                 wire.reply(held)  # before any of the student's code is here
                 resident.serve(wire, held)
             finally:
                 os._exit(1)
         os.close(reading)
         os.close(writing)
+        supervisor = Supervisor(guards.libc, child) if guards.processes else None
         control.reply(child)
         if supervisor:
-            supervisor.supervise(child, until_readable=control.reading)
+            supervisor.supervise(until_readable=control.reading)
         # Reap only when asked: until then, the grader may safely signal that process id.
         if not channel.recv(1):
             return
-        status = os.waitpid(child, 0)[1]
-        with suppress(ChildProcessError):
-            while supervisor:
-                os.wait()
-        control.reply(os.waitstatus_to_exitcode(status))
+        control.reply(
+            supervisor.reap() if supervisor else os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        )

@@ -12,15 +12,15 @@ from grader.sandbox.child.system_calls import (
     IN_SCRATCH,
     MACHINES,
     NUMBERS,
-    SECCOMP,
     STARTING,
     WITH_PROCESSES,
 )
 
 _LOAD, _AND, _IF_EQUAL, _IF_ANY_BIT, _RETURN = 0x20, 0x54, 0x15, 0x45, 0x06
-_ALLOW, _ERRNO, _KILL, _ASK = 0x7FFF0000, 0x00050000, 0x80000000, 0x7FC00000
-_PR_SET_SECCOMP, _MODE_FILTER, _SET_MODE_FILTER, _NEW_LISTENER = 22, 2, 1, 8
-_CLONE_THREAD, _CLONE_PARENT, _CLONE_NAMESPACES = 0x10000, 0x8000, 0x7E020000
+_ALLOW, _ERRNO, _KILL, _TRACE = 0x7FFF0000, 0x00050000, 0x80000000, 0x7FF00000
+_PR_SET_SECCOMP, _MODE_FILTER = 22, 2
+_CLONE_THREAD, _CLONE_PARENT, _CLONE_UNTRACED = 0x10000, 0x8000, 0x800000
+_CLONE_NAMESPACES = 0x7E020000
 _ACCESS_MODE, _AF_UNIX, _SOCK_STREAM, _SOCKET_TYPE = 3, 1, 1, 15
 _FLAGS, _LOCKS = (0, 1, 2, 3, 1030), (4, 5, 6, 7)  # of fcntl; not F_SETOWN, which sends signals
 _PLAIN_IOCTLS = 0x541B, 0x5421, 0x5450, 0x5451  # FIONREAD, FIONBIO, FIONCLEX and FIOCLEX
@@ -65,14 +65,16 @@ def _opening(may_open: bool, scratch: bool) -> bytes:
     return _op(_AND, _ACCESS_MODE | os.O_TRUNC) + _one_of(unseen, _NO) + _YES
 
 
-def _conditions(may_open: bool, scratch: bool, processes: bool) -> dict[str, bytes]:
+def _conditions(may_open: bool, scratch: bool, processes: bool, traced: bool) -> dict[str, bytes]:
+    to_others = _op(_RETURN, _TRACE) if traced else _YES if processes else _NO
+
     def signalling(argument: int) -> bytes:
         # None of these even to itself: so a child that gets one is blameless, and is run again.
-        other = _argument(0) + _unless(_IF_EQUAL, os.getpid(), _YES if processes else _NO)
+        other = _argument(0) + _unless(_IF_EQUAL, os.getpid(), to_others)
         return other + _argument(argument) + _one_of(_OUTSIDE_SIGNALS, _NO) + _YES
 
     null = _unless(_IF_EQUAL, 0, _NO)
-    escaping = _when(_IF_ANY_BIT, _CLONE_PARENT | _CLONE_NAMESPACES, _NO)
+    escaping = _when(_IF_ANY_BIT, _CLONE_PARENT | _CLONE_UNTRACED | _CLONE_NAMESPACES, _NO)
     cloning = escaping + _when(_IF_ANY_BIT, _CLONE_THREAD, _YES) + (_YES if processes else _NO)
     conditions = {
         "openat": _argument(2) + _opening(may_open, scratch),
@@ -122,35 +124,17 @@ class Filter:
                 self.head += _op(_IF_EQUAL, number, len(free) - 1 - index, int(last))
             self.head += _YES
 
-    def install(self, may_open: bool, scratch: bool, processes: bool) -> bool:
+    def install(self, may_open: bool, scratch: bool, processes: bool, traced: bool) -> bool:
         """Confine this process for good, and return whether that worked."""
         if not self.machine:
             return False
-        code = self.head + self._branches(_conditions(may_open, scratch, processes)) + _NO
+        code = self.head + self._branches(_conditions(may_open, scratch, processes, traced)) + _NO
         program = _Program(len(code) // 8, code)
         return not self.libc.prctl(_PR_SET_SECCOMP, _MODE_FILTER, ctypes.byref(program), 0, 0)
 
-    def refer_processes(self) -> int | None:
-        """Have each new process and each signal wait for leave. Return where that is asked for."""
-        if not self.machine:
-            return None
-        ask = _op(_RETURN, _ASK)
-        referred = dict.fromkeys(("fork", "vfork", "kill", "tgkill"), ask)
-        referred["clone"] = _argument(0) + _when(_IF_ANY_BIT, _CLONE_THREAD, _YES) + ask
-        code = _op(_LOAD, 0) + self._branches(referred) + _YES
-        program = ctypes.byref(_Program(len(code) // 8, code))
-        call = SECCOMP[self.machine[0]]
-        listener: int = self.libc.syscall(call, _SET_MODE_FILTER, _NEW_LISTENER, program)
-        return listener if listener >= 0 else None
-
-    def is_signal(self, number: int) -> bool:
-        """Return whether the system call with this number sends one."""
-        return number in (self._number("kill"), self._number("tgkill"))
-
-    def _number(self, name: str) -> int | None:
-        assert self.machine
-        return NUMBERS[name][self.machine[0]]
-
     def _branches(self, conditions: dict[str, bytes]) -> bytes:
-        numbered = ((self._number(name), condition) for name, condition in conditions.items())
+        assert self.machine
+        numbered = (
+            (NUMBERS[name][self.machine[0]], condition) for name, condition in conditions.items()
+        )
         return b"".join(_when(_IF_EQUAL, at, test) for at, test in numbered if at is not None)

@@ -1,73 +1,105 @@
-"""Linux: decides, in the fork server, on each process that a child starts or signals.
+"""Linux: the fork server traces a child that may start processes, to limit and to end them all.
 
 The child leads a process group that nothing can leave, so the group is all that it has started.
+Seccomp's own notifications would not do: a signal interrupts them, and then a shell cannot fork.
 """
 
-import _socket
-import errno
-import fcntl
+import ctypes
 import os
 import select
+import signal
 import struct
 from contextlib import suppress
 
-from grader.sandbox.child.seccomp import Filter
-
 MOST_PROCESSES = 16  # at one time
-_RECEIVE, _SEND, _CONTINUE, _SIGKILL = 0xC0502100, 0xC0182101, 1, 9  # see seccomp_unotify(2)
+# As in ptrace(2)
+_CONT, _SEIZE, _GET_SYSCALL_INFO = 7, 0x4206, 0x420E
+_FORK, _VFORK, _CLONE, _SECCOMP = 1, 2, 3, 7
+_OPTIONS = 1 << _FORK | 1 << _VFORK | 1 << _CLONE | 1 << _SECCOMP | 1 << 20  # the last is EXITKILL
+_THREADS_TOO = 0x40000000
+
+
+def is_supervised() -> bool:
+    """In a child: return whether its server has taken hold of it."""
+    with suppress(OSError), open("/proc/self/status") as status:
+        return f"TracerPid:\t{os.getppid()}\n" in status.read()
+    return False
 
 
 class Supervisor:
-    """Is made before the fork, so that both sides have it."""
+    def __init__(self, libc: ctypes.CDLL, child: int) -> None:
+        """Take hold of a child that has not yet been sent anything."""
+        self._libc, self._child = libc, child
+        self._has_offended = False
+        self._statuses: dict[int, int] = {}
+        os.setpgid(child, child)
+        self._ptrace(_SEIZE, child, 0, _OPTIONS)
 
-    def __init__(self, filter: Filter) -> None:
-        self._filter = filter
-        self._servers_end, self._childs_end = _socket.socketpair()
+    def supervise(self, until_readable: int) -> None:
+        """Decide on each new process and each signal, until the grader speaks or has gone."""
+        woken, waking = os.pipe2(os.O_NONBLOCK)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        signal.set_wakeup_fd(waking, warn_on_full_buffer=False)
+        while self._answer_all() and woken in select.select([woken, until_readable], [], [])[0]:
+            os.read(woken, 4096)
+        signal.set_wakeup_fd(-1)
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        os.close(woken)
+        os.close(waking)
+        self._end_all()
 
-    def submit(self) -> bool:
-        """In the child: hand the decisions to the server, and return whether that worked."""
-        os.setpgid(0, 0)
-        listener = self._filter.refer_processes()
-        if listener is not None:
-            rights = _socket.SOL_SOCKET, _socket.SCM_RIGHTS, struct.pack("i", listener)
-            self._childs_end.sendmsg([b"l"], [rights])
-            os.close(listener)
-        self._servers_end.close()
-        self._childs_end.close()
-        return listener is not None
+    def reap(self) -> int:
+        """Return the child's exit status, which is SIGSYS if it was ended for what it did."""
+        statuses = self._statuses
+        with suppress(ChildProcessError):
+            while True:
+                process, statuses[process] = os.waitpid(-1, _THREADS_TOO)
+        return (
+            -signal.SIGSYS
+            if self._has_offended
+            else os.waitstatus_to_exitcode(statuses[self._child])
+        )
 
-    def supervise(self, child: int, until_readable: int) -> None:
-        """In the server: decide until the grader speaks or has gone, then end the whole group."""
-        self._childs_end.close()
-        _, extras, _, _ = self._servers_end.recvmsg(1, _socket.CMSG_SPACE(4))
-        self._servers_end.close()
-        listeners = [struct.unpack("i", extra[2])[0] for extra in extras]
-        events = select.poll()
-        for descriptor in (until_readable, *listeners):
-            events.register(descriptor, select.POLLIN)
-        while until_readable not in (ready := dict(events.poll())):
-            if ready[listeners[0]] & select.POLLIN:
-                with suppress(FileNotFoundError):  # the one that asked has been killed
-                    self._decide(listeners[0], child)
-            else:
-                events.unregister(listeners[0])
-        with suppress(ProcessLookupError):
-            os.killpg(child, _SIGKILL)
-        for listener in listeners:
-            os.close(listener)
+    def _answer_all(self) -> bool:
+        """Let each stopped process go on. Return False once the child has ended, unreaped."""
+        flags = os.WEXITED | os.WSTOPPED | os.WNOHANG | os.WNOWAIT | _THREADS_TOO
+        while news := os.waitid(os.P_ALL, 0, flags):
+            if news.si_pid == self._child and news.si_code != os.CLD_TRAPPED:
+                return False
+            process, status = os.waitpid(news.si_pid, _THREADS_TOO)
+            if process == self._child and not os.WIFSTOPPED(status):  # it was killed just now
+                self._statuses[process] = status
+                return False
+            event = status >> 16
+            if not self._allows(process, event):
+                self._has_offended = True
+                self._end_all()
+            elif os.WIFSTOPPED(status):
+                self._ptrace(_CONT, process, 0, 0 if event else os.WSTOPSIG(status))
+        return True
 
-    def _decide(self, listener: int, group: int) -> None:
-        request = fcntl.ioctl(listener, _RECEIVE, bytes(80))
-        id, call, target = struct.unpack_from("Q8xi12xi", request)
-        if self._filter.is_signal(call):
-            error = 0 if _is_in(target, group) else errno.EPERM
-        else:
+    def _allows(self, process: int, event: int) -> bool:
+        if event in (_FORK, _VFORK, _CLONE):
             everyone = (int(name) for name in os.listdir("/proc") if name.isdecimal())
-            error = errno.EAGAIN * (sum(_is_in(one, group) for one in everyone) >= MOST_PROCESSES)
-        fcntl.ioctl(listener, _SEND, struct.pack("QqiI", id, 0, -error, 0 if error else _CONTINUE))
+            return sum(_group_of(one) == self._child for one in everyone) <= MOST_PROCESSES
+        call = ctypes.create_string_buffer(88)
+        if (
+            event == _SECCOMP
+            and self._ptrace(_GET_SYSCALL_INFO, process, 88, ctypes.addressof(call)) > 0
+        ):
+            (target,) = struct.unpack_from("32xi", call)  # of `kill`, which the filter sends here
+            return target > 0 and _group_of(target) in (self._child, None)
+        return True
+
+    def _end_all(self) -> None:
+        with suppress(ProcessLookupError):
+            os.killpg(self._child, signal.SIGKILL)
+
+    def _ptrace(self, *arguments: int) -> int:
+        return int(self._libc.ptrace(*map(ctypes.c_long, arguments)))
 
 
-def _is_in(process: int, group: int) -> bool:
-    with suppress(OSError):
-        return process > 0 and os.getpgid(process) == group
-    return False
+def _group_of(process: int) -> int | None:
+    with suppress(ProcessLookupError):
+        return os.getpgid(process)
+    return None

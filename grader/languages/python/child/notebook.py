@@ -31,4 +31,5 @@ def act_as_jupyter() -> None:
     vars(module).update({name: type(name, (_Displayed,), {}) for name in _DISPLAYED})
     vars(module).update(display=display, clear_output=lambda wait=False: None)
     vars(package).update(display=module, get_ipython=lambda: None, __path__=[])
+    vars(package).update(version_info=(9, 0, 0, ""), __version__="9.0.0")  # matplotlib asks
     sys.modules.update({"IPython": package, "IPython.display": module})
