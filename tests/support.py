@@ -20,14 +20,19 @@ ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = ROOT / "submissions/maze-pset"
 FULL = {"factory": 15, "dig": 25, "wall_follower": 30, "tremaux": 30}
 ONE_FILE = "it: {kind: pytest, file: test_it.py, points: 10}"  # the checks of a `course`
+NO_REPAIR = ROOT / "tests/data/no-repair.yaml"
 LINUX = sys.platform == "linux"
 only_linux = pytest.mark.skipif(not LINUX, reason="needs the Linux sandbox")
 
 
 def command(*arguments, program=None):
-    start = [program] if program else [sys.executable, "-m", "grader"]
-    consent = ["--allow-unconfined"] if arguments[:1] == ("grade",) and not LINUX else []
-    return [*map(str, [*start, *arguments]), *consent]
+    """Return the words. Unless a test says otherwise, `grade` has one worker and seeks no repair."""
+    words = [*map(str, [*([program] if program else [sys.executable, "-m", "grader"]), *arguments])]
+    if arguments[:1] == ("grade",):
+        words += [] if LINUX else ["--allow-unconfined"]
+        words += [] if {"--jobs", "--cluster"} & set(words) else ["--jobs", "1"]
+        words += [] if "--assignment" in words else ["--assignment", str(NO_REPAIR)]
+    return words
 
 
 def environment(env=None):

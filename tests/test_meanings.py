@@ -234,6 +234,8 @@ def test_work_that_reaches_into_the_tests_is_withheld_until_that_is_settled(comp
     with Reviewer(folder / "out", "TA") as reviewer:
         reviewer.do("peeks", "settle", flag="reaches-into-tests")
     assert filled() == ["peeks,10", "own-tests,10"]
+    options = "--assignment", folder / "assignment.yaml", "--format", "gradescope", "--out"
+    assert "lab.py:3" in refusal("autograde", folder / "class/peeks", *options, folder / "g.json")
 
 
 def test_an_exercise_may_ask_for_a_wildcard(tmp_path):

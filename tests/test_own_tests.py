@@ -133,15 +133,22 @@ CLASS = {
 }
 
 
-def sums(folder, tests, checks="{kind: pytest, file: test_sums.py, points: 10}", top="", **files):
+def sums(
+    folder,
+    tests,
+    checks="{kind: pytest, file: test_sums.py, points: 10}",
+    top="",
+    repair=False,
+    **files,
+):
     own = {"test_sums.py": textwrap.dedent(tests), "solution/sums.py": RIGHT, "starter/sums.py": ""}
-    return course(folder, f"all: {checks}", own | BESIDE | files, top)
+    return course(folder, f"all: {checks}", own | BESIDE | files, top, repair)
 
 
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sums")
-    assignment = sums(folder, EVERY_FEATURE, top="limits: {cpu_seconds: 0.5}")
+    assignment = sums(folder, EVERY_FEATURE, top="limits: {cpu_seconds: 0.5}", repair=True)
     return grade(write(folder / "class", CLASS), folder / "out", *assignment)
 
 

@@ -25,10 +25,17 @@ from support import (
 WHY = "--author", "TA", "--reason", "Agreed: see the thread"
 
 
-@pytest.fixture
-def graded(tmp_path):
+@pytest.fixture(scope="module")
+def graded_once(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("graded")
     students = {"a": solution(), "b": files_of(SAMPLES / "ties-left-first")}
-    grade(write(tmp_path / "class", students), tmp_path / "out", seed=None)
+    grade(write(folder / "class", students), folder / "out", seed=None)
+    return folder
+
+
+@pytest.fixture
+def graded(graded_once, tmp_path):
+    shutil.copytree(graded_once, tmp_path, dirs_exist_ok=True)
     return tmp_path / "class", tmp_path / "out"
 
 

@@ -10,9 +10,10 @@ from grader.grading.grade import discover
 from grader.grading.plan import Plan
 
 _PATIENCE = 2  # times our own limits, so that only a test which hangs is cut off
-# What plain pytest lets pass: faked passes, and what the sandbox or a limit forbids
+# What plain pytest lets pass: faked passes, absent work, and what the sandbox or a limit forbids
 _ON_PURPOSE = {
     *("a value that equals anything", "use of files, the network or processes"),
+    *("misuse of processes", "missing work"),
     *(WORDING[kind][0] for kind in OVERRUNS),
 }
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.commands import options
+from grader.core.errors import UsageError
 from grader.core.files import read_bytes, write_whole
 from grader.grading.grade import grade_alone, runner_for
 from grader.grading.plan import make_plan
@@ -32,6 +33,8 @@ def run(given: Namespace) -> int:
         # A platform gives each submission a container of its own, which may have no Landlock.
         plan = replace(plan, unconfined=given.allow_unconfined or "seccomp" in runner.guards()[0])
     result = grade_alone(read_submission(given.path, plan.assignment), plan)
+    if reason := result.get("reasons", {}).get("reaches-into-tests"):  # it would go on record
+        raise UsageError(f"No score was written, since a person must look first. {reason}")
     write_whole(given.out, render(plan.header(), result))
     if given.summary:
         write_whole(given.summary, student_format("markdown")(plan.header(), result))

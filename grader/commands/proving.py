@@ -192,6 +192,7 @@ def _unfairness(graded: Graded) -> Iterator[str]:
         for final in graded.finals
         for item, check in checks_of(final)
         if check["verdict"] in ("failed", "error") and (item["id"], check["id"]) in run - shown
+        if "hidden_parts" not in check  # hidden tests are meant to tell more
     }
     if surprises:
         yield f"only hidden mazes show the mistake in {', '.join(sorted(surprises))}"

@@ -158,6 +158,8 @@ class _Collector:
         if len(self._sources) >= MAX_SOURCE_FILES:
             raise _PastLimit(f"over {MAX_SOURCE_FILES} {self.language.title} files")
         self._sources.append((path, suffix, text, self.age))
+        if suffix == ".ipynb":  # a test may read its other cells
+            self._add_data(path, file)
 
     def _add_data(self, path: str, file: File) -> None:
         work = self.submission

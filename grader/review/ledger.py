@@ -24,6 +24,7 @@ from grader.review.overrides import Maxima
 
 _CLASS_FORMATS = ("html", "csv")
 _STUDENT_FORMATS = ("full", "html")
+_WORTH_A_WORKER = 50  # students; each worker must load the templates for itself
 
 
 class Ledger:
@@ -148,6 +149,7 @@ def publish(
 
     spans = write_results(store.results_file, header, lines())
     _remove_feedback(store, set(before) - {one["id"] for one in summaries})
+    jobs = min(jobs, 1 + len(summaries) // _WORTH_A_WORKER)
     with local_pool(jobs) as (pool, _):
         for task in [pool.submit(_write_share, store, part, jobs) for part in range(jobs)]:
             task.result()

@@ -74,7 +74,9 @@ class Wildcards:
 
 
 def _parts(value: Any, with_attributes: bool) -> list[object]:
-    parts: list[object] = list(getattr(value, "__dict__", {}).values()) if with_attributes else []
+    parts: list[object] = []
+    with suppress(Exception):  # it has no attributes, or has its own idea of `__dict__`
+        parts += vars(value).values() if with_attributes else ()
     if isinstance(value, dict):
         parts += chain(dict.keys(value), dict.values(value))
     for kind in _COLLECTIONS:  # through the built-in, so that none of their code runs

@@ -1,0 +1,2 @@
+extends: maze-pset
+repair: false
