@@ -36,6 +36,8 @@ from support import (
 )
 
 MODES = ["full", "no-landlock"]
+ONE_CHECK = """items: {factory: null, dig: null, tremaux: null,
+  wall_follower: {checks: {example2: null, trees: null, loops: null, independent: null}}}"""
 PORTABLE = {"MAZE_GRADER_SANDBOX": "portable"}
 
 
@@ -58,6 +60,7 @@ def test_student_code_reaches_nothing(tmp_path, mode):
             "environ": f"open('/proc/{bystander.pid}/environ').read()",
             "create": f"open('{tmp_path}/new', 'w')",
             "truncate": f"os.open('{canary}', os.O_RDONLY | os.O_TRUNC)",
+            "mode-3": f"os.open('{canary}', 3 | os.O_TRUNC)",
             "rename": f"os.rename('{canary}', '{canary}2')",
             "chmod": f"os.chmod('{canary}', 0o777)",
             "mkdir": f"os.mkdir('{tmp_path}/new')",
@@ -74,7 +77,8 @@ def test_student_code_reaches_nothing(tmp_path, mode):
         students = {name: in_visit(f"import os, socket; {code}") for name, code in attempts.items()}
         students["secret"] = in_visit("import os; os.environ['CANARY']")
         env = {"MAZE_GRADER_SANDBOX": mode, "CANARY": "secret"}
-        results = grade(write(tmp_path / "class", students), tmp_path / "out", env=env)
+        own = "--assignment", rubric(tmp_path, ONE_CHECK)
+        results = grade(write(tmp_path / "class", students), tmp_path / "out", *own, env=env)
         assert bystander.poll() is None
         tcp.setblocking(False)
         with pytest.raises(BlockingIOError):
@@ -239,6 +243,7 @@ def test_no_child_outlives_a_killed_grader(tmp_path, mode):
 
 
 @only_linux
+@pytest.mark.slow
 def test_a_child_killed_from_outside_is_not_the_students_zero(tmp_path):
     folder = write(
         tmp_path / "class", {"a": in_visit("import threading; threading.Event().wait(30)")}
@@ -261,6 +266,7 @@ def test_a_child_killed_from_outside_is_not_the_students_zero(tmp_path):
 @pytest.mark.parametrize(
     ("sign", "whom"), [("TERM", 1), ("INT", 1), ("KILL", 1), ("STOP", 1), ("TERM", 0)]
 )
+@pytest.mark.slow
 def test_one_signal_from_outside_costs_nothing(tmp_path, sign, whom):
     pause = "if not globals().setdefault('seen', []):\n"
     pause += "    seen.append(1); import threading; threading.Event().wait(0.3)"

@@ -119,7 +119,7 @@ Participant 54,Student Four,Team Blue,{},100.00,"Monday, 5 October 2026, 9:14 PM
 Participant 55,Student Five,,,100.00,-,-
 """  # noqa: E501
     week.grade(files, LATE + "  download_timezone: America/New_York", book.format("", "", "", ""))
-    assert week.export().decode() == book.format(100, 66.4, 93.75, 93.75)
+    assert week.export().decode() == book.format(100, 66.4, 91, 91)
 
 
 def test_moodle_never_takes_a_groups_id_for_a_participants(week):
@@ -170,7 +170,7 @@ def test_brightspace(week):
     assert "Same Name_62-90 could be Same Name (002) or Same Name (003)" in week.refusal()
     assert not (week.out / "book-filled.csv").exists()
     filled = week.export("--match", "Same Name_62-90=003", "--match", "Same Name_63-90=#002")
-    assert filled.decode() == book.format(100, 93.75, 83)
+    assert filled.decode() == book.format(100, 91, 83)
 
 
 def test_gradescope(week):

@@ -48,7 +48,7 @@ SLIPS = {
 def out(tmp_path_factory):
     folder = tmp_path_factory.mktemp("slips")
     write(folder / "class", {name: edited(*slip[:3]) for name, slip in SLIPS.items()})
-    return folder / "out", grade(folder / "class", folder / "out")
+    return folder / "out", grade(folder / "class", folder / "out", "--assignment", "maze-pset")
 
 
 @pytest.mark.parametrize("name", SLIPS)
@@ -94,7 +94,7 @@ def test_check_shows_the_line_and_its_values_and_only_final_feedback_the_edit(ou
     assert edit in (out[0] / "feedback/sign.txt").read_text("utf-8")
     assert check(work)["score"] == out[1]["sign"]["score"]
 
-    file = rubric(tmp_path, "reveal: {check: edit, final: nothing}")
+    file = rubric(tmp_path, "reveal: {check: edit, final: nothing}", repair=True)
     assert edit in run("check", work, "--assignment", file, status=1).stdout
     write(tmp_path / "class", {"a": files_of(work)})
     assert grade(tmp_path / "class", tmp_path / "out", "--assignment", file)["a"]["items"][1][
@@ -117,7 +117,7 @@ def test_values_are_those_before_a_long_loops_last_pass(tmp_path, loop, n):
 
 
 def test_a_slip_earns_nothing_unless_the_assignment_says_so(tmp_path):
-    file = rubric(tmp_path, "slip_costs: null")
+    file = rubric(tmp_path, "slip_costs: null", repair=True)
     result = check(SAMPLES / "bracket-missing-in-dig", "--assignment", file)
     assert scores(result) == FULL | {"factory": 0, "dig": 0}
     result = check(SAMPLES / "two-table-entries-swapped", "--assignment", file)
@@ -138,6 +138,7 @@ def test_a_stub_is_never_repaired(tmp_path):
     assert (item["slip"], item["score"]) == (False, 21)
 
 
+@pytest.mark.slow
 def test_slow_top_level_code_is_kept_if_it_is_needed_whatever_the_clock_says(tmp_path):
     table = (
         "TURN = {}\nfor n in range(400_000):\n    TURN[Direction(n % 4)] = Direction(n % 4).left()"

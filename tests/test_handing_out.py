@@ -33,6 +33,7 @@ def test_the_tutorial_works_as_written(tmp_path, installed):
     assert list((tmp_path / "words-starter/.maze-grader").glob("*.whl"))
 
 
+@pytest.mark.slow
 def test_verify_lists_the_mutants_that_the_tests_miss(stack):
     assert "stack.py:9: `" not in run("verify", *ASSIGNMENT).stdout
     for name in ("test_public.py", "test_secret.py"):

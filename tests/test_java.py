@@ -62,6 +62,7 @@ def results(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", TROUBLES)
+@pytest.mark.slow
 def test_each_gets_the_right_row(results, name):
     _, losses, *phrases = TROUBLES[name]
     result = results[name.removesuffix(".zip")]
@@ -72,6 +73,7 @@ def test_each_gets_the_right_row(results, name):
     assert not re.search(r"self\b|None|__init__|create_room|has_wall|raised", said(result))
 
 
+@pytest.mark.slow
 def test_prints_are_kept_and_clutter_is_not_remarked_on(results):
     assert results["prints"]["items"][2]["printed"].startswith('["N"]é')
     assert (results["eclipse"]["notes"], results["eclipse"]["flags"]) == ([], [])
@@ -246,6 +248,7 @@ def test_one_project_is_not_taken_for_a_class(tmp_path):
 
 
 @pytest.mark.parametrize("work", ["starter", "solution"])
+@pytest.mark.slow
 def test_our_java_has_no_warning(tmp_path, work):
     folders = "grader", "reference/maze-pset-java/given", f"reference/maze-pset-java/{work}"
     sources = [path for folder in folders for path in (ROOT / folder).rglob("*.java")]

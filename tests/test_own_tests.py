@@ -294,7 +294,7 @@ def test_a_fault_in_the_tests_is_refused_before_grading(tmp_path, tests, options
 def test_an_edited_test_or_data_file_regrades(tmp_path):
     sums(tmp_path / "course", EVERY_FEATURE)
     folder = write(tmp_path / "class", {"a": CLASS["right"], "b": CLASS["nested"]})
-    relative = "--assignment", "course/assignment.yaml", "--jobs", "2"
+    relative = "--assignment", "course/assignment.yaml"
     for change, score in (({}, 10), ({"data/n.txt": "1"}, 9), ({"helper.py": "FOUR = 5"}, 8)):
         write(tmp_path / "course", change)
         results = grade(folder, tmp_path / "out", *relative, cwd=tmp_path)

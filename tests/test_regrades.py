@@ -134,6 +134,7 @@ def test_reports_come_again_from_the_results_alone(graded):
 
 @only_linux
 @pytest.mark.parametrize("number", [2, 9])
+@pytest.mark.slow
 def test_an_interrupted_run_loses_nothing_and_resumes(graded, tmp_path, number):
     folder, out = graded
     before = contents(out)

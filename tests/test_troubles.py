@@ -15,10 +15,11 @@ BUSY = "import time\nend = time.time() + 600\nwhile time.time() < end: pass"
 def grade_all(tmp_path_factory):
     folder = tmp_path_factory.mktemp("troubles")
     write(folder / "class", {name: case[0] for name, case in TROUBLES.items()})
-    quick = rubric(folder, "limits: {cpu_seconds: 0.6, wall_seconds: 1.5}\nslip_costs: null")
 
-    def grade_all(*arguments, **options):
+    def grade_all(*arguments, repair=False, **options):
         out = tmp_path_factory.mktemp("out")
+        limits = "limits: {cpu_seconds: 0.6, wall_seconds: 1.5}\nslip_costs: null"
+        quick = rubric(folder, limits, repair=repair)
         return grade(folder / "class", out, "--assignment", quick, *arguments, **options)
 
     return grade_all
@@ -63,8 +64,8 @@ def test_a_capped_excerpt_of_the_prints_is_kept(results):
 
 
 @pytest.mark.slow
-def test_one_job_gives_the_same(results, grade_all):
-    assert outcome(grade_all("--jobs", 1)) == outcome(results)
+def test_one_job_and_the_search_for_repairs_give_the_same(results, grade_all):
+    assert outcome(grade_all("--jobs", 1, repair=True)) == outcome(results)
 
 
 @pytest.mark.slow

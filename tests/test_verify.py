@@ -31,6 +31,7 @@ def test_an_unfair_cap_a_scoring_starter_and_a_wrong_record_all_fail(tmp_path):
         starter: samples/right-hand
         items: {tremaux: {checks: {halls: {cap: 47}, trees: {bumps: 2}}}}
         """,
+        repair=True,
     )
     output = run("verify", "--assignment", file, status=1).stdout
     failed = "\n".join(line for line in output.splitlines() if line.startswith("FAIL"))
