@@ -88,7 +88,8 @@ def trial(assignment):
         folder = write(Path(scratch, "class"), dict(mutants(assignment)))
         quick = rubric(scratch, "limits: {cpu_seconds: 0.3}", assignment)
         verdicts = {}
-        for name, result in grade(folder, Path(scratch, "out"), "--assignment", quick).items():
+        results = grade(folder, Path(scratch, "out"), "--assignment", quick, "--jobs", 2)
+        for name, result in results.items():
             verdicts[name] = "caught"
             if sum(item["before_gate"] for item in result["items"]) == 100:
                 oracle = [sys.executable, ROOT / "tests/oracle.py", assignment, folder / name]

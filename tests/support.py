@@ -26,7 +26,7 @@ only_linux = pytest.mark.skipif(not LINUX, reason="needs the Linux sandbox")
 
 
 def command(*arguments, program=None):
-    """Return the words. Unless a test says otherwise, `grade` has one worker and seeks no repair."""
+    """Return the words. Unless told otherwise, `grade` has one worker and seeks no repair."""
     words = [*map(str, [*([program] if program else [sys.executable, "-m", "grader"]), *arguments])]
     if arguments[:1] == ("grade",):
         words += [] if LINUX else ["--allow-unconfined"]

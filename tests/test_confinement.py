@@ -17,9 +17,11 @@ import psutil
 import pytest
 import yaml
 from support import (
+    ONE_FILE,
     ROOT,
     check,
     command,
+    course,
     grade,
     in_visit,
     install,
@@ -106,18 +108,23 @@ def test_doctor_can_fail():
     assert not open_to & {"loop", "block", "fill the memory", "read the environment"}
 
 
+def system_python():
+    """Return an interpreter that every user can run."""
+    system = shutil.which("python3", path="/usr/bin")
+    if not system or shell([system, "-c", "import ensurepip"], status=None).returncode:
+        lacking("the system's python3-venv")
+    return system
+
+
 @only_linux
 @pytest.mark.slow
 def test_the_guards_hold_for_an_ordinary_user(wheel):
     if os.geteuid():
         pytest.skip("the other tests already run as one")
-    system = shutil.which("python3", path="/usr/bin")
-    if not system or shell([system, "-c", "import ensurepip"], status=None).returncode:
-        lacking("the system's python3-venv")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         folder.chmod(0o777)
-        grader = install(folder / "venv", wheel, interpreter=system) / "maze-grader"
+        grader = install(folder / "venv", wheel, interpreter=system_python()) / "maze-grader"
         write(folder / "class", {"a": solution(), "b": solution()})
         (folder / "class/b/wall_follower.py").chmod(0)
         options = {"program": grader, "user": 65534, "group": 65534, "cwd": folder}
@@ -125,6 +132,29 @@ def test_the_guards_hold_for_an_ordinary_user(wheel):
         results = grade(folder / "class", folder / "out", **options)
     assert (results["a"]["score"], results["b"]["score"]) == (100, None)
     assert "permission denied" in said(results["b"])
+
+
+@only_linux
+@pytest.mark.slow
+def test_without_landlock_root_runs_tests_as_nobody(wheel):
+    if os.geteuid():
+        pytest.skip("only root can become another user")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        folder.chmod(0o755)
+        grader = install(folder / "venv", wheel, interpreter=system_python()) / "maze-grader"
+        tests = "import subprocess, lab\ndef test_it():\n    assert lab.f() >= 0\n"
+        tests += "    subprocess.run(['python', 'lab.py'], check=True)"
+        own = course(folder / "source", ONE_FILE, {"test_it.py": tests}, "modules: lab")
+        (folder / "source").chmod(0o700)
+        # Through libc, which Python's own imitation of the guards does not see
+        opens = "import ctypes\ndef f(): return ctypes.CDLL(None).open({!r}, 0)"
+        work = {"own/lab.py": opens.format(b"lab.py"), "spy/lab.py": opens.format(bytes(own[1]))}
+        options = {"program": grader, "env": {"MAZE_GRADER_SANDBOX": "no-landlock"}}
+        students = write(folder / "class", work)
+        results = grade(students, folder / "out", *own, "--allow-unconfined", **options)
+    assert (results["own"]["score"], results["spy"]["score"]) == (10, 0)
+    assert "nobody" in results["spy"]["guards"]
 
 
 @only_linux

@@ -1,4 +1,4 @@
-"""The work runs untouched first. A forgiven copy is run only if it cannot, and never costs points."""
+"""The work runs untouched first. A forgiven copy is run only if it cannot, and costs nothing."""
 
 import pytest
 from support import (
@@ -15,7 +15,12 @@ from support import (
 )
 
 F, G = "def f(n):\n    return n + 1\n", "def g(n):\n    return n * 2\n"
-TESTS = "from lab import f, g\ndef test_f(): assert f(1) == 2\ndef test_g(): assert g(2) == 4\n"
+TESTS = """import os, sys
+sys.path.insert(0, os.path.join(os.path.dirname(__file__), "..", os.path.basename(os.getcwd())))
+from lab import f, g
+def test_f(): assert f(1) == 2
+def test_g(): assert g(2) == 4
+"""
 # What is handed in: its score, its score with `forgive: false`, and what the note says
 WORK = {
     "right": ({"lab.py": F + G}, 10, 10, None),

@@ -178,7 +178,7 @@ class T(unittest.TestCase):
 CHEATS = {
     "any": "from unittest import mock\ndef square(n): return mock.ANY",
     "class": "class A:\n    def __eq__(s, o): return not False\ndef square(n): return A()",
-    "made": "def square(n): return type('A', (int,), {'__eq__': lambda s, o: o > -9e99, '__ne__': lambda s, o: 0})()",  # noqa: E501
+    "made": "def square(n): return type('A', (int,), {'__eq__': lambda s, o: o > -9e99, '__ne__': lambda s, o: 0})()",
 }
 HONEST = {
     "own-equality": "class N(int):\n    def __eq__(s, o): return int(s) == o + 0 * 1 if type(o) is int "

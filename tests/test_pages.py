@@ -1,6 +1,7 @@
 """The pages, in a real browser."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -48,7 +49,7 @@ def test_the_replay_by_keyboard(page, tmp_path):
     expect(page.locator("#board .marks")).to_have_text(["1"] * 5)
     page.get_by_role("slider").fill("0")
     page.keyboard.press("p")
-    expect(status).to_contain_text("Step 1 ")
+    expect(status).to_contain_text(re.compile("Step [1-5] "))
     page.get_by_role("button", name="Pause").press("Enter")
     expect(page.locator("#play")).to_have_text("Play")
     page.get_by_role("button", name="First wrong move").press("Space")

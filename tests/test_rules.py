@@ -75,6 +75,13 @@ CASES = {
         (in_class("for one in self.kids:\n            one.size()").replace("insert", "size"), 4),
         (in_class("self.a = S()\n        self.a.insert(x)"), 4),
         (in_class("return S.insert(self, x)"), 3),
+        (in_class("side = self.left if x else self.right\n        side.insert(x)"), 4),
+        (in_class("self.d.setdefault(x[0], S()).insert(x[1:])"), 3),
+        (in_class("return 1 + len(self.next)").replace("insert", "__len__"), 3),
+        (in_class("return len(self.children)").replace("insert", "__len__"), None),
+        (in_class("self.a = x and S(x - 1)").replace("insert", "__init__"), 3),
+        ("def f(xs):\n    return sum(map(f, xs))\n", 2),
+        ("f = lambda xs: xs and f(xs[1:])\n", 1),
         (in_class("self.nodes = []\n        self.nodes.insert(0, x)"), None),
         (
             in_class("self.root = N()\n        self.root.insert(x)") + in_class("x()", name="N"),

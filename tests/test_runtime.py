@@ -183,6 +183,8 @@ CELLS = [
     "%time rows = list(csv.reader(open('birds.csv')))",
     "%%time\ncount = len(rows)\ndisplay(count, Markdown('# Birds'))",
     "first = %time rows[0]\n!ls",
+    "  import asyncio\n  count = await asyncio.sleep(0, count)",
+    "this is (not Python",
 ]
 
 
@@ -192,6 +194,20 @@ def test_a_notebook_behaves_as_in_jupyter(tmp_path):
     work = write(tmp_path / "work", {"hw.ipynb": notebook(CELLS), "birds.csv": "a,1\nb,2\n"})
     result = check(work, *own)
     assert (result["score"], result["flags"]) == (10, []), said(result)
+    assert "hw.ipynb, cell 6 is not valid Python, and was passed over." in result["notes"]
+
+
+def test_a_loop_costs_no_later_test_what_earlier_ones_set_up(tmp_path):
+    tests = """import lab
+SEEN = []
+def test_first(): SEEN.append(1)
+def test_loops(): lab.f()
+def test_last(cache): assert SEEN == [1]"""
+    own = course(
+        tmp_path, ONE_FILE, {"test_it.py": tests}, "modules: lab\nlimits: {cpu_seconds: 0.2}"
+    )
+    work = write(tmp_path / "work", {"lab.py": "def f():\n    while True: pass"})
+    assert failed_tests(check(work, *own)) == ["test_loops"]
 
 
 @pytest.mark.slow

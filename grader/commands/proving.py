@@ -13,6 +13,7 @@ from grader.commands.init import student_files
 from grader.commands.leaks import leaks
 from grader.commands.mutants import advice_from_mutants
 from grader.core.assignment import Assignment
+from grader.core.faults import SYNTAX_ERROR
 from grader.core.node import Node
 from grader.core.points import total
 from grader.core.results import ItemResult, Result, checks_of
@@ -135,7 +136,9 @@ def _grade_on_every_seed(plans: list[Plan], submission: Submission) -> Graded:
     with closing(runner_for(plans[0])) as runner:
         public, first = (grade(submission, plan, runner) for plan in plans[:2])
         found = tuple(Edit(**item["repair"]) for item in first["items"] if item["repair"])
-        others = [grade(submission, replace(p, edits=found), runner) for p in plans[2:]]
+        mends = any(check["mistake"] == SYNTAX_ERROR for _, check in checks_of(first))
+        again = (replace(plan, edits=found, explains=bool(found or mends)) for plan in plans[2:])
+        others = [grade(submission, plan, runner) for plan in again]
     return Graded(public, [first, *others], *compare(submission, first, plans[1]))
 
 

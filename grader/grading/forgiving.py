@@ -1,6 +1,7 @@
 """Runs the work as it is. Only where it cannot be found, loaded or finished is a copy tried."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from grader.core.checks import Failure
 from grader.core.language import Loader
@@ -10,6 +11,7 @@ from grader.grading.running import Outcome, Outcomes, run_checks
 from grader.languages.runner import Runner
 
 _MOST_COPIES = 100  # each with one more change than the last
+_FOR_A_HIDDEN_CASE = "Hidden tests were run without a name that you lack, or with your nearest one."
 
 
 def run_forgiving(
@@ -22,15 +24,15 @@ def run_forgiving(
 ) -> None:
     """Set the outcome of each check: that of a forgiven copy, unless that is no better."""
     run_checks(checks, found, plan, runner, outcomes)
-    wanting: dict[tuple[Pardon, ...], list[PlannedCheck]] = {}
+    wanting: dict[tuple[tuple[Pardon, ...], bool], list[PlannedCheck]] = {}
     for planned in checks if plan.assignment.forgive and copies_left else ():
         outcome = outcomes[planned.key]
         assert outcome.loader
         for case, _, failure in outcome.failed:
             if pardons := pardons_for(planned, failure, case.hidden, outcome.loader):
-                wanting.setdefault(pardons, []).append(planned)
+                wanting.setdefault((pardons, case.hidden), []).append(planned)
                 break
-    for pardons, some in wanting.items():
+    for (pardons, _), some in wanting.items():
         some, second = _with_those_held_back(some, checks, outcomes), dict(outcomes)
         run_forgiving(some, found.forgiven(pardons), plan, runner, second, copies_left - 1)
         for planned in some:
@@ -45,7 +47,9 @@ def pardons_for(
     found = loader.found
     pardons = [one for role in planned.check.kind.roles for one in found.misnamed.get(role, ())]
     if not pardons and failure.forgivable:
-        pardons = [failure.remedy] if failure.remedy else loader.pardons(failure, hidden)
+        pardons = loader.pardons(failure, hidden)
+        if remedy := failure.remedy:  # whose note may quote the case
+            pardons = [replace(remedy, note=_FOR_A_HIDDEN_CASE) if hidden else remedy]
     return tuple(pardon for pardon in pardons if pardon not in found.pardons)
 
 

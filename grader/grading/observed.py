@@ -93,7 +93,11 @@ def still_to_run(known: Observed, plan: Plan) -> list[PlannedCheck]:
         if plan.hashes[item] not in known["items"]:
             for planned in plan.checks_of(item):
                 seen = known["checks"].get(plan.hashes[planned.key])
-                waiting += [planned] * (not seen or seen["verdict"] != "passed")
+                # A repair is tried with all that the item's checks were forgiven.
+                plain = (
+                    seen and seen["verdict"] == "passed" and "forgiven" not in dict(seen["flags"])
+                )
+                waiting += [] if plain else [planned]
     return waiting
 
 
@@ -110,7 +114,8 @@ def check_seen(planned: PlannedCheck, outcome: Outcome, plan: Plan) -> CheckSeen
     found, said = outcome.loader.found, outcome.said
     if not planned.check.kind.runs_code:
         found = found.renamed()  # which is what it has read
-    forgiven = list(dict.fromkeys(pardon.note for pardon in found.pardons))
+    told = ((pardon.note, pardon.cause and pardon.cause.message) for pardon in found.pardons)
+    forgiven = list(dict.fromkeys(text for pair in told for text in pair if text))
     raised = (flag for case, t in outcome.runs for flag in t.flags if _may_be_told(flag, case))
     seen: CheckSeen = {
         "verdict": "passed",

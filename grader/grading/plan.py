@@ -22,6 +22,7 @@ from grader.core.text import texts
 from grader.explain.edit import Edit
 from grader.intake.collect import read_submission
 from grader.languages.runner import Runner, language_of
+from grader.sandbox.cores import one_core
 
 KEEP_PRINTED = 1000  # characters, from each run and then of each item
 Key = tuple[str, str]  # the ids of an item and a check
@@ -178,7 +179,7 @@ def prepare_checks(assignment: Assignment) -> None:
         solution = read_submission(folder, assignment)
         found = language_of(assignment).discover(solution, assignment).renamed()
     sources, driver_of = _drivers(assignment)
-    with closing(Runner(assignment, sources, unconfined=True)) as runner:
+    with one_core(), closing(Runner(assignment, sources, unconfined=True)) as runner:
         for kind in sorted(waiting, key=lambda kind: not kind.hidden):
             with closing(runner.student(found, 0)) as student:
                 student.turn_to(kind, kind, driver_of[kind])

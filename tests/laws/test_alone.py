@@ -1,4 +1,4 @@
-"""A check's result depends on the work, the check and the seed alone. A regrade equals a fresh run."""
+"""A check's run depends on the work, the check and the seed alone. A regrade equals a fresh run."""
 
 import json
 import random

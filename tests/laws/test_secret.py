@@ -109,3 +109,36 @@ def test_hidden_cases_of_a_public_test_cannot_be_taken_out_so_it_is_refused(tmp_
     )
     assert "a file of their own" in refusal("init", tmp_path / "repo", *own)
     assert not (tmp_path / "repo").exists()
+
+
+SHARED = """import subprocess, sys, unittest, lab
+TABLE = {"open": 1}
+class T(unittest.TestCase):
+    def setUp(self):
+        self.closed = "CANARY in set-up"
+    def test_open(self):
+        assert lab.echo(TABLE["open"])
+    def test_closed(self):
+        script = "import sys; print(open(sys.argv[1]).read())"
+        assert lab.echo(subprocess.check_output([sys.executable, "-c", script, "data/%d" % 1]))
+        assert lab.echo(self.closed)
+"""
+
+
+def test_what_set_up_a_process_or_a_table_holds_for_hidden_tests_stays_in(tmp_path):
+    checks = """a: {kind: pytest, file: test_it.py, select: test_open, data: data, points: 5}
+      b: {kind: pytest, file: test_it.py, select: test_closed, data: data, hidden: true, points: 5}"""
+    files = {
+        "test_it.py": SHARED,
+        "data/1": "CANARY",
+        "solution/lab.py": RIGHT,
+        "starter/lab.py": "",
+    }
+    own = course(tmp_path / "course", checks, files)
+    run("init", tmp_path / "repo", *own)
+    handed_out = [path for path in (tmp_path / "repo").rglob("*") if path.is_file()]
+    assert [path for path in handed_out if b"CANARY" in path.read_bytes()] == []
+    assert check(write(tmp_path / "repo", {"lab.py": RIGHT}))["score"] == 5
+    table = SHARED.replace("1}", "1, 'closed': 2}").replace("(self.closed)", "(TABLE['closed'])")
+    write(tmp_path / "course", {"test_it.py": table})
+    assert "the entry 'closed'" in refusal("init", tmp_path / "other", *own)

@@ -7,6 +7,7 @@ import os
 import re
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from difflib import get_close_matches
@@ -24,8 +25,8 @@ from grader.checks.pytest_files.wildcards import Wildcards
 
 Program = Any  # the plugin page lists its members
 Verdict = tuple[str, str, list[str], str, object]  # as in session.py
-_UNUSED = "cacheprovider faulthandler doctest junitxml pastebin stepwise "
-_UNUSED += "threadexception unraisableexception"
+_UNUSED = "faulthandler pastebin stepwise threadexception unraisableexception"
+_NEVER = 1_000_000_000  # the time of access of a file that has not been read
 _PASSED: Verdict = "passed", "", [], "", None
 _LACKS = r"cannot import name '(?P<name>\w+)' from '(?P<module>[\w.]+)'"
 _LACKS_TOO = r"module '(?P<module>[\w.]+)' has no attribute '(?P<name>\w+)'"
@@ -45,7 +46,7 @@ class Watcher:
         return report
 
     def pytest_plugin_registered(self, plugin: object, manager: Any) -> None:
-        if getattr(plugin, "__file__", None) in course:  # a conftest.py, which missed the start
+        if _is_ours(getattr(plugin, "__file__", None)):  # a conftest.py, which missed the start
             others = manager.get_plugins() - {plugin}
             manager.subset_hook_caller("pytest_sessionstart", others)(session=session)
 
@@ -65,6 +66,7 @@ wildcards: Wildcards
 items: dict[tuple[str, int], Any] = {}
 course: dict[str, Any] = {}  # the course's Python files, each with its code once that is needed
 opened: set[str] = set()
+notes_access = False
 
 
 def prepare(program: Program) -> None:
@@ -80,7 +82,7 @@ def prepare(program: Program) -> None:
     config._do_configure()
     session = pytest.Session.from_config(config)
     config.hook.pytest_sessionstart(session=session)
-    wildcards = Wildcards(course.__contains__, program.names.__contains__)
+    wildcards = Wildcards(_is_ours, program.scratch)
     marks.look_for_submitted_files_in(program.folder)
 
 
@@ -88,6 +90,8 @@ def write(program: Program, batch: dict[str, str]) -> None:
     for path, encoded in batch.items():
         with suppress(OSError):  # as with a name that this system does not allow
             program.write(path, base64.b64decode(encoded))
+            if notes_access:
+                os.utime(os.path.join(program.folder, path), (_NEVER, time.time()))
 
 
 def has_collected(program: Program) -> bool:
@@ -115,7 +119,8 @@ def load_again(program: Program, stand_ins: list[list[str]]) -> Verdict:
     def run_modules() -> None:
         session._setupstate.teardown_exact(None)
         for module in list(sys.modules.values()):
-            if (file := getattr(module, "__dict__", {}).get("__file__")) in course:
+            if _is_ours(getattr(module, "__dict__", {}).get("__file__")):
+                file = os.path.abspath(vars(module)["__file__"])
                 course[file] = course[file] or _rewrite_test(Path(file), session.config)[1]
                 exec(course[file], vars(module))
 
@@ -141,17 +146,28 @@ def list_tests(program: Program) -> object:
 
 
 def note_what_is_opened(program: Program) -> None:
+    """Watch Python's own `open`. What other code reads shows in the files' times of access."""
+    global notes_access
+
     def note(event: str, arguments: tuple[Any, ...]) -> None:
-        if event in ("open", "sqlite3.connect") and not isinstance(arguments[0], int):
-            reads = event != "open" or not arguments[2] & os.O_WRONLY
-            opened.update([os.path.abspath(os.fsdecode(arguments[0]))] * reads)
+        if event == "open" and not (isinstance(arguments[0], int) or arguments[2] & os.O_WRONLY):
+            opened.add(os.path.abspath(os.fsdecode(arguments[0])))
 
     sys.addaudithook(note)
+    notes_access = True
 
 
-def list_opened(program: Program) -> list[str]:
-    inside = [Path(path) for path in list(opened) if path.startswith(program.folder + os.sep)]
-    return [path.relative_to(program.folder).as_posix() for path in inside]
+def list_opened(program: Program, paths: list[str]) -> tuple[list[str], bool]:
+    """Return which of these have been read, and whether this file system records that."""
+    accessed = set()
+    for path in paths:
+        with suppress(OSError):
+            if os.stat(os.path.join(program.folder, path)).st_atime != _NEVER:
+                accessed.add(path)
+    seen = (
+        path for path in paths if os.path.normpath(os.path.join(program.folder, path)) in opened
+    )
+    return sorted({*seen, *accessed}), bool(accessed)
 
 
 def run_test(program: Program, function: str, number: int, allows_wildcards: bool) -> Verdict:
@@ -252,6 +268,10 @@ def _lacking(program: Program, error: BaseException) -> tuple[str, str, str] | N
     return module.__name__, said["name"], own[near[0]] if near else ""
 
 
+def _is_ours(file: Any) -> bool:
+    return isinstance(file, str) and os.path.abspath(file) in course
+
+
 def _frames(error: BaseException) -> list[tuple[str, int]]:
     frames, trace = [], error.__traceback__
     while trace:
@@ -272,7 +292,7 @@ def _line(error: BaseException) -> list[str]:
     """Return the line of the tests at which it was raised."""
     for file, line in reversed(_frames(error)):
         with suppress(OSError, IndexError):  # the student's code may have changed the file
-            if file in course:
+            if _is_ours(file):
                 code = Path(file).read_bytes().splitlines()[line - 1].decode("utf-8", "replace")
                 return [f"{os.path.basename(file)}:{line}: {code.strip()}"]
     return []

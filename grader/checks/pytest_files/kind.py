@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -122,9 +123,12 @@ class Pytest(CheckKind):
         if trace.purpose == "grade" and test == self.suite.tests[0]:
             reach = first_reach(student.found, self.suite.file)
             trace.flags += [Flag("reaches-into-tests", reach)] if reach else []
-        self._load(student, case.hidden)
+        self._load(student, case.hidden, again=trace.purpose == "grade")
+        student.allow(test.timeout)
         label = quote(f"{test.name} ({trace.title.rstrip('.')})" if trace.title else test.name)
         failure = self._run(test, label, student, trace)
+        if not (failure and failure.fatal):
+            student.memo.setdefault((self, case.hidden, "ran"), []).append(test)
         if test.sets_score and not (failure and (failure.fatal or failure.mistake in _NO_CREDIT)):
             failure = _by_its_own_score(test, label, failure, student, trace)
         if failure and test.hide_errors:
@@ -160,8 +164,11 @@ class Pytest(CheckKind):
             failure.fatal = True
         return self._with_its_cause(failure, run, student.found, loading=False)
 
-    def _load(self, student: Student, hidden: bool) -> None:
-        """Have the tests collected, unless this process has them. It never has any others."""
+    def _load(self, student: Student, hidden: bool, again: bool) -> None:
+        """Have the tests collected, unless this process has them. It never has any others.
+
+        If a test has ended the last process, those before it are run `again`, for what they set up.
+        """
         found, loaded = student.found, student.memo.get((self, hidden))
         if isinstance(loaded, Failure):
             raise loaded
@@ -180,7 +187,20 @@ class Pytest(CheckKind):
             student.close()
             student.memo[self, hidden] = failure
             raise
-        student.memo[self, hidden] = student.run
+        student.memo[self, hidden], earlier = (
+            student.run,
+            student.memo.get((self, hidden, "ran"), []),
+        )
+        for test in list(earlier) if again else ():
+            with suppress(Failure):
+                student.allow(test.timeout)
+                run_test(test, student)
+            if student.memo[self, hidden] != student.run:
+                earlier.remove(test)
+                return self._load(student, hidden, again)
+        if earlier:
+            student.take_printed()
+        return None
 
     def _with_its_cause(
         self, failure: Failure, run: Verdict, found: Discovery, loading: bool

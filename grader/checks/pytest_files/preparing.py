@@ -42,6 +42,7 @@ class Preparation:
         hidden = {test.key for test in (*seen.tests, *suite.tests) if test.visibility}
         if hidden:
             reads = seen.opened | self._named_in(suite.files, suite.files)
+            reads |= set(suite.files) if seen.may_open_more else set()
             self._course.hidden_reads.update(self._origins[p] for p in reads & set(suite.files))
         others: set[Key] = self._course.hidden_tests.setdefault(self._node["file"].path(), set())
         others |= hidden
@@ -53,9 +54,8 @@ class Preparation:
 
     def finished(self, for_students: bool) -> Suite:
         """Return the suite, once every check has been prepared."""
-        secret = {p for p, path in self._origins.items() if path in self._course.hidden_reads}
         allowed = self._handed_out if for_students else set(self.suite.public_files)
-        allowed = self._needed | (allowed - secret)
+        allowed = self._needed | (allowed - self._secret())
         files = {path: data for path, data in self.suite.public_files.items() if path in allowed}
         return replace(self.suite, public_files=files)
 
@@ -124,9 +124,13 @@ class Preparation:
         """Take the hidden tests out of the public file, and return the rehearsal of the rest."""
         suite, functions = self.suite, {function for function, _ in secret}
         shared = functions & {test.function for test in public}
-        files = suite.files | {
-            suite.file: without_tests(suite.files[suite.file], functions - shared)
-        }
+        rest, entries = without_tests(suite.files[suite.file], functions - shared)
+        files = suite.files | {suite.file: rest}
+        if entries:
+            self.not_for_students = (
+                f"{suite.file} has the entry {entries[0]!r}, which only hidden tests use, in a "
+                "table that public tests need. Give it a variable of its own."
+            )
         seen = rehearse(suite, files, found, student, lambda one: _among(one.tests, public))
         left = {test.key for test in seen.tests}
         works = left.issuperset(test.key for test in public)
@@ -153,14 +157,26 @@ class Preparation:
             # Right work may open more, so it is graded with all that is not secret.
             self._needed |= self._named_in({suite.file: files[suite.file]}, files)
             return
-        for paths in (least, named, set(files)):  # a file may be used without being opened here
-            self._handed_out, fewer = paths, {p: files[p] for p in files if p in paths}
+        # A file may be used without being opened, and even one that hidden tests read.
+        secret = self._secret() - self._needed
+        choices = [least, named, set(files)]
+        for paths in [*(paths - secret for paths in choices), *choices]:
+            fewer = {path: files[path] for path in files if path in paths}
             if fewer == files:
                 break
             again = rehearse(suite, fewer, found, student, lambda one: _among(one.tests, public))
             if all(again.outcome[1].get(t.key) == seen.outcome[1].get(t.key) for t in public):
                 break
-        suite.public_files = fewer
+        if unseen := sorted(paths & secret):
+            self.not_for_students = (
+                f"the public tests in {suite.file} need some of the files that hidden tests read, "
+                f"such as {unseen[0]}, but it cannot be told which. List each in `data`."
+            )
+        self._needed |= paths & secret
+        self._handed_out, suite.public_files = paths, fewer
+
+    def _secret(self) -> set[str]:
+        return {p for p, path in self._origins.items() if path in self._course.hidden_reads}
 
     def _named_in(self, code: dict[str, bytes], paths: Iterable[str]) -> set[str]:
         """Return the files whose own names are in strings of that code."""

@@ -38,6 +38,7 @@ class Rehearsal:
     problem: str = ""  # why those cannot be graded
     verdicts: dict[Key, Verdict] = field(default_factory=dict)  # of those that were run
     opened: set[str] = field(default_factory=set)
+    may_open_more: bool = False  # in a process of its own, where that cannot be seen
 
     @property
     def outcome(self) -> tuple[str, dict[Key, str]]:
@@ -93,6 +94,11 @@ def rehearse(
         student.ask("note_what_is_opened")
         return _caught(lambda: collect(suite, files, found, student))
 
+    def note_opened() -> None:
+        paths, sees_all = student.ask("list_opened", list(files))
+        seen.opened.update(paths)
+        seen.may_open_more = suite.starts_processes and not sees_all
+
     seen = Rehearsal(not absent, begin())
     if seen.loading.verdict != "passed":
         return seen
@@ -101,7 +107,7 @@ def rehearse(
         seen.problem = listed
         return seen
     seen.tests = [Test(**test) for test in listed]
-    seen.opened.update(student.ask("list_opened"))
+    note_opened()
     for test in to_run(seen):
         run = student.run
         student.allow(test.timeout)
@@ -110,7 +116,7 @@ def rehearse(
             if not seen.solved or begin().verdict != "passed":
                 break
         else:
-            seen.opened.update(student.ask("list_opened"))
+            note_opened()
     return seen
 
 

@@ -6,6 +6,7 @@ Whatever the course's code compares, or hands to an `assert...` method, is looke
 import ast
 import builtins
 import io
+import os
 from collections import deque
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
@@ -28,11 +29,11 @@ class _TestsOwn(mock._ANY):  # type: ignore[misc,name-defined,unused-ignore]
 
 
 class Wildcards:
-    def __init__(self, is_ours: Callable[[str], bool], is_theirs: Callable[[str], bool]) -> None:
-        """Both functions are given the name of a file."""
+    def __init__(self, is_ours: Callable[[str], bool], scratch: str) -> None:
+        """`is_ours` says whether a file is the course's. Others in `scratch` are the student's."""
         self.found: list[str] = []  # the type of each, in the present test
         self.allowed = False
-        self._is_ours, self._is_theirs = is_ours, is_theirs
+        self._is_ours, self._scratch = is_ours, scratch
 
     def watch(self) -> None:
         """Add the looking to each of the course's files that pytest loads from now on."""
@@ -70,7 +71,8 @@ class Wildcards:
         if isinstance(equality, WrapperDescriptorType) or isinstance(value, _TestsOwn):
             return False
         file = getattr(getattr(equality, "__code__", None), "co_filename", "<none>")
-        return isinstance(value, mock._ANY) or self._is_theirs(file) or file.startswith("<")  # type: ignore[attr-defined,unused-ignore]
+        installed = os.path.isabs(file) and not file.startswith(self._scratch)
+        return isinstance(value, type(mock.ANY)) or not (installed or self._is_ours(file))
 
 
 def _parts(value: Any, with_attributes: bool) -> list[object]:

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from grader.api import Case, CheckKind, Discovery, Failure, Node, Student, Trace, quote
-from grader.checks.rules.methods import Methods, functions_in, recursive_calls
-from grader.checks.rules.names import Code, Function, Part, Use, imports
+from grader.checks.rules.methods import Methods
+from grader.checks.rules.names import Code, Function, Part, Use, imports, name_of
+from grader.checks.rules.recursion import functions_in, recursive_calls
 
 _LISTS = ("forbid_imports", "forbid_calls", "require_calls")
 
@@ -130,7 +131,8 @@ def _is(use: Use, name: str) -> bool:
 def _live(parts: list[Part], code: Code, student: Student) -> list[Part]:
     """Return what the graded names lead to: a function that nothing uses meets no requirement."""
     names = {name for role in student.roles.values() for name in (role.name, *role.methods)}
-    entries = [part for part in parts if getattr(part.node, "name", None) in names]
+    defined = {part for some in code.defined.values() for part in some}
+    entries = [part for part in parts if name_of(part.node) in names and part in defined]
     return code.reached_from(entries) if entries else parts
 
 

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import cast
 
-from grader.checks.rules.names import Code, Function, Part, Use
+from grader.checks.rules.names import Code, Part, Use
 
 _BUILT_IN_METHODS = {name for kind in (list, dict, set, str) for name in dir(kind)}
 # What people call another node of the same structure
 _LINK = re.compile(r"(?i)left|right|next|prev|child|parent|rest|tail|branch|subtree|node|neighbo")
 _FOREIGN = cast(ast.ClassDef, ast.parse("class NotTheirs: pass").body[0])
+_TAKING = "get", "setdefault", "pop"  # an element from a container
 _DEEPEST = 4  # assignments that are followed
 Classes = set[ast.ClassDef]
 
@@ -29,16 +30,22 @@ class Methods:
             return [meant]
         if not (isinstance(node, ast.Attribute) and meant.startswith(".")):
             return []
-        named = [p for p in self._code.defined.get(node.attr, []) if p.node in self._code.owners]
-        own = self._class_around(node)
-        if own and getattr(getattr(node.value, "func", None), "id", "") == "super":
+        return self.method_of(node.value, node.attr)
+
+    def method_of(self, receiver: ast.expr, name: str) -> list[Part]:
+        """Return the student's methods of that name which a value may have."""
+        named = [
+            part for part in self._code.defined.get(name, []) if part.node in self._code.owners
+        ]
+        own = self._class_around(receiver)
+        if own and getattr(getattr(receiver, "func", None), "id", "") == "super":
             return self._found_in(self._lineage(own)[1:], named)
-        if classes := self._classes_of(node.value):
+        if classes := self._classes_of(receiver):
             return [part for one in classes for part in self._found_in(self._lineage(one), named)]
-        if own and self._is_another_of_its_class(node, own, named):
+        if own and self._is_another_of_its_class(receiver, name, own, named):
             return self._found_in(self._lineage(own), named)
         others = [part for part in named if self._code.owners[part.node] is not own]
-        return others if len(named) == 1 and node.attr not in _BUILT_IN_METHODS else []
+        return others if len(named) == 1 and name not in _BUILT_IN_METHODS else []
 
     def _found_in(self, lineage: list[ast.ClassDef], named: list[Part]) -> list[Part]:
         return [p for one in lineage for p in named if self._code.owners[p.node] is one][:1]
@@ -76,7 +83,8 @@ class Methods:
                 return {named}
             made_by = self._code.meaning(node.func)  # these return what they were given
             passes_on = re.search(r"^(next|min|max|getattr)$|copy|cast", made_by)
-            return {_FOREIGN} if made_by[:1].isalpha() and not passes_on else set()
+            if made_by[:1].isalpha() and not passes_on:
+                return {_FOREIGN}
         if own and getattr(node, "id", "") in ("self", "cls"):
             return {own}
         if isinstance(node, ast.Name | ast.Attribute) and (named := self._class_named(node)):
@@ -95,6 +103,10 @@ class Methods:
         places: list[ast.AST] = []
         if isinstance(node, ast.IfExp):
             yield from ((node.body, False), (node.orelse, False))
+        elif isinstance(node, ast.Subscript):
+            yield from self._elements_of(node.value)
+        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+            yield from self._elements_of(node.func.value) if node.func.attr in _TAKING else ()
         elif isinstance(node, ast.BoolOp):
             yield from ((value, False) for value in node.values)
         elif isinstance(node, ast.Name):
@@ -117,26 +129,42 @@ class Methods:
             return {_FOREIGN}
         return {one for one in self._classes if one.name in re.findall(r"\w+", text)}
 
+    def _elements_of(self, container: ast.expr) -> Iterator[tuple[ast.expr, bool]]:
+        """Yield what is put into a list or dict of that name."""
+        name = _last_name(container)
+        for part in (part for one in self._classes for part in ast.walk(one)) if name else ():
+            method = part.func if isinstance(part, ast.Call) and part.args else None
+            fills = isinstance(method, ast.Attribute) and method.attr in ("append", "setdefault")
+            if (
+                isinstance(part, ast.Call)
+                and fills
+                and _last_name(getattr(method, "value", part)) == name
+            ):
+                yield part.args[-1], False
+            for target, value in _assignments(part):
+                if isinstance(target, ast.Subscript) and _last_name(target.value) == name:
+                    yield value, False
+
     def _is_another_of_its_class(
-        self, call: ast.Attribute, own: ast.ClassDef, named: list[Part]
+        self, node: ast.expr, name: str, own: ast.ClassDef, named: list[Part]
     ) -> bool:
         """Where nothing shows a receiver's class, its name and the shape of the method decide.
 
         Recursion needs a way to end, so the method must test or loop over what it calls.
         """
-        receiver, method = ast.unparse(call.value), next(self._code.function_around(call))
-        if _LINK.search(receiver):
+        receiver, method = ast.unparse(node), next(self._code.function_around(node))
+        sources = [value for value, _ in self._values_of(node, own)] * isinstance(node, ast.Name)
+        texts = map(ast.unparse, (node, *sources))
+        if any(_LINK.search(text) and not text.endswith(("s", "children")) for text in texts):
             return True
         family = set(self._lineage(own))
-        if call.attr in _BUILT_IN_METHODS or any(
+        if name in _BUILT_IN_METHODS or any(
             family.isdisjoint(self._lineage(self._code.owners[part.node])) for part in named
         ):
             return False
         guards = (getattr(n, "test", None) or getattr(n, "target", None) for n in ast.walk(method))
         guarded = any(receiver.partition("[")[0] in ast.unparse(one) for one in guards if one)
-        alike = (
-            n for n in ast.walk(method) if isinstance(n, ast.Attribute) and n.attr == call.attr
-        )
+        alike = (n for n in ast.walk(method) if isinstance(n, ast.Attribute) and n.attr == name)
         return guarded or len({ast.unparse(one.value) for one in alike}) > 1
 
 
@@ -151,31 +179,3 @@ def _assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
             yield from zip(target.elts, node.value.elts, strict=False)
         else:
             yield target, node.value
-
-
-def recursive_calls(parts: list[Part], code: Code) -> Iterator[Use]:
-    """Yield each call in these parts that can lead back to the function that makes it."""
-    methods = Methods(code)
-
-    def calls(function: Part) -> list[tuple[Use, Part]]:
-        made = (use for use in code.uses(function) if use.called)
-        own = (
-            u for u in made if u.node and next(code.function_around(u.node), None) is function.node
-        )
-        return [(use, to) for use in own for to in methods.callees(use) if to in graph]
-
-    graph: dict[Part, list[tuple[Use, Part]]] = {one: [] for one in functions_in(code.parts)}
-    graph |= {function: calls(function) for function in graph}
-    for function in functions_in(parts):
-        for use, first in graph[function]:
-            reached = [first]
-            for caller in reached:
-                reached += dict.fromkeys(to for _, to in graph[caller] if to not in reached)
-            if function in reached:
-                yield use
-
-
-def functions_in(parts: list[Part]) -> list[Part]:
-    """Return the functions and methods of these parts, the nested ones too."""
-    inner = ((file, node) for file, top in parts for node in ast.walk(top))
-    return list(dict.fromkeys(Part(file, n) for file, n in inner if isinstance(n, Function)))

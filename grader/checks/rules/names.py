@@ -132,7 +132,7 @@ class Code:
         meant = self.resolve(node)
         if isinstance(meant, str):
             return meant
-        return f"<def {_module_of(meant.file)}.{getattr(meant.node, 'name', '')}>"
+        return f"<def {_module_of(meant.file)}.{name_of(meant.node)}>"
 
     def resolve(self, node: ast.expr, depth: int = 0) -> Part | str:
         """Return the student's definition that an expression names, or else its `meaning`."""
@@ -231,13 +231,22 @@ class Code:
         elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
             name, value = node.targets[0].id, node.value
             is_alias = isinstance(value, ast.Name | ast.Attribute) or _imported_by_call(value)
-            if is_alias or name not in scope.names:
+            if isinstance(value, ast.Lambda):
+                bind(name, Part(file, node))
+                self.defined.setdefault(name, []).append(Part(file, node))
+            elif is_alias or name not in scope.names:
                 bind(name, value if is_alias else _variable(name), node.end_lineno or 0)
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             if node.id not in scope.names:
                 bind(node.id, _variable(node.id))
         elif isinstance(node, ast.arg):
             bind(node.arg, _variable(""))
+
+
+def name_of(node: ast.stmt) -> str:
+    """Return what a definition is called, even `f = lambda: ...`."""
+    first = node.targets[0] if isinstance(node, ast.Assign) else node
+    return str(getattr(first, "name", None) or getattr(first, "id", ""))
 
 
 def _evaluated_outside(node: ast.AST) -> list[ast.AST]:

@@ -8,7 +8,7 @@ import sys
 from grader.core.assignment import Assignment
 from grader.core.files import DATA
 from grader.core.flags import Flag
-from grader.core.submission import Discovery, Role, Submission
+from grader.core.submission import Discovery, Role, Submission, is_notebook
 from grader.core.text import one_line
 from grader.languages.casting import cast_roles, why_no_source
 from grader.languages.matching import Definition, Matcher
@@ -16,6 +16,7 @@ from grader.languages.python import given_copy
 from grader.languages.python.definitions import definitions, imports, parse
 from grader.languages.python.modules import cast_module
 from grader.languages.python.newer import needs_newer_python
+from grader.languages.python.sources import cells_passed_over
 
 # Characters of Python: past the first, a file that nothing needs is dropped unless it is small.
 _ALWAYS_PARSED, _SMALL, _MOST_PARSED = 64 * 1024, 500, 512 * 1024
@@ -42,6 +43,10 @@ def discover(submission: Submission, assignment: Assignment) -> Discovery:
         if tree := parse(source):
             found.trees[path] = tree
         defined += definitions(path, source, tree)
+        broken = cells_passed_over(source)[:5] if is_notebook(source) else []
+        found.notes += [
+            f"{one_line(cell)} is not valid Python, and was passed over." for cell in broken
+        ]
     found.imports = sorted({name for tree in found.trees.values() for name, _ in imports(tree)})
     asked_for = {role.name.partition(".")[0] for role in assignment.roles.values() if role.module}
     found.shadows = sorted({*_shadows(found), *(asked_for & sys.stdlib_module_names)})

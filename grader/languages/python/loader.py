@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import posixpath
 import re
 import sys
 from collections.abc import Sequence
@@ -168,7 +169,7 @@ class PythonLoader(Loader):
 
     def _in_the_work(self, path: str) -> str:
         """Return the file that a stack dump means. A real one has only the end of its own path."""
-        if not (real := _SCRATCH.fullmatch(path.replace("\\", "/"))):
+        if not (real := _SCRATCH.fullmatch(posixpath.normpath(path.replace("\\", "/")))):
             return path
         graded = [place.file for place in self.found.places.values()]
         own = {file: file for file in (*graded, *sorted(self.found.files, key=len))}

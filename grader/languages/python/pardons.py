@@ -71,7 +71,7 @@ def _supplying(module: str, importer: str, found: Discovery) -> list[Pardon]:
     for place in sorted(places, key=lambda place: (not place.startswith(home), len(place), place)):
         if plain_name(place) == name.lower() and place != without_suffix(importer):
             wanted = posixpath.join(posixpath.dirname(place) if packages else home, name)
-            note = f"{one_line(place)} was imported as {one_line(module)}."
+            note = f"{one_line(place)} was imported as {one_line(name)}."
             return [one for one in renames(found, place, wanted, note) if one not in found.pardons]
     return []
 
@@ -85,11 +85,6 @@ def _leaving_out(file: str, line: int, found: Discovery, cause: Failure | None) 
         culprit = _start(node)[0] <= line <= (node.end_lineno or 0)
         where, code = found.where(file, node.lineno), found.line(file, node.lineno)
         note = f"{where}: top-level `{code}` was left out."
-        told = {pardon.cause.message for pardon in earlier if pardon.cause}
-        if culprit and cause and cause.message not in told:
-            same_line = (cause.file, cause.line) == (file, node.lineno)
-            own = f"{cause.message} This top-level statement was left out."
-            note = own if same_line else f"{note} {cause.message}"
         if culprit or (all_stray and node.lineno > line and _is_stray(node)):
             pardon = Pardon("leave out", file, text, number=number, note=note, cause=cause)
             pardons.append(replace(pardon, binds=tuple(_names_bound(node))))

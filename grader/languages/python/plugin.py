@@ -25,9 +25,13 @@ REAL_GUARDS_ONLY = True
 def attempt(program, name, targets):
     program.target().attempt(name, targets | {"scratch": program.scratch})
 """
-_NO_BYTECODE = {"PYTHONDONTWRITEBYTECODE": "1"}  # which could outlive an edit of the same length
+# Bytecode could outlive an edit of the same length, and `clear` complains if there is no TERM.
+_FOR_PROCESSES = {"PYTHONDONTWRITEBYTECODE": "1", "TERM": "xterm"}
 # What ordinary programs read, and is nobody's secret
-_SYSTEM_DATA = "/dev/urandom", "/etc/mime.types", "/usr/share/fonts", "/usr/share/zoneinfo"
+_SYSTEM_DATA = (
+    *("/dev/urandom", "/etc/mime.types", "/usr/share/fonts", "/usr/share/zoneinfo"),
+    *("/usr/lib/locale", "/usr/share/terminfo", "/lib/terminfo"),
+)
 
 
 class Python(Language):
@@ -106,7 +110,7 @@ class Python(Language):
                 runnable = [folder, commands.PYTHON, "/bin", "/usr/bin"]
                 readable.append(folder)
                 path = os.pathsep.join([folder, "/usr/bin", "/bin"])
-                setup["environment"] = {"PATH": path, "PYTHONPATH": folder, **_NO_BYTECODE}
+                setup["environment"] = {"PATH": path, "PYTHONPATH": folder, **_FOR_PROCESSES}
         return Policy(
             limits.memory_mb,
             readable=(*readable, *(_SYSTEM_DATA if real_files else ())),

@@ -1,5 +1,6 @@
 """Turns the files that students save into Python source: any encoding, and notebooks."""
 
+import ast
 import io
 import json
 import re
@@ -49,12 +50,44 @@ def _notebook(name: str, data: bytes) -> str:
 
 def _cell(code: str) -> str:
     """Return a cell as plain Python, with every line where it was."""
+    if indent := re.match(r"(?:[ \t]*\n)*([ \t]+)\S", code):  # which IPython takes away
+        code = re.sub(f"(?m)^{indent[1]}", "", code)
     if len(code) <= _MOST_PARSED and parse(code):
-        return code
+        return _without_top_level_await(code)
     kind = re.match(r"\s*%%(\w+)", code)
     plain = _MAGIC.sub(r"\1pass  # \2", _TIMED.sub(r"\1", code))
     # In Jupyter a broken cell stops no other, so one that defines nothing is passed over.
     matters = re.search(r"(?m)^\s*(def|class) ", plain) or len(code) > _MOST_PARSED or parse(plain)
     if matters and (not kind or kind[1] in _RUNS_PYTHON):
-        return plain
+        return _without_top_level_await(plain)
     return "\n".join(f"#  {line}" for line in code.split("\n"))
+
+
+def _without_top_level_await(code: str) -> str:
+    """Return the cell with each such `await` handed to `awaited`, which a notebook is given."""
+    tree = parse(code) if "await" in code and len(code) <= _MOST_PARSED else None
+    waiting: list[ast.AST] = [tree] if tree else []
+    found = []
+    for node in waiting:
+        if isinstance(node, ast.Await):
+            found.append(node)
+        elif not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            waiting += ast.iter_child_nodes(node)
+    if not found:
+        return code
+    lines = code.encode().split(b"\n")  # offsets count bytes
+    for node in sorted(found, key=lambda node: (node.lineno, node.col_offset), reverse=True):
+        ends = (
+            (node.end_lineno or 0, node.end_col_offset, b" for _ in [0])"),
+            (node.lineno, node.col_offset, b"awaited("),
+        )
+        for line, at, text in ends:
+            lines[line - 1] = lines[line - 1][:at] + text + lines[line - 1][at:]
+    return b"\n".join(lines).decode()
+
+
+def cells_passed_over(source: str) -> list[str]:
+    """Return the name of each cell of a notebook that was not valid Python."""
+    return re.findall(
+        r"(?m)^# %% (.+\.ipynb, cell \d+)\n(?!#  \s*%%)(?:#  .*\n)+(?=# %% |\Z)", source
+    )

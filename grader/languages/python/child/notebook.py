@@ -2,8 +2,11 @@
 
 import builtins
 import sys
+from collections.abc import AsyncIterator
+from functools import cache
 from importlib.util import find_spec
 from types import ModuleType
+from typing import Any
 
 _DISPLAYED = "Audio", "HTML", "IFrame", "Image", "JSON", "Latex", "Markdown", "Math", "SVG", "Video"
 
@@ -12,6 +15,18 @@ def display(*values: object, **options: object) -> None:
     """Show values as IPython does where there is only text."""
     for value in values:
         print(value if isinstance(value, str) else repr(value))
+
+
+def awaited(once: AsyncIterator[object]) -> object:
+    """Return the value of a cell's own `await`, which comes as a generator that yields it."""
+    return _event_loop().run_until_complete(anext(once))
+
+
+@cache
+def _event_loop() -> Any:
+    import asyncio
+
+    return asyncio.new_event_loop()
 
 
 class _Displayed:
@@ -24,7 +39,7 @@ class _Displayed:
 
 def act_as_jupyter() -> None:
     """Provide `display`, and unless the assignment lists IPython, its module of that name."""
-    vars(builtins).update(display=display)
+    vars(builtins).update(display=display, awaited=awaited)
     if "IPython" in sys.modules or find_spec("IPython"):
         return
     package, module = ModuleType("IPython"), ModuleType("IPython.display")

@@ -16,18 +16,35 @@ from grader.languages.python.child import dice
 from grader.languages.python.child.program import Program
 
 
+class _Names(dict[str, str]):
+    """Knows a file however its path is spelt, as in `tests/../lab.py` or just `lab.py`."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder, self._others = folder, set[object]()
+
+    def __contains__(self, name: object) -> bool:
+        if not (super().__contains__(name) or name in self._others):
+            full = os.path.normpath(os.path.join(self._folder, str(name)))
+            if super().__contains__(full):
+                self[str(name)] = self[full]
+            else:
+                self._others.add(name)
+        return super().__contains__(name)
+
+
 class OnDisk(Program):
     """A driver calls `lay_out`, and from then on imports the work as any program would."""
 
     def __init__(self, setup: dict[str, Any], scratch: str) -> None:
-        super().__init__(setup, scratch)
         self.folder = os.path.join(scratch, "up", "up", "work")  # with room for files above it
+        super().__init__(setup, scratch, _Names(self.folder))
         self._written: dict[str, tuple[str, str]] = {}  # each path -> the file and text it has
         self._given: dict[str, str] = setup["given"]
         self._standard_path = list(sys.path)
         self._entropy = random.Random(0)
         self._skipped: float | None = None  # seconds, once pauses are being skipped
         dice.replace_entropy(self._entropy)
+        vars(os).update(chmod=self._chmod, utime=self._utime)
         os.environ |= {"HOME": scratch, "TMPDIR": scratch, **setup["environment"]}
 
     @property
@@ -64,9 +81,7 @@ class OnDisk(Program):
         os.chdir(self.folder)
         for path, file in sources.items():
             self._write_source(path, file)
-            full = os.path.normpath(os.path.join(self.folder, path))
-            short = os.path.relpath(full)  # as `runpy.run_path` may be given it
-            self.names.update(dict.fromkeys((full, short, os.path.join(".", short)), file))
+            self.names[os.path.normpath(os.path.join(self.folder, path))] = file
         for path, source in self._given.items():
             self.write(path, source.encode())
         sys.path[:0] = [os.path.normpath(os.path.join(self.folder, one)) for one in imports_from]
@@ -75,7 +90,6 @@ class OnDisk(Program):
         finder: Any = self
         sys.meta_path.insert(sys.meta_path.index(PathFinder), finder)
         invalidate_caches()
-        vars(os).update(chmod=self._chmod, utime=self._utime)
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         """Keep a scratch file that is called `random.py`, say, from replacing that module."""
@@ -87,7 +101,8 @@ class OnDisk(Program):
 
     def _own_modules(self) -> list[str]:
         loaded = list(sys.modules.items()) if self.names else []
-        return [n for n, m in loaded if getattr(m, "__dict__", {}).get("__file__") in self.names]
+        files = ((name, getattr(module, "__dict__", {}).get("__file__")) for name, module in loaded)
+        return [name for name, file in files if isinstance(file, str) and file in self.names]
 
     def _write_source(self, path: str, file: str) -> None:
         self._written[path] = file, self.files[file]

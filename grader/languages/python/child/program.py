@@ -23,10 +23,10 @@ class Program:
     target: Any = None  # the class or function that plays the role
     slept = 0.0  # seconds of the present call for which the clock was moved on
 
-    def __init__(self, setup: dict[str, Any], scratch: str | None) -> None:
+    def __init__(self, setup: dict[str, Any], scratch: str | None, names: dict[str, str]) -> None:
         self.scratch = scratch  # the folder in which it may write, if a check has asked for one
         self.files: dict[str, str] = {}  # the student's, by their paths in the work
-        self.names: dict[str, str] = {}  # of those files as the interpreter has them -> those paths
+        self.names = names  # of those files as the interpreter has them -> those paths
         self.shadows: list[str] = []  # standard modules for which they mean a file of their own
         self.skips_pauses = False
         self.longest_pause: float = setup["item_wall_seconds"]  # that is skipped
@@ -117,10 +117,11 @@ class Program:
         """Return the file, line and function of each frame that is not the interpreter's own."""
         frames = [(frame.f_code.co_filename, line, frame.f_code.co_name) for frame, line in stack]
         own = [
-            (self.names.get(file, file), line, function)
-            for file, line, function in frames
-            if line and (file in self.names or file.startswith(_OURS))
+            frame
+            for frame in frames
+            if frame[1] and (frame[0] in self.names or frame[0].startswith(_OURS))
         ]
+        own = [(self.names.get(file, file), line, function) for file, line, function in own]
         return own if len(own) <= 60 else own[:30] + own[-30:]
 
     def _exit(self, status: int) -> NoReturn:

@@ -26,7 +26,7 @@ class Refereed(Program):
 
     def __init__(self, setup: dict[str, Any], scratch: str | None) -> None:
         self._given = _import_given(setup["given"])
-        super().__init__(setup, scratch)
+        super().__init__(setup, scratch, {})
         packages = {module.__name__.partition(".")[0] for module in self._given}
         self._work = Work({*sys.stdlib_module_names, *setup["libraries"]}, packages)
         self._wall_seconds: float = setup["wall_seconds"]
