@@ -86,7 +86,7 @@ def trial(assignment):
     """Return for each mutant: "caught", "right" by the oracle, or "escaped"."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = write(Path(scratch, "class"), dict(mutants(assignment)))
-        quick = rubric(scratch, "limits: {cpu_seconds: 0.3}", assignment)
+        quick = rubric(scratch, "limits: {cpu_seconds: 0.2}", assignment)
         verdicts = {}
         results = grade(folder, Path(scratch, "out"), "--assignment", quick, "--jobs", 2)
         for name, result in results.items():

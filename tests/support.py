@@ -25,6 +25,11 @@ LINUX = sys.platform == "linux"
 only_linux = pytest.mark.skipif(not LINUX, reason="needs the Linux sandbox")
 
 
+def seeds(count):
+    """Return the seeds of a property test. All but the first are among the long trials."""
+    return [pytest.param(seed, marks=[pytest.mark.slow] * bool(seed)) for seed in range(count)]
+
+
 def command(*arguments, program=None):
     """Return the words. Unless told otherwise, `grade` has one worker and seeks no repair."""
     words = [*map(str, [*([program] if program else [sys.executable, "-m", "grader"]), *arguments])]

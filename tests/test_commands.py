@@ -15,6 +15,7 @@ from support import (
     in_visit,
     only_linux,
     refusal,
+    rubric,
     run,
     shell,
     solution,
@@ -108,7 +109,7 @@ def test_a_class_in_a_zip_and_names_that_clash(tmp_path):
 @pytest.mark.slow
 def test_every_class_format_shows_the_same_scores(tmp_path):
     def printed(name):
-        arguments = "--assignment", "path-lab", "--format", name
+        arguments = "--assignment", rubric(tmp_path, "", "path-lab"), "--format", name
         return run("grade", ROOT / "submissions", *arguments, cwd=tmp_path).stdout
 
     totals = {r["id"]: str(r["score"]) for r in json.loads(printed("json"))["submissions"]}
@@ -204,6 +205,7 @@ def test_play_draws_the_maze_that_dig_really_made():
         ("path-lab/exit-left-out", "search", "p maze.height", "(Pdb) 4"),
     ],
 )
+@pytest.mark.slow
 def test_the_debugger_opens_in_the_students_code(tmp_path, sample, what, typed, seen):
     run("init", tmp_path, "--assignment", sample.partition("/")[0])
     write(tmp_path, {p.name: p.read_bytes() for p in (ROOT / "submissions" / sample).glob("*.py")})

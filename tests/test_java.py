@@ -178,7 +178,7 @@ def test_student_code_reaches_nothing(tmp_path):
 @only_linux
 @pytest.mark.slow
 def test_doctor_and_consent(tmp_path):
-    assert run("doctor", *JAVA).stdout.count("stopped") == 12
+    assert run("doctor", *JAVA).stdout.count("stopped") == 13
     lines = run("doctor", *JAVA, env={"MAZE_GRADER_SANDBOX": "portable"}, status=1).stdout
     assert lines.count("NOT STOPPED") == 8  # all but the environment and the three limits
     folder = write(tmp_path / "class", {"a": RIGHT})

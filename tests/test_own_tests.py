@@ -260,6 +260,7 @@ def test_tests_are_confined_and_only_listed_libraries_are_there(tmp_path):
 
 
 @pytest.mark.parametrize("mode", ["portable", "no-landlock"])
+@pytest.mark.slow
 def test_the_scores_match_without_the_full_sandbox(tmp_path, mode):
     work = write(tmp_path / "work", CLASS["slip"])
     env = {"MAZE_GRADER_SANDBOX": mode}
@@ -291,6 +292,7 @@ def test_a_fault_in_the_tests_is_refused_before_grading(tmp_path, tests, options
     assert not (tmp_path / "out/results.json").exists()
 
 
+@pytest.mark.slow
 def test_an_edited_test_or_data_file_regrades(tmp_path):
     sums(tmp_path / "course", EVERY_FEATURE)
     folder = write(tmp_path / "class", {"a": CLASS["right"], "b": CLASS["nested"]})

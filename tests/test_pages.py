@@ -59,6 +59,7 @@ def test_the_replay_by_keyboard(page, tmp_path):
     expect(status).to_contain_text("Step 6 ")
 
 
+@pytest.mark.slow
 def test_each_walk_is_listed_once_with_its_first_wrong_move(page, tmp_path):
     status = show(page, SAMPLES / "marks-on-rooms", tmp_path)
     names = page.locator("option").all_inner_texts()
@@ -134,6 +135,7 @@ def test_the_class_page_with_2000_students(page, tmp_path):
     expect(page.locator(".total")).to_have_text("100/100")
 
 
+@pytest.mark.slow
 def test_the_class_page_counts_each_cause_and_keeps_its_state(browser, tmp_path):
     twice = files_of(SAMPLES / "dig-flips-y")
     twice["enchanted_maze.py"] = twice["enchanted_maze.py"].replace(

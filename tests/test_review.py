@@ -80,7 +80,7 @@ def test_repairs_flags_scores_queues_and_undoing(open_page, tmp_path):
     roster = "id,name,section\nslip,Zebedee Slip,A\nleft,L,B\nright,R,B\n"
     write(tmp_path, {"class": students, "roster.csv": roster})
     out = tmp_path / "out"
-    grade(tmp_path / "class", out, "--roster", tmp_path / "roster.csv")
+    grade(tmp_path / "class", out, "--roster", tmp_path / "roster.csv", "--assignment", "maze-pset")
     with Reviewer(out, "Ann") as ann:
         page = open_page(f"{ann.address}?student={stored(out)['slip']['number']}")
         total = page.locator(".total")

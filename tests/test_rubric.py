@@ -117,7 +117,9 @@ def test_a_check_that_others_need_can_be_removed(tmp_path):
 @pytest.mark.slow
 def test_points_follow_a_change_and_add_up_exactly(tmp_path):
     file = rubric(
-        tmp_path, "items: {dig: {points: 10.1}, factory: {checks: {added: {points: 0.2}}}}"
+        tmp_path,
+        "items: {dig: {points: 10.1}, factory: {checks: {added: {points: 0.2}}}}",
+        repair=True,
     )
     result = check(SAMPLES / "dig-opens-one-side", "--assignment", file)
     assert (result["max_score"], result["score"]) == (82.3, 79.78)

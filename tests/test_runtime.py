@@ -244,6 +244,7 @@ GREET = "import random\nprint('Hello,', input(), random.random())\n"
 
 
 @only_linux
+@pytest.mark.slow
 def test_a_test_may_start_the_script_which_is_confined_and_limited(tmp_path):
     canary = write(tmp_path, {"canary.txt": "secret"}) / "canary.txt"
     # Each greets only if it gets through. Even with no guard, each ends by itself.
@@ -288,6 +289,7 @@ def test_a_test_that_the_sandbox_would_fail_for_everyone_is_refused(tmp_path):
     assert "test_it does what the sandbox forbids" in refusal("check", tmp_path / "solution", *own)
 
 
+@pytest.mark.slow
 def test_data_past_the_limit_is_named_if_points_are_lost(tmp_path):
     files = {"test_it.py": "import lab\ndef test_it():\n    assert lab.f()"}
     own = course(tmp_path, ONE_FILE, files, "modules: lab")

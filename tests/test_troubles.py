@@ -18,7 +18,7 @@ def grade_all(tmp_path_factory):
 
     def grade_all(*arguments, repair=False, **options):
         out = tmp_path_factory.mktemp("out")
-        limits = "limits: {cpu_seconds: 0.6, wall_seconds: 1.5}\nslip_costs: null"
+        limits = "limits: {cpu_seconds: 0.3, wall_seconds: 0.5}\nslip_costs: null"
         quick = rubric(folder, limits, repair=repair)
         return grade(folder / "class", out, "--assignment", quick, *arguments, **options)
 

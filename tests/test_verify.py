@@ -49,6 +49,7 @@ def test_an_unfair_cap_a_scoring_starter_and_a_wrong_record_all_fail(tmp_path):
         assert phrase in failed
 
 
+@pytest.mark.slow
 def test_a_mistake_that_only_hidden_mazes_show_fails(tmp_path):
     shutil.copytree(SAMPLES / "depth-first-search", tmp_path / "samples/dfs")
     write(tmp_path, {"samples.yaml": "samples: {dfs: {score: 92, items: {tremaux: 22}}}"})

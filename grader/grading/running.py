@@ -85,10 +85,8 @@ def _run_cases(
     for need in planned.check.needs:
         if outcome.may_pass and not outcomes.get((planned.item.id, need), outcome).may_pass:
             outcome.unmet = need
-    for case in planned.cases:
-        if case.hidden == hidden and (
-            outcome.may_pass or (kind.shares_points and not outcome.unmet)
-        ):
+    for case in planned.cases if not outcome.unmet else ():
+        if case.hidden == hidden and (kind.shares_points or not outcome.failed or outcome.may_pass):
             outcome.runs.append((case, trace := Trace()))
             if failure := run_case((planned.key, hidden), planned, case, student, trace):
                 outcome.failed.append(FailedRun(case, trace, failure))

@@ -109,6 +109,7 @@ class SandboxedStudent:
         self._role, self._driver, self._first_call = "", 0, 0
         self._began = 0  # the run at the start of this turn
         self._lost_process = False  # in this turn
+        self._exchange: Callable[[bytes], Any] = _not_started
 
     @property
     def found(self) -> Discovery:
@@ -197,7 +198,7 @@ class SandboxedStudent:
         assert connection
         connection.watchdog.allowance = time.allowance
         connection.take_printed()
-        self._first_call = connection.calls
+        self._first_call, self._exchange = connection.calls, connection.exchange
 
     def ask(self, operation: str, *arguments: object, expect: object = object) -> Any:
         answer = self.exchange(encode_request(operation, *arguments))
@@ -219,10 +220,8 @@ class SandboxedStudent:
         return self.ask(".answer", value, expect=expect)
 
     def exchange(self, request: bytes) -> Any:
-        connection = self._child.connection
-        assert connection and connection.alive, "call start() first"
         try:
-            return connection.exchange(request)
+            return self._exchange(request)
         except Fault as fault:
             self._fail(fault)
 
@@ -233,7 +232,7 @@ class SandboxedStudent:
     def close(self) -> None:
         self.run += 1
         self._child.close()
-        self._lost_process = True
+        self._lost_process, self._exchange = True, _not_started
 
     def _fail(self, fault: Fault) -> NoReturn:
         if fault.fatal:
@@ -243,3 +242,7 @@ class SandboxedStudent:
             failure = self._time.after_overrun(failure, self.loader.least_call_seconds)
         failure.fatal = fault.fatal
         raise failure from None
+
+
+def _not_started(request: bytes) -> NoReturn:
+    raise AssertionError("call start() first")

@@ -5,6 +5,7 @@ import io
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from grader.core.flags import FLAGS
 from grader.core.results import Header, Result, Results
@@ -28,9 +29,14 @@ _STUDENT_COLUMNS = ("check", "points", "steps", "reason")
 
 def table(rows: Iterable[Sequence[Cell]], headings: Sequence[str], style: str = "simple") -> str:
     """Return a table. Cells stay as written, so that every report shows the same number."""
+    cells = tuple(tuple("" if cell is None else str(cell) for cell in row) for row in rows)
+    return _laid_out(cells, tuple(headings), style)
+
+
+@lru_cache(maxsize=32)  # many students have the same table
+def _laid_out(cells: tuple[tuple[str, ...], ...], headings: tuple[str, ...], style: str) -> str:
     from tabulate import tabulate
 
-    cells = [["" if cell is None else str(cell) for cell in row] for row in rows]
     numeric = [
         all(re.fullmatch(r"[\d./+-]*", row[at]) for row in cells) for at in range(len(headings))
     ]

@@ -1,7 +1,7 @@
 """One child process, from its first request to its death."""
 
-import os
 from contextlib import suppress
+from os import read, write
 from typing import Any, NamedTuple, NoReturn
 
 from grader.core.faults import Disturbed, Fault, Frame
@@ -53,10 +53,10 @@ class Connection:
         watchdog, process = self.watchdog, self._process
         watchdog.call += 1
         try:
-            while request:
-                request = request[os.write(process.writing, request) :]
+            while (sent := write(process.writing, request)) < len(request):
+                request = request[sent:]
             if not self._buffer:
-                data = os.read(process.reading, 256)
+                data = read(process.reading, 256)
                 if data in self._known:
                     return self._known[data]
                 self._buffer = data
@@ -106,7 +106,7 @@ class Connection:
             elif "change" in message:
                 changed = self._scratch and self._scratch.change(*message.values())
                 with suppress(OSError):  # the next line will show that it has gone
-                    os.write(self._process.writing, b"true\n" if changed else b"false\n")
+                    write(self._process.writing, b"true\n" if changed else b"false\n")
             elif "steps" in message:
                 self._note_steps(message)
             elif self._room > 0:
@@ -133,7 +133,7 @@ class Connection:
         return line
 
     def _fill(self) -> bool:
-        more = os.read(self._process.reading, 1 << 16)
+        more = read(self._process.reading, 1 << 16)
         self._buffer += more
         return bool(more)
 

@@ -4,7 +4,7 @@ import json
 import random
 
 import pytest
-from support import SAMPLES, after_classes, files_of, grade, in_visit, rubric, write
+from support import SAMPLES, after_classes, files_of, grade, in_visit, rubric, seeds, write
 
 # Each remembers its calls somewhere that loading the student's modules afresh does not clear.
 PLACES = ["math", "builtins", "os.path", "collections.Counter", "maze.Direction.NORTH"]
@@ -38,7 +38,7 @@ def assert_same_in_any_company(tmp_path, dice, work, items, top):
     assert {"passed"} < {verdict for verdict, _, _ in together.values()}
 
 
-@pytest.mark.parametrize("seed", [1])
+@pytest.mark.parametrize("seed", seeds(2))
 def test_refereed_checks(tmp_path, seed):
     dice = random.Random(seed)
     work = {
@@ -62,7 +62,7 @@ def test_refereed_checks(tmp_path, seed):
     )
 
 
-@pytest.mark.parametrize("seed", [2])
+@pytest.mark.parametrize("seed", seeds(2))
 def test_pytest_checks(tmp_path, seed):
     dice = random.Random(seed)
     bodies = {
@@ -70,7 +70,7 @@ def test_pytest_checks(tmp_path, seed):
         "file": "open('seen', 'a').write('x')\n    return n + len(open('seen').read()) // 3",
         "library": "math.seen = getattr(math, 'seen', 0) + 1\n    return n + math.seen // 3",
         "dice": "return n + (random.random() < 0.5)",
-        "time": "while n == 0 or time.process_time() < 0.15: pass\n    return n",
+        "time": "while n == 0 or time.process_time() < 0.12: pass\n    return n",
     }
     head = "import math, random, time\nSEEN = []\ndef f(n):\n    "
     work = {f"{name}/lab.py": head + body for name, body in bodies.items()}
@@ -81,7 +81,7 @@ def test_pytest_checks(tmp_path, seed):
         write(tmp_path, {f"test_{at}.py": f"{tests}def test_it(n): assert lab.f(n) == n"})
         check = {"kind": "pytest", "file": f"test_{at}.py", "points": 1}
         items[f"i{at}"] = {"points": 1, "checks": {"it": check}}
-    top = {"id": "own", "modules": "lab", "repair": False, "limits": {"cpu_seconds": 0.3}}
+    top = {"id": "own", "modules": "lab", "repair": False, "limits": {"cpu_seconds": 0.25}}
     assert_same_in_any_company(
         tmp_path, dice, work, items, lambda own: top | {"points": len(own), "items": own}
     )
@@ -96,7 +96,7 @@ EXTRA = """
 MAZES = "mazes: {mine: [{dig: N N exit}, {generate: loops, size: 5x5, exit: none, hidden: true}]}"
 
 
-@pytest.mark.parametrize("seed", [3])
+@pytest.mark.parametrize("seed", seeds(2))
 def test_a_regrade_equals_a_fresh_run(tmp_path, seed):
     work = {name: files_of(SAMPLES / name) for name in ("never-turns-back", "random-walk")}
     work["patches"] = after_classes("import maze; maze.Room.has_wall = maze.Room.__repr__\ninput()")

@@ -6,7 +6,7 @@ The oracle is the comparison that `verify` makes. Each program is drawn from a s
 import random
 
 import pytest
-from support import ONE_FILE, course, failed_tests, write
+from support import ONE_FILE, course, failed_tests, seeds, write
 
 from grader.commands.agreement import compare
 from grader.grading.grade import grade_alone
@@ -69,7 +69,7 @@ def plan(tmp_path_factory):
     return make_plan(load_assignment(file), "seed", unconfined=True)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", seeds(3))
 def test_every_verdict_is_that_of_plain_pytest(plan, tmp_path, seed):
     dice = random.Random(seed)
     ways = dice.choices(WAYS, k=len(WAYS)) if seed else dice.sample(WAYS, len(WAYS))

@@ -8,7 +8,7 @@ import random
 import zipfile
 
 import pytest
-from support import check, course, grade, refusal, run, write
+from support import check, course, grade, refusal, run, seeds, write
 
 RIGHT = "def echo(text):\n    return text\n"
 SPY = """
@@ -39,7 +39,7 @@ HOLDING = [
     ("", "read('AT')"),
     ("from answers_AT import ANSWER as ANSWER_AT\n", "ANSWER_AT"),
 ]
-ARRANGEMENTS = ["own file", "selected", "visibility"]
+ARRANGEMENTS = ["visibility", "selected", "own file"]
 
 
 def drawn_course(folder, dice, arrangement):
@@ -75,8 +75,9 @@ def drawn_course(folder, dice, arrangement):
     return course(folder, checks, files, "libraries: [gradescope_utils]"), secrets
 
 
-@pytest.mark.parametrize(("seed", "arrangement"), list(enumerate(ARRANGEMENTS)))
-def test_no_secret_gets_out(tmp_path, wheel, seed, arrangement):
+@pytest.mark.parametrize("seed", seeds(3))
+def test_no_secret_gets_out(tmp_path, wheel, seed):
+    arrangement = ARRANGEMENTS[seed % 3]
     own, secrets = drawn_course(tmp_path / "course", random.Random(seed), arrangement)
     folder = write(tmp_path / "class", {"spy/lab.py": SPY, "right/lab.py": RIGHT})
     run("package", "gradescope", *own, "--wheel", wheel, cwd=tmp_path)

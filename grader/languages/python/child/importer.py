@@ -9,6 +9,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 _PACKAGE = "submission"  # holds a file that cannot be imported under its own name
+_RELATIVE_IMPORT = re.compile(r"from[ \t]+(\.+)[\w. \t]*import\b")
 
 
 class Given:
@@ -124,7 +125,7 @@ class Work:
     def _name_of(self, file: str) -> str:
         """Return the name of a file when it is run: with its packages, if it imports from them."""
         *folders, stem = file.removesuffix(".py").removesuffix("/__init__").split("/")
-        dots = re.findall(r"(?m)^[^#\n]*?\bfrom\s+(\.+)", self._sources[file])
+        dots = _RELATIVE_IMPORT.findall(self._sources[file])
         levels = max(map(len, dots), default=0) - file.endswith("/__init__.py")
         plain = not any("." in part for part in (*folders, stem))
         if plain and (dots or file.endswith("/__init__.py")):
