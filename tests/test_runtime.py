@@ -185,6 +185,8 @@ CELLS = [
     "first = %time rows[0]\n!ls",
     "  import asyncio\n  count = await asyncio.sleep(0, count)",
     "this is (not Python",
+    "%%writefile mine.py\nONE = 1",
+    "import mine\ncount *= mine.ONE",
 ]
 
 

@@ -51,6 +51,10 @@ class Preparation:
             if secret := others - {test.key for test in public}:
                 seen = self._strip(secret, public, found, student) or seen
             self._narrow(seen, public, found, student)
+        if self.not_for_students:
+            self.warnings.append(
+                f"Students' code could read what is hidden: {self.not_for_students}"
+            )
 
     def finished(self, for_students: bool) -> Suite:
         """Return the suite, once every check has been prepared."""

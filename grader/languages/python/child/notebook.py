@@ -1,6 +1,7 @@
 """What Jupyter gives a notebook without being asked."""
 
 import builtins
+import re
 import sys
 from collections.abc import AsyncIterator
 from functools import cache
@@ -9,6 +10,7 @@ from types import ModuleType
 from typing import Any
 
 _DISPLAYED = "Audio", "HTML", "IFrame", "Image", "JSON", "Latex", "Markdown", "Math", "SVG", "Video"
+_WRITEFILE = re.compile(r"(?ms)^pass  # %%(?:write)?file +(\w[\w.-]*) *\n(.*?)(?=^# %% |\Z)")
 
 
 def display(*values: object, **options: object) -> None:
@@ -48,3 +50,8 @@ def act_as_jupyter() -> None:
     vars(package).update(display=module, get_ipython=lambda: None, __path__=[])
     vars(package).update(version_info=(9, 0, 0, ""), __version__="9.0.0")  # matplotlib asks
     sys.modules.update({"IPython": package, "IPython.display": module})
+
+
+def files_written_by(source: str) -> list[tuple[str, str]]:
+    """Return the name and text of each file that a `%%writefile` cell makes."""
+    return _WRITEFILE.findall(source) if "%%" in source else []

@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from grader.languages.python.child import dice
+from grader.languages.python.child.notebook import files_written_by
 from grader.languages.python.child.program import Program
 
 
@@ -82,6 +83,9 @@ class OnDisk(Program):
         for path, file in sources.items():
             self._write_source(path, file)
             self.names[os.path.normpath(os.path.join(self.folder, path))] = file
+            for name, text in files_written_by(self.files[file]):
+                if not (os.path.exists(name) or name in ("conftest.py", "__init__.py")):
+                    self.write(name, text.encode("utf-8", "backslashreplace"))
         for path, source in self._given.items():
             self.write(path, source.encode())
         sys.path[:0] = [os.path.normpath(os.path.join(self.folder, one)) for one in imports_from]
