@@ -180,7 +180,7 @@ def test_student_code_reaches_nothing(tmp_path):
 def test_doctor_and_consent(tmp_path):
     assert run("doctor", *JAVA).stdout.count("stopped") == 13
     lines = run("doctor", *JAVA, env={"MAZE_GRADER_SANDBOX": "portable"}, status=1).stdout
-    assert lines.count("NOT STOPPED") == 8  # all but the environment and the three limits
+    assert lines.count("NOT STOPPED") == 9  # all but the environment and the three limits
     folder = write(tmp_path / "class", {"a": RIGHT})
     for mode in ("no-landlock", "portable"):
         env, out = {"MAZE_GRADER_SANDBOX": mode}, tmp_path / mode

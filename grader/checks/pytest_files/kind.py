@@ -132,15 +132,8 @@ class Pytest(CheckKind):
         if test.sets_score and not (failure and (failure.fatal or failure.mistake in _NO_CREDIT)):
             failure = _by_its_own_score(test, label, failure, student, trace)
         if failure and test.hide_errors:
-            trace.details, told = "", failure
-            failure = Failure(
-                f"{label}: {quote(test.hide_errors)}", "a failed test", cause=told.cause
-            )
-            failure.discreet, failure.forgivable, failure.remedy = (
-                True,
-                told.forgivable,
-                told.remedy,
-            )
+            trace.details = ""
+            failure = _saying_only(f"{label}: {quote(test.hide_errors)}", failure)
         if failure:
             raise failure
 
@@ -187,10 +180,8 @@ class Pytest(CheckKind):
             student.close()
             student.memo[self, hidden] = failure
             raise
-        student.memo[self, hidden], earlier = (
-            student.run,
-            student.memo.get((self, hidden, "ran"), []),
-        )
+        student.memo[self, hidden] = student.run
+        earlier = student.memo.get((self, hidden, "ran"), [])
         for test in list(earlier) if again else ():
             with suppress(Failure):
                 student.allow(test.timeout)
@@ -233,6 +224,13 @@ def _would_be_left_out(failure: Failure) -> bool:
         failure.raised("ModuleNotFoundError") or failure.cause.kind == "wall"
     )
     return failure.stops_loading and not lesser
+
+
+def _saying_only(message: str, failure: Failure) -> Failure:
+    discreet = Failure(message, "a failed test", cause=failure.cause)
+    discreet.discreet = True
+    discreet.forgivable, discreet.remedy = failure.forgivable, failure.remedy
+    return discreet
 
 
 def _by_its_own_score(
