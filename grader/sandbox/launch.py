@@ -108,9 +108,12 @@ class Sandbox:
         if self.scratch:
             self.scratch.remove()
 
-    def _start(self, greeting: object) -> Process:
+    def _empty_scratch(self) -> None:
         if self.scratch:
             self.scratch.empty()
+
+    def _start(self, greeting: object) -> Process:
+        self._empty_scratch()
         if self._forks:
             process = self._fork()
         elif self.policy.command:
@@ -130,6 +133,7 @@ class Sandbox:
                 self._server = _popen(_helper(), far_end.fileno()), channel
             channel.sendall(self._orders)
             _expect_ready(_read_answer(channel.fileno()))
+            self._empty_scratch()  # so that its first child finds what the others do
         _, channel = self._server
         (child_reads, writing), (reading, child_writes) = os.pipe(), os.pipe()
         with suppress(ConnectionError):  # reading the answer will show that it has gone
