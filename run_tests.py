@@ -16,7 +16,7 @@ if not python.exists():
 for step in (
     ["pip", "install", "--quiet", "--editable", ".[dev]"],
     ["compileall", "-q", "grader"],  # the tests start the command a thousand times
-    ["pytest", "-n3", "--dist=loadfile", "-m", "not slow", *sys.argv[1:]],
+    ["pytest", "-n4", "--dist=loadfile", "-m", "not slow", *sys.argv[1:]],
 ):
     if status := subprocess.call([python, "-m", *step], cwd=ROOT):
         sys.exit(status)

@@ -14,6 +14,7 @@ from support import (
     grade,
     only_linux,
     refusal,
+    rubric,
     stored,
     tool,
     write,
@@ -33,11 +34,17 @@ def client():
         yield client
 
 
-def test_results_are_the_local_ones_even_if_a_worker_is_killed(client, tmp_path):
-    local = grade(SAMPLES, tmp_path / "local")
-    assert grade(SAMPLES, tmp_path / "calm", "--cluster", client.scheduler.address) == local
+@pytest.fixture
+def hasty(tmp_path):
+    """The option for a rubric under which the sample that loops is soon stopped."""
+    return "--assignment", rubric(tmp_path, "limits: {cpu_seconds: 0.3}")
+
+
+def test_results_are_the_local_ones_even_if_a_worker_is_killed(client, hasty, tmp_path):
+    local, remote = grade(SAMPLES, tmp_path / "local", *hasty), client.scheduler.address
+    assert grade(SAMPLES, tmp_path / "calm", *hasty, "--cluster", remote) == local
     victim = psutil.Process(min(client.run(lambda: __import__("os").getpid()).values()))
-    options = "--out", tmp_path / "out", "--seed", "test", "--cluster", client.scheduler.address
+    options = "--out", tmp_path / "out", "--seed", "test", *hasty, "--cluster", remote
     with subprocess.Popen(command("grade", SAMPLES, *options)) as grader:
         while len(list(tmp_path.glob("out/.store/graded/*.json"))) < 3:
             assert grader.poll() is None
@@ -48,12 +55,12 @@ def test_results_are_the_local_ones_even_if_a_worker_is_killed(client, tmp_path)
     assert stored(tmp_path / "out") == local
 
 
-def test_a_worker_without_guards_is_refused(client, tmp_path):
+def test_a_worker_without_guards_is_refused(client, hasty, tmp_path):
     weaken = lambda: __import__("os").environ.update(MAZE_GRADER_SANDBOX="portable")  # noqa: E731
     client.run(weaken, workers=list(client.nthreads())[:1])
-    options = "--out", tmp_path, "--cluster", client.scheduler.address
+    options = "--out", tmp_path / "out", *hasty, "--cluster", client.scheduler.address
     assert "cannot be kept from files" in refusal("grade", SAMPLES, *options)
-    results = grade(SAMPLES, tmp_path, *options[2:], "--allow-unconfined")
+    results = grade(SAMPLES, *options[1:], "--allow-unconfined")
     assert {"seccomp" in result["guards"] for result in results.values()} == {True, False}
 
 

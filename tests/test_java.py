@@ -262,7 +262,9 @@ def test_the_gate_counts_the_same_steps():
 
 
 @pytest.mark.slow
-def test_the_assignment_and_its_samples_hold():
-    assert run("verify", *JAVA, cwd=ROOT).stdout.count("ok    sample") == len(
-        os.listdir(JAVA_SAMPLES)
-    )
+def test_the_assignment_and_its_samples_hold(tmp_path):
+    """With half the time, since one sample loops in every check on every seed."""
+    text = f"samples: {JAVA_SAMPLES}.yaml\nlimits: {{cpu_seconds: 1.5}}"
+    hasty = rubric(tmp_path, text, "maze-pset-java", repair=True)
+    output = run("verify", "--assignment", hasty).stdout
+    assert output.count("ok    sample") == len(os.listdir(JAVA_SAMPLES))
