@@ -178,6 +178,36 @@ def test_value():
     assert (failed_tests(result), result["flags"]) == (["test_fast"], [])
 
 
+SPINS = """import time
+def f():
+    end = time.process_time() + {}
+    while time.process_time() < end: pass"""
+
+
+def slow_course(folder, top=""):
+    files = {"test_it.py": "import lab\ndef test_it(): lab.f()", "starter/lab.py": ""}
+    return course(folder, ONE_FILE, files | {"solution/lab.py": SPINS.format(0.9)}, top)
+
+
+@pytest.mark.slow
+def test_where_the_solution_is_slow_work_gets_four_times_as_long(tmp_path):
+    own = slow_course(tmp_path / "course")
+    work = {"slower/lab.py": SPINS.format(2.5), "slowest/lab.py": SPINS.format(9)}
+    results = grade(write(tmp_path / "class", work), tmp_path / "out", *own)
+    assert (results["slower"]["score"], results["slowest"]["score"]) == (10, 0)
+    assert "4 times what the model solution takes" in said(results["slowest"])
+    again = run("grade", tmp_path / "class", "--out", tmp_path / "out", *own)
+    assert "0 had to be run" in again.stderr
+    run("init", tmp_path / "starter", *own)
+    starter = write(tmp_path / "starter", {"lab.py": SPINS.format(2.5)})
+    assert check(".", cwd=starter)["score"] == 10
+
+
+def test_a_limit_that_the_solution_cannot_keep_is_refused(tmp_path):
+    own = slow_course(tmp_path, "limits: {cpu_seconds: 0.2}")
+    assert "even the solution goes past a limit" in refusal("check", tmp_path / "solution", *own)
+
+
 CELLS = [
     "%matplotlib inline\nfrom IPython.display import Markdown, clear_output\nimport csv",
     "%time rows = list(csv.reader(open('birds.csv')))",

@@ -134,8 +134,12 @@ class Student(Protocol):
     def ask(self, operation: str, *arguments: object, expect: object = object) -> Any:
         """Call a function of a driver and return its result, which must have that shape."""
 
-    def allow(self, timeout: float | None) -> None:
-        """Give the next calls time of their own: so many seconds, or else the usual limits."""
+    @property
+    def seconds_spent(self) -> float:
+        """The CPU and waiting since `allow`. Time in the queue for a core does not count."""
+
+    def allow(self, timeout: float | None, at_least: float = 0) -> None:
+        """Give the next calls time of their own: `timeout`, or else the limits or `at_least`."""
 
     def ask_to_load(self, operation: str, *arguments: object, expect: object = object) -> Any:
         """Do as `ask` does, with the longer time that top-level code is allowed."""

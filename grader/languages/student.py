@@ -26,8 +26,8 @@ _EFFORT_OF_A_CALL, _EFFORT_OF_A_START = 45, 10_000
 class _Time:
     """The time that one check, or one test, has left."""
 
-    def __init__(self, limits: Limits, timeout: float | None = None) -> None:
-        self.allowance = Allowance.of(limits)
+    def __init__(self, limits: Limits, timeout: float | None = None, at_least: float = 0) -> None:
+        self.allowance = Allowance.of(limits, at_least)
         self.overrun: Failure | None = None  # the first
         self._limits = limits
         if timeout:
@@ -164,8 +164,12 @@ class SandboxedStudent:
         if case and kind.shares_points:
             self.allow(case.timeout)
 
-    def allow(self, timeout: float | None) -> None:
-        self._time = _Time(self.loader.assignment.limits, timeout)
+    @property
+    def seconds_spent(self) -> float:
+        return self._time.allowance.spent
+
+    def allow(self, timeout: float | None, at_least: float = 0) -> None:
+        self._time = _Time(self.loader.assignment.limits, timeout, at_least)
         if self._child.connection:
             self._child.connection.watchdog.allowance = self._time.allowance
 

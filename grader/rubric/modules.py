@@ -7,6 +7,8 @@ from pathlib import Path
 from grader.core.files import read_folder
 from grader.core.node import Node
 
+_TIMES = "cpu_seconds", "wall_seconds"
+
 
 class Modules:
     """Unless they are listed, they are the files and packages of the starter and the solution."""
@@ -25,6 +27,7 @@ class Modules:
         listed = [entry.text() for entry in root.get("modules", []).sequence()]
         names = {name for file in self._files for name in file[:-3].split("/")} - {"__init__"}
         self.modules = sorted(listed or names - self.provided)
+        self.has_set_times = any(key in root.get("limits", {}) for key in _TIMES)
         # What the checks learn as they are prepared, so that no public one is given it:
         self.hidden_tests: dict[Path, set[tuple[str, int]]] = {}  # by file
         self.hidden_reads: set[Path] = set()

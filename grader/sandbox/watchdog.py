@@ -26,15 +26,16 @@ class Allowance:
     cpu_left: float
     wait_left: float
     timeout: float = math.inf  # for both together in one call, as a test may set for itself
+    spent: float = 0  # of both together
 
     @classmethod
-    def of(cls, limits: Limits) -> "Allowance":
+    def of(cls, limits: Limits, at_least: float = 0) -> "Allowance":
         """Return all that a check may use."""
         return cls(
-            limits.cpu_seconds,
-            limits.wall_seconds,
-            limits.item_cpu_seconds,
-            limits.item_wall_seconds,
+            max(limits.cpu_seconds, at_least),
+            max(limits.wall_seconds, at_least),
+            max(limits.item_cpu_seconds, at_least),
+            max(limits.item_wall_seconds, at_least),
         )
 
 
@@ -85,6 +86,7 @@ class Watchdog:
                 cpu, memory = _usage(family)
                 cpu = max(cpu, before)
                 allowance.cpu_left -= cpu - before
+                allowance.spent += cpu - before
                 if self.call != seen or not seen % 2:
                     call_cpu = call_wait = 0.0
                 elif cpu > before:
@@ -94,6 +96,7 @@ class Watchdog:
                 elif not any(map(_wants_a_core, family)):
                     call_wait += _TICK
                     allowance.wait_left -= _TICK
+                    allowance.spent += _TICK
                 if memory > self._memory:
                     self.verdict = "memory"
                 elif call_cpu + call_wait > allowance.timeout:

@@ -22,6 +22,7 @@ from grader.api import (
     quote,
 )
 from grader.checks.pytest_files.preparing import Preparation
+from grader.checks.pytest_files.rehearsal import TIMES_THE_SOLUTION
 from grader.checks.pytest_files.session import Verdict, collect, run_test
 from grader.checks.pytest_files.suite import LISTING, Suite, Test, read_listing
 from grader.checks.pytest_files.tampering import first_reach
@@ -81,7 +82,8 @@ class Pytest(CheckKind):
         self.hidden = all(test.visibility for test in self._preparation.suite.tests)
 
     def settled(self) -> Iterator[str]:
-        yield repr((self.suite.file, self.suite.home, self.suite.tests, self.suite.public_files))
+        tests = [test._replace(least_seconds=0) for test in self.suite.tests]  # which is measured
+        yield repr((self.suite.file, self.suite.home, tests, self.suite.public_files))
 
     def handed_out(self, hidden: bool) -> Handout:
         suite, preparation = self.suite, self._preparation
@@ -124,7 +126,7 @@ class Pytest(CheckKind):
             reach = first_reach(student.found, self.suite.file)
             trace.flags += [Flag("reaches-into-tests", reach)] if reach else []
         self._load(student, case.hidden, again=trace.purpose == "grade")
-        student.allow(test.timeout)
+        student.allow(test.timeout, test.least_seconds)
         label = quote(f"{test.name} ({trace.title.rstrip('.')})" if trace.title else test.name)
         failure = self._run(test, label, student, trace)
         if not (failure and failure.fatal):
@@ -141,7 +143,13 @@ class Pytest(CheckKind):
         try:
             run = run_test(test, student)
         except Failure as fault:
-            failure = fault.advised(f"That was in {label}.", root=fault.cause_key)
+            advice = f"That was in {label}."
+            if test.least_seconds and fault.cause and fault.cause.kind in ("cpu", "wall"):
+                advice += (
+                    f" That test is slow, so the limit rose to {TIMES_THE_SOLUTION} times what the "
+                    "model solution takes, where that is more."
+                )
+            failure = fault.advised(advice, root=fault.cause_key)
             # Top-level code that a test runs on purpose is the work itself, and is not stray.
             is_the_work = self.suite.runs_scripts or not self.suite.takes_names
             failure.forgivable = not (is_the_work and _would_be_left_out(fault))
@@ -184,7 +192,7 @@ class Pytest(CheckKind):
         earlier = student.memo.get((self, hidden, "ran"), [])
         for test in list(earlier) if again else ():
             with suppress(Failure):
-                student.allow(test.timeout)
+                student.allow(test.timeout, test.least_seconds)
                 run_test(test, student)
             if student.memo[self, hidden] != student.run:
                 earlier.remove(test)

@@ -34,7 +34,10 @@ def under_plain_pytest(
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 (folder / path).write_bytes(content)
                 (folder / path).chmod(0o755)
-            tests = [(*test.key, test.name, test.timeout or seconds) for test in waiting]
+            tests = [
+                (*test.key, test.name, test.timeout or seconds + test.least_seconds)
+                for test in waiting
+            ]
             Path(top, "orders").write_text(json.dumps([tests, seconds, str(log)]))
             log.touch()
             _run_pytest(suite.file, folder, layout.imports_from, Path(top, "orders"))

@@ -22,6 +22,7 @@ class Preparation:
         self._node, self._course, self._hidden_until = node, course, hidden_until
         self.reading = Reading(node["file"], node.get("data", []).sequence(), course)
         self.suite, self._origins = self.reading.suite()
+        self.suite.has_set_times = course.has_set_times
         self.not_for_students = ""  # why it cannot be handed out
         self.warnings: list[str] = []
         self._needed: set[str] = set()  # by the public tests, even if hidden ones read them too
@@ -112,6 +113,7 @@ class Preparation:
                 name=test.name if test.name in names else f"{test.function}[{test.number + 1}]",
                 visibility=test.visibility or self._hidden_until,
                 allows_wildcards=verdicts.get(test.key) == "wildcard",
+                least_seconds=seen.least_seconds.get(test.key, 0),
             )
             for test in self._selected(seen.tests)
             if verdicts.get(test.key) != "skipped"

@@ -28,6 +28,10 @@ def __getattr__(name):
     return globals().setdefault(name, _Anything(__name__=name))
 """
 _NO_MODULE = re.compile(r"No module named '(\w+)")
+_PATIENCE = 60  # seconds for the solution on one test, unless the assignment sets the limits
+TIMES_THE_SOLUTION = 4  # how much slower than it right work may be
+_SLOW = 0.5  # seconds; for a quicker solution the usual limits allow that already
+_PAST_A_LIMIT = "cpu", "wall", "memory", "disk"
 
 
 @dataclass
@@ -37,6 +41,7 @@ class Rehearsal:
     tests: list[Test] = field(default_factory=list)  # all that count in the file
     problem: str = ""  # why those cannot be graded
     verdicts: dict[Key, Verdict] = field(default_factory=dict)  # of those that were run
+    least_seconds: dict[Key, float] = field(default_factory=dict)  # of the slow ones
     opened: set[str] = field(default_factory=set)
     may_open_more: bool = False  # in a process of its own, where that cannot be seen
 
@@ -68,6 +73,11 @@ class Rehearsal:
                     f"{name} does what the sandbox forbids, so no student could pass: "
                     f"{quote(said)} Tests can use only their own folder and no network, and start "
                     "processes only if they import subprocess. Change it, or leave it out."
+                )
+            elif self.solved and run is not self.loading and run.error in _PAST_A_LIMIT:
+                return (
+                    f"in {name} even the solution goes past a limit, so right work would fail: "
+                    f"{quote(said)} Raise `limits`, mend the solution, or leave the test out."
                 )
         return ""
 
@@ -108,10 +118,15 @@ def rehearse(
         return seen
     seen.tests = [Test(**test) for test in listed]
     note_opened()
+    patience = _PATIENCE if seen.solved and not suite.has_set_times else 0
     for test in to_run(seen):
         run = student.run
-        student.allow(test.timeout)
+        student.allow(test.timeout, patience)
         verdict = seen.verdicts[test.key] = _caught(partial(run_test, test, student))
+        if verdict.error in _PAST_A_LIMIT:
+            break
+        if patience and not test.timeout and student.seconds_spent > _SLOW:
+            seen.least_seconds[test.key] = round(TIMES_THE_SOLUTION * student.seconds_spent, 1)
         if student.run != run or verdict.verdict == "broken":
             if not seen.solved or begin().verdict != "passed":
                 break
@@ -124,4 +139,6 @@ def _caught(action: Callable[[], Verdict]) -> Verdict:
     try:
         return action()
     except Failure as failure:
-        return Verdict("error", failure.message, error=failure.cause.type if failure.cause else "")
+        cause = failure.cause
+        error = (cause.kind if cause.kind in _PAST_A_LIMIT else cause.type) if cause else ""
+        return Verdict("error", failure.message, error=error)

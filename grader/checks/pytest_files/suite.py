@@ -23,6 +23,7 @@ class Test(NamedTuple):
     visibility: str  # "" if it is public
     hide_errors: str  # what is said in place of why it failed
     allows_wildcards: bool = False  # the solution itself gives it a value that equals anything
+    least_seconds: float = 0  # that it is allowed, since the solution is slow on it
 
     @property
     def key(self) -> Key:
@@ -40,6 +41,7 @@ class Suite:
     starts_processes: bool = False
     runs_scripts: bool = False  # a test itself has top-level code run, so that is the work
     takes_names: bool = True  # from the student's modules; if not, only top-level code is tested
+    has_set_times: bool = False  # so a slow solution does not raise the limits
     tests: list[Test] = field(default_factory=list)  # those that count
     public_files: dict[str, bytes] = field(default_factory=dict)
 
