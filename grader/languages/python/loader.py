@@ -138,7 +138,7 @@ class PythonLoader(Loader):
         return said
 
     def leaves_nothing(self, child: Child) -> bool:
-        return self._inert and child.exchange(_repeated_request(".leaves_nothing")) is True
+        return self._inert and child.exchange(_repeated_request(".leaves_nothing")) == "Y"
 
     def pardons(self, failure: Failure, hidden: bool) -> list[Pardon]:
         frames = self.own_frames(failure.cause) if failure.cause else []

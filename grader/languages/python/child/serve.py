@@ -82,7 +82,7 @@ class Server(Resident):
         ours: dict[str, Callable[..., object]] = {
             ".receive": type(program).receive,
             ".load": self._load,
-            ".leaves_nothing": type(program).leaves_nothing,
+            ".leaves_nothing": lambda program: "Y" if program.leaves_nothing() else "N",
         }
         while True:
             name, *arguments = wire.receive()
