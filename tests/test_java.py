@@ -111,7 +111,9 @@ def test_chance_and_hash_order_give_the_same_walks_every_time(tmp_path):
         "reference": "java.util.function.Supplier<java.util.Random> s = java.util.Random::new;"
         "java.util.Collections.shuffle(doors, s.get());",
         "hash-set": "doors = new ArrayList<>(new java.util.HashSet<>(doors));",
-        "set-of": "doors = new ArrayList<>(java.util.Set.copyOf(doors));",
+        "hash-set-of": "doors = new ArrayList<>(java.util.Set.copyOf(doors));",
+        "hash-of-given": "java.util.Collections.rotate(doors, Direction.NORTH.hashCode() % 7);",
+        "hash-of-own": "enum E { A } java.util.Collections.rotate(doors, E.A.hashCode() % 7);",
     }
     first = "Direction choice = doors"
     students = {n: changed(RIGHT, SOLVER, first, f"{code} {first}") for n, code in orders.items()}
@@ -122,7 +124,7 @@ def test_chance_and_hash_order_give_the_same_walks_every_time(tmp_path):
     for name in orders:
         assert one[name]["items"][3] == two[name]["items"][1], name
         assert scores(one[name], "before_gate") == FULL
-        assert ("random-choices" in one[name]["flags"]) == ("set" not in name), name
+        assert ("random-choices" in one[name]["flags"]) == ("hash" not in name), name
 
 
 @pytest.mark.slow

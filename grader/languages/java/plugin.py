@@ -89,14 +89,11 @@ class Java(Language):
             f"-Dmazegrader.sleep={int(limits.wall_seconds * 1000)}",
             "-Xmn4m",  # garbage reuses the same few pages
             "-ea",  # as in Python, and under JUnit
-            # Identity hashes differ, as in any JVM, but are counted out and so come again.
-            "-XX:+UnlockExperimentalVMOptions",
-            "-XX:hashCode=3",
             # Compiled early, these would keep the order that Surroundings.fixOrders replaces.
             "-XX:CompileCommand=quiet",
             *(
-                f"-XX:CompileCommand=exclude,java.util.ImmutableCollections${iterator}::*"
-                for iterator in ("Set12$1", "SetN$SetNIterator", "MapN$MapNIterator")
+                f"-XX:CompileCommand=exclude,java.util.ImmutableCollections${name}::*"
+                for name in ("Set12", "Set12$1", "SetN$SetNIterator", "MapN$MapNIterator")
             ),
         )
 

@@ -4,7 +4,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.lang.reflect.Field;
 import java.nio.charset.StandardCharsets;
 import java.security.SecureRandom;
 import java.util.Collections;
@@ -56,40 +55,20 @@ public final class Surroundings {
     /** Fixes the order of `Set.of` and `Map.of`, which the JDK draws from the clock at its start. */
     static void fixOrders() throws ClassNotFoundException {
         Class<?> owner = Class.forName("java.util.ImmutableCollections");
-        overwrite(owner, "SALT32L", null, 0L);
-        overwrite(owner, "REVERSE", null, true);
+        Memory.overwrite(owner, "SALT32L", null, 0L);
+        Memory.overwrite(owner, "REVERSE", null, true);
     }
 
-    /** Has a hash table hold an enum's constants in their own order, whatever has run before. */
+    /**
+     * Gives each constant of an enum a hash that depends on its place alone, not on what has run
+     * before. The hashes are far apart, as in any JVM, and a HashMap holds them in their own order.
+     */
     static void fixHashes(Class<?> kind) {
         for (Object constant : kind.getEnumConstants()) {
-            int next;
-            do {
-                next = System.identityHashCode(new Object()) + 1;
-            } while (((next ^ next >>> 16) - ((Enum<?>) constant).ordinal()) % BUCKETS != 0);
-            System.identityHashCode(constant);
+            int place = ((Enum<?>) constant).ordinal();
+            int far = (place + 1) * 0x9E3779B9 >>> 1;
+            Memory.giveHash(constant, far & -BUCKETS | (place ^ far >>> 16) & BUCKETS - 1);
         }
-    }
-
-    /** Sets a field of the JDK's, static if there is no object. Nothing else can set a final one. */
-    private static void overwrite(Class<?> owner, String name, Object object, Object value) {
-        PrintStream errors = System.err;
-        try {
-            System.setErr(new PrintStream(OutputStream.nullOutputStream())); // for the JDK's warning
-            Class<?> kind = Class.forName("sun.misc.Unsafe");
-            Field instance = kind.getDeclaredField("theUnsafe");
-            instance.setAccessible(true);
-            Object unsafe = instance.get(null);
-            Field field = owner.getDeclaredField(name);
-            String sort = object == null ? "static" : "object";
-            Object offset = kind.getMethod(sort + "FieldOffset", Field.class).invoke(unsafe, field);
-            Object base = object != null ? object : kind.getMethod("staticFieldBase", Field.class).invoke(unsafe, field);
-            kind.getMethod(value instanceof Long ? "putLong" : "putBoolean", Object.class, long.class, field.getType())
-                    .invoke(unsafe, base, offset, value);
-        } catch (ReflectiveOperationException | RuntimeException laidOutOtherwise) {
-            // In such a JDK this varies from run to run, as it does outside the grader.
-        }
-        System.setErr(errors);
     }
 
     /** Puts all back as at the start of a run, keeping so many bytes of what it prints. */
@@ -156,7 +135,7 @@ public final class Surroundings {
     public static ThreadLocalRandom current() {
         ThreadLocalRandom current = ThreadLocalRandom.current();
         if (!threadSeeded) {
-            overwrite(Thread.class, "threadLocalRandomSeed", Thread.currentThread(), draw().nextLong());
+            Memory.overwrite(Thread.class, "threadLocalRandomSeed", Thread.currentThread(), draw().nextLong());
             threadSeeded = true;
         }
         return current;
