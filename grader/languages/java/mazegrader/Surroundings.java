@@ -66,8 +66,9 @@ public final class Surroundings {
     static void fixHashes(Class<?> kind) {
         for (Object constant : kind.getEnumConstants()) {
             int place = ((Enum<?>) constant).ordinal();
-            int far = (place + 1) * 0x9E3779B9 >>> 1;
-            Memory.giveHash(constant, far & -BUCKETS | (place ^ far >>> 16) & BUCKETS - 1);
+            int high = (((place + 1) * 0x9E3779B9) >>> 1) / BUCKETS * BUCKETS;
+            int low = (place ^ (high >>> 16)) % BUCKETS; // a HashMap folds the upper half in again
+            Memory.giveHash(constant, high + low);
         }
     }
 
