@@ -128,6 +128,25 @@ def test_chance_and_hash_order_give_the_same_walks_every_time(tmp_path):
 
 
 @pytest.mark.slow
+def test_a_hash_is_given_even_while_garbage_is_collected(tmp_path):
+    source = """package mazegrader;
+    class Many { public static void main(String[] arguments) {
+        int missed = 0;
+        for (int n = 0; n < 300_000; n++) {
+            Object object = new Object();
+            Memory.giveHash(object, 7);
+            missed += object.hashCode() == 7 ? 0 : 1;
+        }
+        System.out.print(missed);
+    } }"""
+    write(tmp_path, {"Many.java": source})
+    ours = ROOT / "grader/languages/java/mazegrader/Memory.java"
+    shell([jdk_tool("javac"), "-d", tmp_path, ours, tmp_path / "Many.java"])
+    options = "-Xmn4m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", tmp_path
+    assert shell([jdk_tool("java"), *options, "mazegrader.Many"]).stdout == "0"
+
+
+@pytest.mark.slow
 def test_a_library_is_asked_for_then_used_and_handed_out(wheel, tmp_path):
     source = "package junit.framework; public class Assert { public static void fail() {} }"
     write(tmp_path, {"Assert.java": source})

@@ -47,12 +47,11 @@ final class Memory {
         }
     }
 
-    /** Gives an object its identity hash, unless it has one, by which a table may already hold it. */
+    /** Gives an object this identity hash, not 0, unless a table may already hold it by another. */
     static void giveHash(Object object, int hash) {
         try {
-            long header = header(object);
-            boolean unlocked = (header & 3) == 1;
-            if (hashAt >= 0 && unlocked && (header >>> hashAt & HASH_BITS) == 0) {
+            // The swap fails if a collection has aged the object since its header was read.
+            for (long header = header(object); canTakeHash(header); header = header(object)) {
                 unsafe.getClass()
                         .getMethod("compareAndSwapLong", Object.class, long.class, long.class, long.class)
                         .invoke(unsafe, object, 0L, header, header | (long) hash << hashAt);
@@ -60,6 +59,11 @@ final class Memory {
         } catch (ReflectiveOperationException | RuntimeException laidOutOtherwise) {
             // Such a JDK is left alone.
         }
+    }
+
+    private static boolean canTakeHash(long header) {
+        boolean unlocked = (header & 3) == 1;
+        return hashAt >= 0 && unlocked && (header >>> hashAt & HASH_BITS) == 0;
     }
 
     private static long header(Object object) throws ReflectiveOperationException {
