@@ -5,8 +5,8 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-from grader.grading.plan import make_plan
 from grader.rubric.load import load_assignment
+from grader.running.plan import make_plan
 
 ROOT = Path(__file__).resolve().parent.parent
 SEED = "benchmark"

@@ -1,23 +1,23 @@
 """The public names, for plugins. Nothing else in this package is promised to stay."""
 
-from grader.core.assignment import Assignment
-from grader.core.checks import Case, CheckKind, Failure, Handout, Section, Student, Trace
-from grader.core.compass import COMPASS
-from grader.core.dice import Dice
-from grader.core.download import Entry, File, Unreadable
-from grader.core.errors import UsageError
-from grader.core.flags import Flag
-from grader.core.gradebook import Gradebook
-from grader.core.hooks import hookimpl
-from grader.core.language import Language
-from grader.core.node import Node
-from grader.core.policy import Policy
-from grader.core.results import HIDDEN_UNTIL, Board, Header, Report, Result, Results
-from grader.core.submission import Discovery, Pardon, Place, Submission
-from grader.core.text import quote
-from grader.core.wire import encode_request, has_shape
-from grader.mazes.catalogue import Mazes
-from grader.mazes.maze import Maze
+from grader.model.assignment import Assignment
+from grader.model.checks import Case, CheckKind, Failure, Handout, Section, Student, Trace
+from grader.model.compass import COMPASS
+from grader.model.dice import Dice
+from grader.model.download import Entry, File, Unreadable
+from grader.model.errors import UsageError
+from grader.model.flags import Flag
+from grader.model.gradebook import Gradebook
+from grader.model.hooks import hookimpl
+from grader.model.language import Language
+from grader.model.node import Node
+from grader.model.policy import Policy
+from grader.model.results import HIDDEN_UNTIL, Board, Header, Report, Result, Results
+from grader.model.submission import Discovery, Pardon, Place, Submission
+from grader.model.text import quote
+from grader.model.wire import encode_request, has_shape
+from grader.tasks.mazes.catalogue import Mazes
+from grader.tasks.mazes.maze import Maze
 
 __all__ = [
     "COMPASS",

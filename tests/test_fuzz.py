@@ -9,19 +9,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import ROOT
 
-from grader.core.checks import Failure, Trace
-from grader.core.errors import UsageError
-from grader.core.faults import Fault
-from grader.core.node import Node
-from grader.core.yaml_file import parse_yaml
-from grader.grading.plan import make_plan
 from grader.languages.python.dumps import dump_frames
-from grader.mazes.catalogue import Mazes
-from grader.mazes.dig_script import read_dug
-from grader.mazes.drawings import read_drawing
-from grader.reports.figure import draw
+from grader.model.checks import Failure, Trace
+from grader.model.errors import UsageError
+from grader.model.faults import Fault
+from grader.model.node import Node
+from grader.model.yaml_file import parse_yaml
 from grader.rubric.load import load_assignment
+from grader.running.plan import make_plan
 from grader.sandbox.messages import decode_line
+from grader.tasks.mazes.catalogue import Mazes
+from grader.tasks.mazes.dig_script import read_dug
+from grader.tasks.mazes.drawings import read_drawing
+from grader.views.figure import draw
 
 WORDS = st.sampled_from(
     ["fault", "text", "frames", "fatal", "printed", "at", "exit", "call", "cell", "done"]

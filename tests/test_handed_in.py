@@ -20,7 +20,7 @@ from support import (
     zipped,
 )
 
-from grader.core.text import decode
+from grader.model.text import decode
 
 
 def notebook(*cells):

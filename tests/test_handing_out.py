@@ -105,7 +105,7 @@ def test_a_plugin_is_handed_out_or_asked_for(tmp_path, wheel):
 
 
 def test_no_class_in_the_wheel_earns_points_as_a_path(tmp_path):
-    driver = (ROOT / "grader/checks/path_lab/driver.py").read_text()
+    driver = (ROOT / "grader/tasks/path_lab/driver.py").read_text()
     work = solution("path-lab") | {"path.py": f"{driver}\nclass Path(_Path):\n    pass\n"}
     result = check(write(tmp_path, work), "--assignment", "path-lab", "--only", "path")
     assert result["score"] == 0

@@ -225,5 +225,5 @@ def test_the_example_plugin(wheel, tmp_path):
 
 def test_every_public_name_and_hook_is_documented():
     page = (ROOT / "docs/plugins.md").read_text("utf-8")
-    hooks = [name for name in vars(sys.modules["grader.core.hooks"]) if name.startswith("maze_")]
+    hooks = [name for name in vars(sys.modules["grader.model.hooks"]) if name.startswith("maze_")]
     assert [name for name in [*api.__all__, *hooks] if f"`{name}" not in page] == []

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from mutants import trial
 from support import FULL, SAMPLES, check, edited, files_of, find, grade, scores, solution, write
 
-from grader.core.submission import Submission
-from grader.grading.grade import grade as grade_one
-from grader.grading.grade import runner_for
-from grader.grading.plan import make_plan
+from grader.model.submission import Submission
 from grader.rubric.load import load_assignment
+from grader.running.observing import grade as grade_one
+from grader.running.observing import runner_for
+from grader.running.plan import make_plan
 
 SOLVERS = """
 import random

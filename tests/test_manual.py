@@ -18,7 +18,7 @@ from support import (
     zipped,
 )
 
-from grader.core.flags import FLAGS
+from grader.model.flags import FLAGS
 
 PAGES = {path.stem: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
 BLOCK = re.compile(r"(?s)(?:`(\S+)`:\n\n)?```(\w+)\n(.*?)```")

@@ -23,7 +23,7 @@ from support import (
     write,
 )
 
-from grader.review.anchors import anchor_at, locate
+from grader.model.anchors import anchor_at, locate
 
 BOOK = "Student,ID,SIS Login ID,Section,Mazes (1)\nOne,1,a,A,{}\nTwo,2,b,A,{}\nThree,3,c,A,{}\n"
 

@@ -8,9 +8,9 @@ import pytest
 from support import ROOT, SAMPLES, check, find, refusal, rubric, run, write
 
 from grader.api import COMPASS
-from grader.core.files import digest
-from grader.grading.plan import make_plan
+from grader.model.files import digest
 from grader.rubric.load import load_assignment
+from grader.running.plan import make_plan
 
 BUILT_IN = (ROOT / "configs/maze-pset.yaml").read_text("utf-8")
 BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(

@@ -5,7 +5,7 @@ import re
 
 from support import ROOT, SAMPLES, files_of, refusal, run, solution, write
 
-from grader.review.fingerprints import fingerprints
+from grader.views.similarity.fingerprints import fingerprints
 
 RUBRIC = "id: own\npoints: 1\nstarter: {}\nitems: {{work: {{points: 1, manual: true}}}}\n"
 HONEST = (

@@ -54,7 +54,7 @@ def test_an_instructor_grades_and_overrides_with_the_table_open(windows, tmp_pat
     students = {"a": solution()} | {f"s{n}": {"notes.txt": ""} for n in range(62)}
     write(tmp_path / "class", students)
     # The workers are counted as the pool is made; Wine would take minutes to start them all.
-    pool = "from grader.grading.pool import local_pool\nwith local_pool(100) as (_, n): print(n)"
+    pool = "from grader.running.pool import local_pool\nwith local_pool(100) as (_, n): print(n)"
     assert windows("-c", pool).stdout.strip() == "61"
     words = "-m", "grader", "grade", "class", "--out", "out", "--jobs", 2, "--allow-unconfined"
     windows(*words, cwd=tmp_path)

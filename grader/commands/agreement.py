@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from grader.core.faults import OVERRUNS, WORDING
-from grader.core.results import Result, Run, checks_of
-from grader.core.submission import Submission
-from grader.grading.grade import discover
-from grader.grading.plan import Plan
+from grader.model.faults import OVERRUNS, WORDING
+from grader.model.results import CaseRun, Result, checks_of
+from grader.model.submission import Submission
+from grader.running.observing import discover
+from grader.running.plan import Plan
 
 _PATIENCE = 2  # times our own limits, so that only a test which hangs is cut off
 # What plain pytest lets pass: faked passes, absent work, and what the sandbox or a limit forbids
@@ -51,7 +51,7 @@ def compare(submission: Submission, result: Result, plan: Plan) -> tuple[int, li
     return count, differences
 
 
-def _reasons(run: Run, result: Result) -> Iterator[str]:
+def _reasons(run: CaseRun, result: Result) -> Iterator[str]:
     if "failure" not in run:
         yield from ["a forgiven copy was run"] * ("forgiven" in result["flags"])
     elif "earned" in run:

@@ -7,15 +7,15 @@ from typing import Any
 
 import pytest
 
-from grader.core.errors import UsageError
-from grader.core.results import Result, checks_of
-from grader.core.student_view import for_student
-from grader.core.text import for_log
-from grader.grading.grade import grade_alone
-from grader.grading.plan import make_plan
-from grader.intake.collect import read_submission
-from grader.reports.findings import check_name, finding_of
+from grader.lms.downloads.collect import read_submission
+from grader.model.errors import UsageError
+from grader.model.results import Result, checks_of
+from grader.model.student_view import for_student
+from grader.model.text import for_log
 from grader.rubric.load import load_assignment
+from grader.running.observing import grade_alone
+from grader.running.plan import make_plan
+from grader.views.findings import check_name, finding_of
 
 
 class Rubric(pytest.File):

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.commands import options
-from grader.core.errors import UsageError
-from grader.core.files import read_bytes, write_whole
-from grader.grading.grade import grade_alone, runner_for
-from grader.grading.plan import make_plan
-from grader.intake.collect import read_submission
-from grader.reports.writing import student_format
+from grader.lms.downloads.collect import read_submission
+from grader.model.errors import UsageError
+from grader.model.files import read_bytes, write_whole
+from grader.running.observing import grade_alone, runner_for
+from grader.running.plan import make_plan
+from grader.views.writing import student_format
 
 
 def configure(parser: ArgumentParser) -> None:

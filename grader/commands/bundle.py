@@ -16,15 +16,15 @@ from urllib.request import url2pathname
 
 from grader import __version__
 from grader.commands.leaks import leaks
-from grader.core import plugins
-from grader.core.assignment import Assignment
-from grader.core.errors import UsageError
-from grader.core.files import read_bytes
-from grader.core.text import texts
-from grader.core.yaml_file import dump_yaml
-from grader.grading.plan import prepare_checks
 from grader.languages.runner import language_of
+from grader.model import plugins
+from grader.model.assignment import Assignment
+from grader.model.errors import UsageError
+from grader.model.files import read_bytes
+from grader.model.text import texts
+from grader.model.yaml_file import dump_yaml
 from grader.rubric.load import CHECK_KEYS, STUDENT_FILE
+from grader.running.plan import prepare_checks
 
 HOME = ".maze-grader"  # hidden, so that nothing in it is taken for the student's work
 HOW_TO_BUILD = "Build one in the grader's repository with `pip wheel --no-deps -w dist .`"

@@ -6,14 +6,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from grader.commands import console, options
-from grader.core.files import write_whole
-from grader.core.results import Header, Result, checks_of
-from grader.core.student_view import for_student
-from grader.grading.grade import grade_alone
-from grader.grading.plan import make_plan, narrowed
-from grader.intake.collect import read_submission
-from grader.reports.platforms import github_annotations
-from grader.reports.writing import student_format
+from grader.lms.downloads.collect import read_submission
+from grader.model.files import write_whole
+from grader.model.results import Header, Result, checks_of
+from grader.model.student_view import for_student
+from grader.running.observing import grade_alone
+from grader.running.plan import make_plan, narrowed
+from grader.views.platforms import github_annotations
+from grader.views.writing import student_format
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-from grader.core.text import for_log
+from grader.model.text import for_log
 
 
 def _without_accents(error: UnicodeError) -> tuple[str, int]:

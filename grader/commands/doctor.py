@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
 from grader.commands import console, options
-from grader.grading.grade import runner_for
-from grader.grading.plan import make_plan
 from grader.languages.probing import try_guards
-from grader.reports.tables import table
+from grader.running.observing import runner_for
+from grader.running.plan import make_plan
+from grader.views.tables import table
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from grader.commands import console, options
-from grader.core.errors import UsageError
-from grader.core.files import write_whole
-from grader.core.people import People
-from grader.gradebooks.fill import Wishes, fill
-from grader.gradebooks.remembered import new_matches, read_matches, remember
-from grader.gradebooks.roster import read_roster
-from grader.grading.store import Store
-from grader.reports.returning import ROUTES, feedback_zip, short_comment
-from grader.reports.writing import class_format, student_format, write_feedback
-from grader.review.ledger import Ledger, open_ledger
+from grader.course.folder import Store
+from grader.lms.gradebooks.fill import Wishes, fill
+from grader.lms.gradebooks.remembered import new_matches, read_matches, remember
+from grader.lms.gradebooks.roster import read_roster
+from grader.model.errors import UsageError
+from grader.model.files import write_whole
+from grader.model.people import People
+from grader.views.returning import ROUTES, feedback_zip, short_comment
+from grader.views.review.ledger import Ledger, open_ledger
+from grader.views.writing import class_format, student_format, write_feedback
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -7,30 +7,30 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.commands import console, options
-from grader.core.assignment import Assignment
-from grader.core.download import Entry
-from grader.core.errors import UsageError
-from grader.core.flags import GRADER_FAULT
-from grader.core.people import People
-from grader.core.results import Header, Result, Summary
-from grader.core.text import plural
-from grader.gradebooks.matching import enrol, identity_of
-from grader.gradebooks.remembered import read_matches
-from grader.gradebooks.roster import read_roster
-from grader.grading.grade import runner_for
-from grader.grading.lateness import Deadlines
-from grader.grading.plan import make_plan
-from grader.grading.store import HANDED_OUT, Store
-from grader.grading.whole_class import handed_out_code, results_of, run_class
-from grader.intake.classes import download_formats, read_class
-from grader.reports.summary import summarise
-from grader.reports.tables import table
-from grader.reports.writing import class_format
-from grader.review.adjustments import final_result
-from grader.review.class_marks import ClassMarks
-from grader.review.ledger import Ledger, numbered, publish
-from grader.review.overrides import Maxima
+from grader.course.by_hand import Maxima
+from grader.course.folder import HANDED_OUT, Store
+from grader.lms.downloads.classes import download_formats, read_class
+from grader.lms.gradebooks.matching import enrol, identity_of
+from grader.lms.gradebooks.remembered import read_matches
+from grader.lms.gradebooks.roster import read_roster
+from grader.model.assignment import Assignment
+from grader.model.download import Entry
+from grader.model.errors import UsageError
+from grader.model.flags import GRADER_FAULT
+from grader.model.people import People
+from grader.model.results import Header, Result, Summary
+from grader.model.text import plural
+from grader.running.lateness import Deadlines
+from grader.running.observing import runner_for
+from grader.running.plan import make_plan
+from grader.running.whole_class import handed_out_code, results_of, run_class
 from grader.sandbox import cores
+from grader.views.review.adjustments import final_result
+from grader.views.review.class_marks import ClassMarks
+from grader.views.review.ledger import Ledger, numbered, publish
+from grader.views.summary import summarise
+from grader.views.tables import table
+from grader.views.writing import class_format
 
 Students = dict[str, Summary]  # by id
 

@@ -2,7 +2,7 @@
 
 import re
 
-from grader.core.assignment import Assignment
+from grader.model.assignment import Assignment
 
 _FIELD = re.compile(r"\{\{rubric: *([\w.-]+)\}\}")
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from grader.commands import bundle, console, options
 from grader.commands.handout import filled
-from grader.core.assignment import Assignment
-from grader.core.errors import UsageError
-from grader.core.files import read_folder, write_whole
-from grader.core.text import decode, texts
-from grader.grading.plan import make_plan
 from grader.languages.runner import language_of
+from grader.model.assignment import Assignment
+from grader.model.errors import UsageError
+from grader.model.files import read_folder, write_whole
+from grader.model.text import decode, texts
+from grader.running.plan import make_plan
 
 _PLAYING = """\
 | `maze-grader play {0}` | Shows a run with your prints beside it; `--step` goes step by step |

@@ -5,11 +5,11 @@ import re
 import zipfile
 from collections.abc import Iterator, Mapping
 
-from grader.core.assignment import Assignment, Check
-from grader.core.files import read_folder
-from grader.core.text import decode
-from grader.grading.plan import prepare_checks
 from grader.languages.runner import language_of
+from grader.model.assignment import Assignment, Check
+from grader.model.files import read_folder
+from grader.model.text import decode
+from grader.running.plan import prepare_checks
 
 _ENOUGH = 0.7  # of a secret's lines, found in one file
 _SHORTEST = 20  # characters; less could be chance

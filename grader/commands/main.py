@@ -9,8 +9,8 @@ from importlib import import_module
 
 from grader import __version__
 from grader.commands import console
-from grader.core.errors import UsageError
-from grader.core.faults import GraderFault
+from grader.model.errors import UsageError
+from grader.model.faults import GraderFault
 
 _COMMANDS = {
     "check": "check one submission on the public cases",

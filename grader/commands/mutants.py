@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from contextlib import closing
 
-from grader.core.submission import Submission
-from grader.core.text import one_line
 from grader.explain.edit import COMMON, Edit
 from grader.explain.repair import likely_edits
-from grader.grading.grade import discover, runner_for
-from grader.grading.plan import Plan
-from grader.grading.trials import Step, Trials
 from grader.languages.python.loader import PythonLoader
+from grader.model.submission import Submission
+from grader.model.text import one_line
+from grader.running.observing import discover, runner_for
+from grader.running.plan import Plan
+from grader.running.trials import Step, Trials
 
 _MOST_MUTANTS = 200
 _MOST_LISTED = 15

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from grader.commands import console
 from grader.commands.verify import with_local_folders
-from grader.core.errors import UsageError
-from grader.core.files import read_folder, write_whole
-from grader.core.text import typed
+from grader.model.errors import UsageError
+from grader.model.files import read_folder, write_whole
+from grader.model.text import typed
 from grader.rubric.extends import built_in
 from grader.rubric.load import load_assignment
 

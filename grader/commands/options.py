@@ -4,8 +4,8 @@ import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
-from grader.core.assignment import Assignment
-from grader.core.text import typed
+from grader.model.assignment import Assignment
+from grader.model.text import typed
 from grader.rubric.load import DEFAULT, STUDENT_FILE, load_assignment
 
 

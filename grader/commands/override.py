@@ -3,17 +3,17 @@
 from argparse import ArgumentParser, Namespace
 
 from grader.commands import console, options
-from grader.core.errors import UsageError, suggest
-from grader.core.flags import CONFLICT, NO_WORK
-from grader.core.people import People
-from grader.core.points import from_hundredths
-from grader.core.results import Result
-from grader.grading.store import Store
-from grader.reports.findings import score_line
-from grader.review.ledger import Ledger, open_ledger
-from grader.review.marks import HASH_LENGTH, now, standing
-from grader.review.opinions import marks_on, most_for
-from grader.review.overrides import append_override
+from grader.course.by_hand import append_override
+from grader.course.folder import Store
+from grader.course.logs import HASH_LENGTH, now, standing
+from grader.model.errors import UsageError, suggest
+from grader.model.flags import CONFLICT, NO_WORK
+from grader.model.people import People
+from grader.model.points import from_hundredths
+from grader.model.results import Result
+from grader.views.findings import score_line
+from grader.views.review.ledger import Ledger, open_ledger
+from grader.views.review.opinions import marks_on, most_for
 
 
 def configure(parser: ArgumentParser) -> None:

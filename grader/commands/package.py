@@ -8,9 +8,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from grader.commands import bundle, console, options
-from grader.core.errors import UsageError
-from grader.core.files import write_whole
-from grader.grading.plan import make_plan
+from grader.model.errors import UsageError
+from grader.model.files import write_whole
+from grader.running.plan import make_plan
 
 
 def configure(parser: ArgumentParser) -> None:

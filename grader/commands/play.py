@@ -6,18 +6,18 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from grader.checks.debugging import OPENING
 from grader.commands import console, options
-from grader.core.errors import UsageError, suggest
-from grader.core.files import write_whole
-from grader.core.results import Header, Result, Run, checks_of
-from grader.core.text import typed
-from grader.grading.grade import discover, grade_alone
-from grader.grading.plan import Key, Plan, PlannedCheck, make_plan, matching, narrowed
-from grader.grading.store import Store
-from grader.intake.collect import read_submission
-from grader.reports.figure import board_of
-from grader.reports.replay import ending, frame, step_lines
+from grader.course.folder import Store
+from grader.lms.downloads.collect import read_submission
+from grader.model.errors import UsageError, suggest
+from grader.model.files import write_whole
+from grader.model.results import CaseRun, Header, Result, checks_of
+from grader.model.text import typed
+from grader.running.observing import discover, grade_alone
+from grader.running.plan import Key, Plan, PlannedCheck, make_plan, matching, narrowed
+from grader.tasks.debugging import OPENING
+from grader.views.figure import board_of
+from grader.views.replay import ending, frame, step_lines
 
 _KEEP_PRINTED = 100_000
 _LARGEST_SHOWN = 200  # squares, of a maze that is chosen for the user
@@ -45,7 +45,7 @@ def run(given: Namespace) -> int:
     if bool(given.results) != bool(given.student) or (given.results and given.debug):
         raise UsageError("Give --results and --student together, and without --debug.")
     if given.results:
-        from grader.review.ledger import Ledger  # which a student's own replay does without
+        from grader.views.review.ledger import Ledger  # which a student's own replay does without
 
         ledger = Ledger(Store(given.results))
         result = ledger.result(ledger.find(given.student))
@@ -92,7 +92,7 @@ def _one_case(plan: Plan, name: str) -> PlannedCheck:
     )
 
 
-def _choose(header: Header, result: Result, given: Namespace) -> tuple[Key, Run]:
+def _choose(header: Header, result: Result, given: Namespace) -> tuple[Key, CaseRun]:
     """Return the run that was asked for, else the first that failed, else one worth watching."""
     checks = {(item["id"], check["id"]): check for item, check in checks_of(result)}
     if not checks:
@@ -104,7 +104,7 @@ def _choose(header: Header, result: Result, given: Namespace) -> tuple[Key, Run]
         choices = sorted({run["case"] for _, run in runs})
         raise UsageError(f"No such run was made. {suggest(given.maze or '', choices)}")
 
-    def interest(entry: tuple[Key, Run]) -> tuple[bool, int]:
+    def interest(entry: tuple[Key, CaseRun]) -> tuple[bool, int]:
         board = board_of(header, entry[1])
         size = len("".join(board["rows"])) if board else 0
         failed = "failure" in entry[1]
@@ -113,7 +113,7 @@ def _choose(header: Header, result: Result, given: Namespace) -> tuple[Key, Run]
     return max(named, key=interest)
 
 
-def _show(header: Header, run: Run, given: Namespace) -> None:
+def _show(header: Header, run: CaseRun, given: Namespace) -> None:
     board, walk = board_of(header, run), run.get("walk", "")
     last = min(len(walk), run.get("wrong") or len(walk))
     if not (board and walk and (given.step or sys.stdout.isatty())):

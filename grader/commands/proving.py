@@ -12,23 +12,23 @@ from grader.commands.agreement import Difference, compare
 from grader.commands.init import student_files
 from grader.commands.leaks import leaks
 from grader.commands.mutants import advice_from_mutants
-from grader.core.assignment import Assignment
-from grader.core.faults import SYNTAX_ERROR
-from grader.core.node import Node
-from grader.core.points import total
-from grader.core.results import ItemResult, Result, checks_of
-from grader.core.submission import Submission
-from grader.core.text import plural
-from grader.core.yaml_file import read_yaml
 from grader.explain.edit import Edit
-from grader.grading.grade import discover, grade, runner_for
-from grader.grading.plan import Plan, make_plan
-from grader.grading.pool import local_pool
-from grader.intake.classes import contents
-from grader.intake.collect import collect, own_entry, read_submission
-from grader.intake.tree import open_download
-from grader.reports.findings import findings
+from grader.lms.downloads.classes import contents
+from grader.lms.downloads.collect import collect, own_entry, read_submission
+from grader.lms.downloads.tree import open_download
+from grader.model.assignment import Assignment
+from grader.model.faults import SYNTAX_ERROR
+from grader.model.node import Node
+from grader.model.points import total
+from grader.model.results import ItemResult, Result, checks_of
+from grader.model.submission import Submission
+from grader.model.text import plural
+from grader.model.yaml_file import read_yaml
+from grader.running.observing import discover, grade, runner_for
+from grader.running.plan import Plan, make_plan
+from grader.running.pool import local_pool
 from grader.sandbox import cores
+from grader.views.findings import findings
 
 SAMPLES_FORMAT = 1
 SEEDS = 10

@@ -12,13 +12,13 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 
 from grader.commands import console, options
-from grader.core.errors import UsageError
-from grader.core.text import one_line, plural, typed
-from grader.grading.store import HANDED_OUT, Store
-from grader.review.comparing import NO_SOURCE
-from grader.review.desk import Desk
-from grader.review.ledger import open_ledger
-from grader.review.server import review_server
+from grader.course.folder import HANDED_OUT, Store
+from grader.model.errors import UsageError
+from grader.model.text import one_line, plural, typed
+from grader.views.review.desk import Desk
+from grader.views.review.ledger import open_ledger
+from grader.views.review.server import review_server
+from grader.views.similarity.comparing import NO_SOURCE
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -4,19 +4,19 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from grader.commands import console, options
-from grader.core.errors import UsageError
-from grader.core.files import write_whole
-from grader.core.results import to_json
-from grader.core.submission import Submission
-from grader.core.text import one_line, plural
-from grader.grading.store import Store
-from grader.intake.other_work import read_loosely
-from grader.reports.page import page
-from grader.reports.tables import table
-from grader.review.comparing import compare, pairs_file, side_by_side
-from grader.review.ledger import Ledger
-from grader.review.similarity import SHORTEST, Pair
+from grader.course.folder import Store
+from grader.lms.downloads.other_work import read_loosely
+from grader.model.errors import UsageError
+from grader.model.files import write_whole
+from grader.model.results import to_json
+from grader.model.submission import Submission
+from grader.model.text import one_line, plural
 from grader.sandbox import cores
+from grader.views.page import page
+from grader.views.review.ledger import Ledger
+from grader.views.similarity.comparing import compare, pairs_file, side_by_side
+from grader.views.similarity.ranking import SHORTEST, Pair
+from grader.views.tables import table
 
 FORMAT = 1
 

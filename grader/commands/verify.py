@@ -6,9 +6,9 @@ from pathlib import Path
 
 from grader.commands import console, options
 from grader.commands.proving import claims
-from grader.core.assignment import Assignment
-from grader.core.errors import UsageError
-from grader.core.files import DATA
+from grader.model.assignment import Assignment
+from grader.model.errors import UsageError
+from grader.model.files import DATA
 from grader.rubric.load import DEFAULT, load_assignment
 
 _LABELS = {True: "ok  ", False: "FAIL", None: "note"}

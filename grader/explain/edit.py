@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from grader.core.results import Repair
+from grader.model.results import Repair
 
 # How common the slip is that an edit undoes. The search tries the commoner first.
 CERTAIN, COMMON, RARE, LAST_RESORT = range(4)

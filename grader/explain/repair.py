@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from grader.core.assignment import Assignment
-from grader.core.submission import Discovery
 from grader.explain.edit import Edit
 from grader.explain.edits import Editor
 from grader.explain.suspects import Line
 from grader.explain.vocabulary import Vocabulary
+from grader.model.assignment import Assignment
+from grader.model.submission import Discovery
 
 MOST_EDITS = 1200
 MOST_WORK = 2_500_000  # as `SandboxedStudent.work` counts it: about that many microseconds

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from functools import lru_cache
 
-from grader.core.assignment import Assignment
 from grader.languages.python.definitions import parse
+from grader.model.assignment import Assignment
 
 _PYTHON_FAMILIES = (
     ("min", "max"),

@@ -4,10 +4,10 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterable
 
-from grader.core.flags import Flag
-from grader.core.submission import Discovery, Role, Submission
-from grader.core.text import one_line
 from grader.languages.matching import BY_BASE, BY_NAME, Candidate, Definition, Matcher, is_near
+from grader.model.flags import Flag
+from grader.model.submission import Discovery, Role, Submission
+from grader.model.text import one_line
 
 
 def cast_roles(roles: Iterable[Role], matcher: Matcher, found: Discovery) -> dict[str, Candidate]:

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from grader.core.submission import Place, Role
+from grader.model.submission import Place, Role
 
 BY_NAME, BY_NEAR_NAME, BY_BASE = range(3)
 _MOST_DEFINITIONS = 2000

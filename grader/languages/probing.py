@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
-from grader.core.assignment import Assignment, Check, Item
-from grader.core.checks import Case, CheckKind, Failure, Student, Trace
-from grader.core.errors import UsageError
-from grader.core.submission import Role, Submission
 from grader.languages.runner import Runner, language_of
+from grader.model.assignment import Assignment, Check, Item
+from grader.model.checks import Case, CheckKind, Failure, Student, Trace
+from grader.model.errors import UsageError
+from grader.model.submission import Role, Submission
 from grader.sandbox.canaries import canaries
 
 _ONLY_WHERE_IT_MAY_WRITE = "empty a file"  # elsewhere, the filter refuses every flag that could

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from grader.core import plugins
-from grader.core.assignment import Assignment
-from grader.core.checks import CheckKind
-from grader.core.language import Language
-from grader.core.submission import Discovery
 from grader.languages.student import SandboxedStudent
+from grader.model import plugins
+from grader.model.assignment import Assignment
+from grader.model.checks import CheckKind
+from grader.model.language import Language
+from grader.model.submission import Discovery
 from grader.sandbox.launch import Sandbox
 
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from grader.core.assignment import Limits
-from grader.core.checks import Case, CheckKind, Failure
-from grader.core.faults import OVERRUNS, Fault
-from grader.core.language import Loader
-from grader.core.submission import Discovery, Role
-from grader.core.text import clean
-from grader.core.wire import encode_request, has_shape
+from grader.model.assignment import Limits
+from grader.model.checks import Case, CheckKind, Failure
+from grader.model.faults import OVERRUNS, Fault
+from grader.model.language import Loader
+from grader.model.submission import Discovery, Role
+from grader.model.text import clean
+from grader.model.wire import encode_request, has_shape
 from grader.sandbox.connection import Connection, Recorded
 from grader.sandbox.launch import Sandbox
 from grader.sandbox.watchdog import Allowance
@@ -54,7 +54,7 @@ class _Time:
 
 
 class _Child:
-    """Implements `grader.core.language.Child`. What a loader does is charged to no check."""
+    """Implements `grader.model.language.Child`. What a loader does is charged to no check."""
 
     sandbox: Sandbox | None = None
 
@@ -92,7 +92,7 @@ class _Child:
 
 
 class SandboxedStudent:
-    """Implements `grader.core.checks.Student`."""
+    """Implements `grader.model.checks.Student`."""
 
     def __init__(
         self, sandbox_for: Callable[[CheckKind], Sandbox], loader: Loader, keep_printed: int

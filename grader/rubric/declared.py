@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from grader.core.checks import CheckKind
-from grader.core.files import read_bytes, read_folder
-from grader.core.node import Node
+from grader.model.checks import CheckKind
+from grader.model.files import read_bytes, read_folder
+from grader.model.node import Node
 
 _MOST_BYTES = 10 * 1024 * 1024
 

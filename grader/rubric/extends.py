@@ -3,11 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-from grader.core.errors import UsageError, suggest
-from grader.core.files import DATA
-from grader.core.node import Node
-from grader.core.points import scale, total
-from grader.core.yaml_file import read_yaml
+from grader.model.errors import UsageError, suggest
+from grader.model.files import DATA
+from grader.model.node import Node
+from grader.model.points import scale, total
+from grader.model.yaml_file import read_yaml
 
 
 def built_in() -> dict[str, Path]:

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone, tzinfo
 
-from grader.core.dates import read_written_time
-from grader.core.errors import suggest
-from grader.core.node import Node
+from grader.model.dates import read_written_time
+from grader.model.errors import suggest
+from grader.model.node import Node
 
 _MOST_DAYS = 36_500
 

@@ -5,16 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from grader.core import plugins
-from grader.core.assignment import Assignment, Check, Item, Limits
-from grader.core.checks import CheckKind
-from grader.core.files import DATA, read_folder
-from grader.core.language import Language
-from grader.core.node import Node
-from grader.core.points import total
-from grader.core.results import Deduction
-from grader.core.submission import Role
-from grader.core.text import decode, one_line
+from grader.model import plugins
+from grader.model.assignment import Assignment, Check, Item, Limits
+from grader.model.checks import CheckKind
+from grader.model.files import DATA, read_folder
+from grader.model.language import Language
+from grader.model.node import Node
+from grader.model.points import total
+from grader.model.results import Deduction
+from grader.model.submission import Role
+from grader.model.text import decode, one_line
 from grader.rubric.declared import declared_files
 from grader.rubric.extends import locate, read_extended
 from grader.rubric.late import read_policy

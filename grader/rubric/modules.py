@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from grader.core.files import read_folder
-from grader.core.node import Node
+from grader.model.files import read_folder
+from grader.model.node import Node
 
 _TIMES = "cpu_seconds", "wall_seconds"
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from os import read, write
 from typing import Any, NamedTuple, NoReturn
 
-from grader.core.faults import Disturbed, Fault, Frame
+from grader.model.faults import Disturbed, Fault, Frame
 from grader.sandbox.launch import Sandbox
 from grader.sandbox.messages import MAX_LINE, decode_line
 from grader.sandbox.watchdog import Allowance, Watchdog

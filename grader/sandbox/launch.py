@@ -15,10 +15,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from grader.core.errors import UsageError, suggest
-from grader.core.faults import Disturbed, GraderFault
-from grader.core.files import PACKAGE
-from grader.core.policy import Policy
+from grader.model.errors import UsageError, suggest
+from grader.model.faults import Disturbed, GraderFault
+from grader.model.files import PACKAGE
+from grader.model.policy import Policy
 
 if TYPE_CHECKING:
     from grader.sandbox.scratch import Scratch

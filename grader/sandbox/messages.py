@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from grader.core.faults import Fault
-from grader.core.wire import has_shape
+from grader.model.faults import Fault
+from grader.model.wire import has_shape
 
 MAX_LINE = 1 << 20
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from grader.core.assignment import Limits
+from grader.model.assignment import Limits
 from grader.sandbox.launch import Process, Sandbox
 
 _TICK = 0.025

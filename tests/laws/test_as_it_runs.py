@@ -9,10 +9,10 @@ import pytest
 from support import ONE_FILE, course, failed_tests, seeds, write
 
 from grader.commands.agreement import compare
-from grader.grading.grade import grade_alone
-from grader.grading.plan import make_plan
-from grader.intake.collect import read_submission
+from grader.lms.downloads.collect import read_submission
 from grader.rubric.load import load_assignment
+from grader.running.observing import grade_alone
+from grader.running.plan import make_plan
 
 # Ways to write `def NAME(n)`, which should return 2 * n. Each leans on the interpreter somehow.
 WAYS = [

@@ -4,12 +4,12 @@ import base64
 import re
 from typing import NamedTuple
 
-from grader.core.assignment import Assignment
-from grader.core.submission import Discovery, Place, Role
 from grader.languages.java.compiler import Build, CompileError, Compiler
 from grader.languages.java.project import Project, full_name
 from grader.languages.java.syntax import outline
 from grader.languages.matching import is_near
+from grader.model.assignment import Assignment
+from grader.model.submission import Discovery, Place, Role
 
 # A driver may hold the body of a subclass for each base class: SUBCLASS_OF_Maze = """...""";
 _SUBCLASS = r'SUBCLASS_OF_{}\s*=\s*"""(.*?)"""'

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from grader.core.assignment import Assignment
-from grader.core.errors import UsageError
-from grader.core.faults import OVERRUNS, Fault, GraderFault
-from grader.core.wire import encode_request
 from grader.languages.java.class_files import seeded
 from grader.languages.java.jdk import jvm_policy
 from grader.languages.java.project import full_name
 from grader.languages.java.syntax import outline
+from grader.model.assignment import Assignment
+from grader.model.errors import UsageError
+from grader.model.faults import OVERRUNS, Fault, GraderFault
+from grader.model.wire import encode_request
 from grader.sandbox.connection import Connection
 from grader.sandbox.launch import Sandbox
 from grader.sandbox.watchdog import Allowance

@@ -2,11 +2,11 @@
 
 from itertools import product
 
-from grader.core.assignment import Assignment
-from grader.core.submission import Discovery, Place, Role, Submission
 from grader.languages.casting import cast_roles, why_no_source
 from grader.languages.java.project import Project
 from grader.languages.matching import Definition, Matcher
+from grader.model.assignment import Assignment
+from grader.model.submission import Discovery, Place, Role, Submission
 
 
 def discover(submission: Submission, assignment: Assignment) -> Discovery:

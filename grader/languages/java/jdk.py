@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from platformdirs import user_cache_path
 
-from grader.core.errors import UsageError
-from grader.core.faults import GraderFault
-from grader.core.files import digest
-from grader.core.policy import Policy
+from grader.model.errors import UsageError
+from grader.model.faults import GraderFault
+from grader.model.files import digest
+from grader.model.policy import Policy
 
 OLDEST = 17
 _HOW_TO_INSTALL = (

@@ -4,17 +4,17 @@ import re
 from collections.abc import Sequence
 from typing import ClassVar
 
-from grader.core.assignment import Assignment
-from grader.core.checks import Failure
-from grader.core.faults import COMPILE_ERROR, WORDING, Fault, Frame, GraderFault, Wording
-from grader.core.flags import Flag
-from grader.core.language import Child, Loader, Said
-from grader.core.submission import Discovery
-from grader.core.text import one_line, quote
-from grader.core.wire import encode_request
 from grader.languages.java.builds import Builder
 from grader.languages.java.compiler import Build, Classes, Compiler
 from grader.languages.java.syntax import outline
+from grader.model.assignment import Assignment
+from grader.model.checks import Failure
+from grader.model.faults import COMPILE_ERROR, WORDING, Fault, Frame, GraderFault, Wording
+from grader.model.flags import Flag
+from grader.model.language import Child, Loader, Said
+from grader.model.submission import Discovery
+from grader.model.text import one_line, quote
+from grader.model.wire import encode_request
 
 # What a driver throws, with no line of the student's, when their class is not as it was asked for
 _NOT_AS_ASKED = (

@@ -8,13 +8,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar
 
-from grader.core.assignment import Assignment
-from grader.core.files import read_bytes
-from grader.core.hooks import hookimpl
-from grader.core.language import Language, Loader, Probes
-from grader.core.node import Node
-from grader.core.policy import Policy
-from grader.core.submission import Discovery, Submission
+from grader.model.assignment import Assignment
+from grader.model.files import read_bytes
+from grader.model.hooks import hookimpl
+from grader.model.language import Language, Loader, Probes
+from grader.model.node import Node
+from grader.model.policy import Policy
+from grader.model.submission import Discovery, Submission
 
 _MOST_LIBRARY_BYTES = 20 * 1024 * 1024
 _PROBE_DRIVER = """\

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from grader.core.submission import Role
 from grader.languages.java.syntax import Type, outline
 from grader.languages.matching import is_scratch
+from grader.model.submission import Role
 
 # As in a `package` line, an import, or the full name of a class
 _PACKAGE_NAME = re.compile(

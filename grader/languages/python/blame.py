@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
 from functools import cache
 
-from grader.core.faults import Fault, GraderFault
-from grader.core.text import quote
+from grader.model.faults import Fault, GraderFault
+from grader.model.text import quote
 
 _DRIVER = re.compile(r"<driver (\d{1,3})>")
 _FROM_THE_STUDENT = {"target", "modules"}  # the members of `program` that hold their code

@@ -8,8 +8,8 @@ import warnings
 from collections.abc import Iterator
 from itertools import islice
 
-from grader.core.submission import Place
 from grader.languages.matching import Definition
+from grader.model.submission import Place
 
 _DEFINITION = re.compile(r"^(class|def)[ \t]+(\w+)(?:[ \t]*\(([\w., ]*)\))?", re.MULTILINE)
 _MOST_GUESSED = 200

@@ -5,11 +5,6 @@ import posixpath
 import re
 import sys
 
-from grader.core.assignment import Assignment
-from grader.core.files import DATA
-from grader.core.flags import Flag
-from grader.core.submission import Discovery, Role, Submission, is_notebook
-from grader.core.text import one_line
 from grader.languages.casting import cast_roles, why_no_source
 from grader.languages.matching import Definition, Matcher
 from grader.languages.python import given_copy
@@ -17,6 +12,11 @@ from grader.languages.python.definitions import definitions, imports, parse
 from grader.languages.python.modules import cast_module
 from grader.languages.python.newer import needs_newer_python
 from grader.languages.python.sources import cells_passed_over
+from grader.model.assignment import Assignment
+from grader.model.files import DATA
+from grader.model.flags import Flag
+from grader.model.submission import Discovery, Role, Submission, is_notebook
+from grader.model.text import one_line
 
 # Characters of Python: past the first, a file that nothing needs is dropped unless it is small.
 _ALWAYS_PARSED, _SMALL, _MOST_PARSED = 64 * 1024, 500, 512 * 1024

@@ -2,7 +2,7 @@
 
 import re
 
-from grader.core.faults import Frame
+from grader.model.faults import Frame
 
 DUMP_STARTS = (b"Fatal Python error", b"Windows fatal", b"Current thread", b"Thread 0x", b"Stack")
 _FRAME = re.compile(r'File "(.*)", line (\d{1,9}) in (.*)')

@@ -3,8 +3,8 @@
 import ast
 import re
 
-from grader.core.assignment import Assignment
 from grader.languages.python.definitions import parse
+from grader.model.assignment import Assignment
 
 
 def original_of(path: str, source: str, assignment: Assignment) -> str | None:

@@ -11,17 +11,17 @@ from copy import copy
 from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
-from grader.core.assignment import Assignment
-from grader.core.checks import Failure
-from grader.core.faults import OVERRUNS, WORDING, Fault, Frame, Wording
-from grader.core.flags import Flag
-from grader.core.language import Child, Loader, Said
-from grader.core.submission import Discovery, Pardon, Place, is_notebook
-from grader.core.text import one_line, quote
-from grader.core.wire import encode_request, has_shape
 from grader.languages.python.blame import excuse_student
 from grader.languages.python.dumps import dump_frames
 from grader.languages.python.pardons import cause_of_missing_name, next_pardons, runnable_files
+from grader.model.assignment import Assignment
+from grader.model.checks import Failure
+from grader.model.faults import OVERRUNS, WORDING, Fault, Frame, Wording
+from grader.model.flags import Flag
+from grader.model.language import Child, Loader, Said
+from grader.model.submission import Discovery, Pardon, Place, is_notebook
+from grader.model.text import one_line, quote
+from grader.model.wire import encode_request, has_shape
 
 _REPORT = {"printed": bool, "patched": [str], "steps": int}
 _repeated_request = lru_cache(maxsize=256)(encode_request)

@@ -4,10 +4,10 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from grader.core.flags import Flag
-from grader.core.submission import Discovery, Pardon, Place, Role
-from grader.core.text import one_line
 from grader.languages.matching import Definition, is_near, is_scratch
+from grader.model.flags import Flag
+from grader.model.submission import Discovery, Pardon, Place, Role
+from grader.model.text import one_line
 
 _COPY_MARK = re.compile(r"( ?\(\d+\)|-\d+|-[0-9a-f-]{36}| - copy| copy( \d+)?)$")
 _BY_NAME, _BY_NEAR_NAME, _BY_CONTENT = range(3)

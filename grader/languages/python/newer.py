@@ -5,9 +5,9 @@ import re
 import sys
 from collections.abc import Iterator
 
-from grader.core.flags import Flag
-from grader.core.submission import Discovery
 from grader.languages.python.definitions import imports
+from grader.model.flags import Flag
+from grader.model.submission import Discovery
 
 _SYNTAX = (  # how a line shows it, the minor version that brought it, and its name
     (r"except\s*\*", 11, "`except*`"),

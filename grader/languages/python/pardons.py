@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from grader.core.checks import Failure
-from grader.core.faults import OVERRUNS, Frame
-from grader.core.submission import Discovery, Pardon
-from grader.core.text import one_line
 from grader.languages.python.modules import plain_name, renames, without_suffix
+from grader.model.checks import Failure
+from grader.model.faults import OVERRUNS, Frame
+from grader.model.submission import Discovery, Pardon
+from grader.model.text import one_line
 
 _DEFINING = ast.Import, ast.ImportFrom, ast.ClassDef, ast.FunctionDef
 _MOST_OVERRUNS = 2  # in one file, after which all the stray code that follows goes at once

@@ -8,17 +8,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from grader.core.assignment import Assignment
-from grader.core.checks import CheckKind
-from grader.core.hooks import hookimpl
-from grader.core.language import Language, Loader, Probes
-from grader.core.node import Node
-from grader.core.policy import Policy
-from grader.core.submission import Discovery, Submission
 from grader.languages.python import discovery
 from grader.languages.python.dumps import DUMP_STARTS
 from grader.languages.python.loader import PythonLoader
 from grader.languages.python.sources import read_python
+from grader.model.assignment import Assignment
+from grader.model.checks import CheckKind
+from grader.model.hooks import hookimpl
+from grader.model.language import Language, Loader, Probes
+from grader.model.node import Node
+from grader.model.policy import Policy
+from grader.model.submission import Discovery, Submission
 
 _PROBE_DRIVER = """\
 REAL_GUARDS_ONLY = True

@@ -6,10 +6,10 @@ import json
 import re
 import tokenize
 
-from grader.core.download import Unreadable
-from grader.core.submission import CELL
-from grader.core.text import decode, one_line
 from grader.languages.python.definitions import parse
+from grader.model.download import Unreadable
+from grader.model.submission import CELL
+from grader.model.text import decode, one_line
 
 _MAGIC = re.compile(r"(?m)^([ \t]*)((?:[\w, ]+= *)?(?:%+[a-zA-Z]|!(?!=)).*|\?.*|[\w.]+\?+ *)$")
 _TIMED = re.compile(r"(?m)^([ \t]*(?:[\w, ]+= *)?)%time +(?=\S)")  # which runs the rest of the line

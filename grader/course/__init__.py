@@ -1,0 +1,1 @@
+"""The facts in a results folder: works, runs and decisions."""

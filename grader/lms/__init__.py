@@ -1,0 +1,1 @@
+"""One object for each learning management system, and what they share."""

@@ -1,0 +1,94 @@
+"""A rubric, as read from YAML."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from grader.model.checks import CheckKind, Section
+from grader.model.node import Node
+from grader.model.results import Deduction
+from grader.model.submission import Role
+
+
+@dataclass(frozen=True)
+class Limits:
+    cpu_seconds: float  # for one call into the student's code
+    wall_seconds: float  # that one call may spend asleep or blocked
+    item_cpu_seconds: float  # for all the calls of one check
+    item_wall_seconds: float
+    memory_mb: float
+
+
+@dataclass(frozen=True)
+class Check:
+    id: str
+    title: str
+    points: float
+    kind: CheckKind
+    hints: dict[str, str]  # by the mistake that each fits; "" fits any
+    needs: tuple[str, ...]  # earlier checks of the item that must pass first
+    gate: float  # the percentage of the item that failing this check takes away
+    files: dict[str, bytes] = field(default_factory=dict)  # all that it reads, by relative path
+    paths: dict[str, list[str]] = field(default_factory=dict)  # option -> those that it names
+    options: dict[str, Any] = field(default_factory=dict)  # the YAML that decides how it runs
+
+    def hint_for(self, mistake: str) -> str:
+        """Return the hint that fits the mistake, or ""."""
+        return self.hints.get(mistake, self.hints.get("", ""))
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    title: str
+    points: float
+    checks: tuple[Check, ...]
+    built_in: bool = False  # it comes from an assignment that ships with the grader
+    deductions: tuple[Deduction, ...] = ()
+
+    @property
+    def manual(self) -> bool:
+        """Whether a person marks it."""
+        return not self.checks
+
+
+@dataclass(frozen=True)
+class Assignment:
+    id: str
+    title: str
+    points: float
+    limits: Limits
+    roles: dict[str, Role]
+    items: tuple[Item, ...]
+    given: dict[str, str]  # the packages that students are given: path -> source
+    folders: dict[str, Path]  # starter, solution and samples, where the YAML names them
+    sections: dict[str, Section]
+    late: Node | None
+    rubric: dict[str, Any]  # the YAML that decides scores, less sections and paths
+    language: str = "python"
+    libraries: dict[str, bytes] = field(default_factory=dict)  # that the work may use, by name
+    slip_costs: float | None = None  # the percentage of an item that one small edit costs at most
+    repair: bool = True  # whether such an edit is searched for
+    forgive: bool = True  # whether a forgiven copy is tried of work that cannot run
+    reveal: dict[str, str] = field(default_factory=dict)  # "check", "final" -> nothing, line, edit
+
+    @property
+    def checks(self) -> list[Check]:
+        """Those of every item."""
+        return [check for item in self.items for check in item.checks]
+
+    @property
+    def opens_data(self) -> bool:
+        """Whether a student's files other than code can matter."""
+        return any(check.kind.real_files for check in self.checks)
+
+    @property
+    def packages(self) -> set[str]:
+        """The names of the given packages."""
+        return {path.split("/")[0].removesuffix(".py") for path in self.given}
+
+    def dump(self, hidden: bool) -> dict[str, Any]:
+        """Return the rubric as plain data that refers to no other file."""
+        return self.rubric | {name: part.dump(hidden) for name, part in self.sections.items()}

@@ -1,0 +1,177 @@
+"""What a language is: it finds the work, loads it into a child and describes its faults."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+from grader.model.assignment import Assignment
+from grader.model.checks import CheckKind, Failure
+from grader.model.faults import OVERRUNS, WORDING, Fault, Frame, Wording
+from grader.model.node import Node
+from grader.model.policy import Policy
+from grader.model.submission import Discovery, Pardon, Place, Submission
+from grader.model.text import decode, quote
+from grader.model.wire import encode_request
+
+
+class Child(Protocol):
+    """The process that holds one student's work. It is started again whenever it has ended."""
+
+    def open(self) -> None:
+        """Start it, unless it is running."""
+
+    def exchange(self, request: bytes) -> Any:
+        """Send a request and return the answer, or raise Fault."""
+
+    def close(self) -> None:
+        """End the process."""
+
+
+class Probes(NamedTuple):
+    """Work that tries to get past each guard, for `doctor`."""
+
+    files: dict[str, str]  # they define `Probe`, which is given an attempt's name and the targets
+    driver: str  # its function `attempt` makes that call
+    refusals: tuple[str, ...]  # the types of exception by which an attempt is turned down
+
+
+class Language(ABC):
+    """One instance serves any number of submissions to one assignment, until it is closed."""
+
+    title: ClassVar[str]  # as people write it
+    suffix: ClassVar[str]  # of its source files
+    other_suffixes: ClassVar[tuple[str, ...]] = ()  # of files that `read_source` can read too
+    libraries_are_files: ClassVar[bool] = True  # to hand out; else they are names to install
+    install: ClassVar[Mapping[str, str]] = {}  # by template: the lines that install its tools
+
+    def __init__(self, assignment: Assignment, drivers: Sequence[str]) -> None:
+        self.assignment, self.drivers = assignment, drivers
+
+    @classmethod
+    @abstractmethod
+    def version(cls) -> str:
+        """Return the version that would run the work. Raise UsageError if none is installed."""
+
+    @classmethod
+    @abstractmethod
+    def discover(cls, submission: Submission, assignment: Assignment) -> Discovery:
+        """Return where each role is played. Never run the student's code."""
+
+    @classmethod
+    def read_source(cls, name: str, data: bytes) -> str:
+        """Return the code in one of a student's files, or raise Unreadable."""
+        return decode(data)
+
+    @classmethod
+    def read_libraries(cls, node: Node) -> dict[str, bytes]:
+        """Return what an assignment's `libraries` names, each with its content or version."""
+        raise node.error(f"{cls.title} assignments cannot have libraries. Remove this.")
+
+    @classmethod
+    def probes(cls) -> Probes | None:
+        """Return the work with which `doctor` tries the guards."""
+        return None
+
+    @abstractmethod
+    def policy(self) -> Policy:
+        """Return how a child is started and confined."""
+
+    def policy_for(self, kind: CheckKind) -> Policy:
+        """Return the policy for checks that have this one's `real_files` and `starts_processes`."""
+        return self.policy()
+
+    def loader(self, found: Discovery) -> Loader:
+        """Return the loader of one submission."""
+        return Loader(found, self.assignment)
+
+    def close(self) -> None:  # noqa: B027
+        """End any process that was started for the class."""
+
+
+@dataclass
+class Said:
+    """What there is to say of the work, beyond a verdict."""
+
+    notes: list[str] = field(default_factory=list)  # for the student
+    flags: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # for the instructor
+
+
+class Loader:
+    """Puts one submission into a child, and words what goes wrong there."""
+
+    wording: ClassVar[Wording] = WORDING
+    overflow: ClassVar[str] = ""  # the type of exception that runaway recursion ends in
+    unwritten: ClassVar[str] = ""  # and the one that a stub raises
+    load_patience: ClassVar[float] = 1  # how many times the CPU of a call that a load may take
+    least_call_seconds: ClassVar[float] = 0  # of CPU, that even a trivial call may take
+
+    def __init__(self, found: Discovery, assignment: Assignment) -> None:
+        self.found, self.assignment = found, assignment
+        self.greeting: object = None  # is sent to a child before it is confined
+
+    def said_of(self, roles: Sequence[str]) -> Said:
+        """Return what has been noticed so far in loading these roles."""
+        return Said()
+
+    def leaves_nothing(self, child: Child) -> bool:
+        """Return whether the child is as good as a new one, so that another check may have it."""
+        return False
+
+    def pardons(self, failure: Failure, hidden: bool) -> list[Pardon]:
+        """Return the next changes with which work that could not be loaded or finished might."""
+        return []
+
+    def introduce(self, child: Child) -> None:
+        """Give a new child what it needs before its first run."""
+        child.exchange(encode_request(".receive", self.found.files))
+
+    def load(self, child: Child, role: str, driver: int, seed: int, keep: int) -> None:
+        """Begin a run with fresh state, of whose prints `keep` bytes are wanted."""
+        place = self.found.places[role]
+        child.exchange(encode_request(".load", driver, place.file, place.name, seed, keep))
+
+    def describe(self, fault: Fault, role: str, driver: int) -> Failure:
+        """Return the failure, at the student's line or else at the definition that was called."""
+        place = self.found.places.get(role) or Place("", "", 0)
+        frames = self.own_frames(fault)
+        known = fault.kind == "exception" and fault.type in self.wording.keys() - WORDING.keys()
+        mistake, words = self.wording[fault.type if known else fault.kind]
+        error = quote(": ".join(filter(None, [fault.type, fault.text]))).rstrip(".")
+        stub = known and fault.type == self.unwritten
+        if frames:
+            file, line, function = frames[-1]
+            if fault.kind in OVERRUNS:
+                file, line, function = self.outermost_loop(frames) or frames[-1]
+            elif known and fault.type == self.overflow:
+                # Where the stack ran out is chance; the repeated call is not.
+                file, line, function = max(frames, key=frames.count)
+            named = stub and function.isidentifier()
+            subject = quote(function, 60) if named else f"`{self.found.line(file, line)}`"
+        else:
+            file, line, subject = place.file, place.line, place.name or "your code"
+            if stub and fault.text:  # from the given class that it extends
+                subject = f"{subject}.{quote(fault.text, 60)}"
+        words = words.format(error=error, limits=self.assignment.limits)
+        where = f"{self.found.where(file, line)}: {subject}" if file else subject.capitalize()
+        failure = Failure(
+            f"{where} {words}", mistake, file=file, line=line, fault=True, cause=fault
+        )
+        failure.where = where
+        return failure
+
+    def own_frames(self, fault: Fault) -> list[Frame]:
+        """Return the frames that name a line which the submission really has."""
+        files = self.found.files
+        return [
+            (file, line, function)
+            for file, line, function in fault.frames
+            if file in files and 0 < line <= files[file].count("\n") + 1
+        ]
+
+    def outermost_loop(self, frames: list[Frame]) -> Frame | None:
+        """Return where the loop starts that these frames are in. Where it is stopped is chance."""
+        return None

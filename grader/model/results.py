@@ -1,0 +1,301 @@
+"""Results as plain data: exactly what `results.json` holds."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, TypedDict
+
+FORMAT = 1
+HIDDEN_UNTIL = "after_published"  # the visibility of a hidden check that names no other
+Verdict = Literal["passed", "failed", "error", "skipped"]  # error: their code could not run
+
+
+class _AddedToBoard(TypedDict, total=False):
+    """Here and below: keys that are left out if empty, or that an earlier release lacks."""
+
+    expected: list[list[int]]  # places where a right answer is
+
+
+class Board(_AddedToBoard):
+    """A grid on which a walk is shown. Places are [column, row], from the top left."""
+
+    style: str  # "walls" or "tiles"
+    rows: list[str]  # a hex digit of doors (N 1, E 2, S 4, W 8) for a room, "." for none
+    start: list[int]
+    exit: list[int] | None
+    enchanted: list[list[int]]
+    marked: list[list[int]]  # places that the message speaks of
+
+
+class CaseRun(TypedDict, total=False):
+    """One case of a check. Keys with nothing to say are left out."""
+
+    case: str
+    hidden: bool
+    steps: int
+    cap: int
+    walk: str
+    wrong: int
+    board: Board  # if it is not the one in the header under the case's name
+    failure: str  # in full, even for a hidden case
+    printed: list[tuple[int, str]]
+    flaw: str  # of the step `wrong`, if `failure` is about something else
+    expected: str  # the letters of the ways that would have been right at that step
+    title: str  # such as a test's docstring
+    details: str  # further lines on the failure
+    mistake: str  # the sort of that failure, among cases that share the check's points
+    weight: float  # among cases that share the check's points, if it is not 1
+    earned: float  # of that weight, if a test has set its own score
+    visibility: str  # of a hidden test, on a course platform
+    extra: bool  # a case from a public seed, which stands in for the hidden one that failed
+
+
+class Suspect(TypedDict):
+    file: str
+    line: int
+
+
+class Repair(Suspect):
+    before: str  # whole lines, from that one on
+    after: str
+
+
+class _AddedToFocus(TypedDict, total=False):
+    last: int  # if a whole method is meant
+
+
+class Focus(Suspect, _AddedToFocus):
+    """The line to show beside a failure."""
+
+    ran: list[int]  # the lines of its file that ran in the wrong call
+    values: dict[str, str]  # of the variables in that call, just before the line `values_at`
+    values_at: Suspect | None
+
+
+class HiddenPart(TypedDict):
+    """What a check's hidden tests of one visibility have earned."""
+
+    visibility: str
+    score: float
+    max_score: float
+
+
+class _AddedToCheck(TypedDict, total=False):
+    hidden_parts: list[HiddenPart]
+    cause: str  # the same for all checks that one mistake fails
+    focus: Focus
+
+
+class CheckResult(_AddedToCheck):
+    id: str
+    title: str
+    verdict: Verdict
+    score: float
+    max_score: float
+    message: str  # safe to show to the student
+    mistake: str
+    hint: str
+    file: str | None
+    line: int | None
+    steps: int | None  # of the public case that failed, or came nearest to its cap
+    cap: int | None
+    runs: list[CaseRun]
+
+
+class Deduction(TypedDict):
+    id: str
+    points: float
+    text: str
+
+
+class _AddedToItem(TypedDict, total=False):
+    suspects: list[Suspect]  # at most three, the likeliest first
+    repair: Repair | None  # one edit with which the whole item passes
+    slip: bool  # whether there is such an edit, even where it is not shown
+    manual: bool  # it is marked by hand
+    marked: bool  # whether that has been done
+    deductions: list[Deduction]
+
+
+class ItemResult(_AddedToItem):
+    id: str
+    title: str
+    score: float  # after the gate and any override
+    max_score: float
+    before_gate: float
+    graded: float  # after the gate
+    printed: str
+    checks: list[CheckResult]
+
+
+class Identity(TypedDict, total=False):
+    """Who handed it in and when, as far as the download says."""
+
+    source: str
+    name: str
+    lms_id: str
+    email: str
+    group: str
+    members: list[dict[str, str]]  # of a group: name, lms_id, email
+    time: str  # ISO 8601; it has no zone if the download has none
+    late: bool  # the LMS's own mark
+    keys: list[str]  # the ids, logins and emails that the roster has for its owners
+    section: str
+    extension: str  # until when, if the roster says that one was granted; it has no zone
+    address: str  # what the LMS knows the submission by, when feedback is handed back
+
+
+class _AddedToAdjustment(TypedDict, total=False):
+    id: str
+    out_of: float  # the maximum when it was set; `score` is the same share of today's
+    disputed: bool  # another person's score differs, and no gradebook gets either
+
+
+class Adjustment(_AddedToAdjustment):
+    item: str | None  # None for the final score
+    score: float
+    author: str
+    reason: str
+    submission: str  # the start of the hash of the work that the author saw
+
+
+class _AddedToComment(TypedDict, total=False):
+    item: str
+    file: str
+    line: int  # left out if the work has changed and that line is no longer there
+    where: str  # how a message names that line
+    code: list[str]  # that line, after the few above it
+
+
+class Comment(_AddedToComment):
+    id: str
+    author: str
+    text: str
+
+
+class _AddedToResult(TypedDict, total=False):
+    reasons: dict[str, str]  # by flag, for the instructor
+    comments: list[Comment]
+    settled: dict[str, str]  # flag -> who has dealt with it
+    marks: str  # a hash of the marks that have been applied
+    number: int  # stays the student's through every regrade; it gives shares and hides names
+    runtime: str  # the language and version that ran the work
+    code: dict[str, str]  # the source of each file that has a suspect
+
+
+class Result(_AddedToResult):
+    id: str
+    score: float | None  # None if it could not be graded
+    max_score: float
+    raw_score: float | None  # before the late penalty
+    penalty: float
+    penalty_percent: float
+    flags: list[str]
+    notes: list[str]  # for the student
+    remarks: list[str]  # for the instructor
+    overrides: list[Adjustment]
+    identity: Identity
+    hash: str
+    guards: list[str]
+    python: str
+    items: list[ItemResult]
+
+
+class ManualItem(TypedDict):
+    title: str
+    points: float
+    deductions: list[Deduction]
+
+
+class _AddedToHeader(TypedDict, total=False):
+    language: str
+    manual: dict[str, ManualItem]  # by id
+    slip_costs: float  # percent
+    absent: list[Identity]  # those who are `missing`
+    left_out: dict[str, float]  # checks that are all hidden and were not run, with their points
+    reveal: str  # how much of a mistake a student is shown: nothing, line or edit
+
+
+class Header(_AddedToHeader):
+    format: int
+    version: str
+    assignment: str
+    title: str
+    assignment_hash: str
+    max_score: float
+    item_points: dict[str, float]
+    hidden: bool  # whether hidden cases were run
+    seed: str | None
+    boards: dict[str, Board]  # by case name
+    arguments: str  # that name this work and assignment in a command to replay it
+    missing: list[str]  # on the roster, with no submission
+    warnings: list[str]
+
+
+class Summary(TypedDict):
+    """All that the class's reports and queues need of one result."""
+
+    id: str
+    number: int | None
+    identity: Identity
+    hash: str
+    scores: dict[str, float | None]  # by item; None until it is marked by hand
+    raw_score: float | None
+    penalty: float
+    score: float | None
+    flags: list[str]
+    looks: dict[str, str]  # the reason for each flag that needs a look
+    mistakes: list[str]
+    checks: str  # their names, with a space between each two
+    failed: list[str]
+    overrides: list[Adjustment]
+    marks: str
+
+
+@dataclass(frozen=True)
+class Results:
+    """A class's results. They are read one at a time, so that a class may be of any size."""
+
+    header: Header
+    read: Callable[[], Iterable[Result]]
+    summaries: list[Summary] | None = None  # if they are at hand
+
+    def __iter__(self) -> Iterator[Result]:
+        return iter(self.read())
+
+    def of(self, student: str) -> Result:
+        """Return one student's result."""
+        from grader.model.people import People  # which needs the types above
+
+        id = People({result["id"]: result["identity"] for result in self}).one(student)
+        return next(result for result in self if result["id"] == id)
+
+
+@dataclass(frozen=True)
+class Report:
+    """A format for results. It can show a class, one student, or both."""
+
+    suffix: str
+    of_class: Callable[[Results], Iterable[str]] | None = None
+    of_student: Callable[[Header, Result], str] | None = None  # is given nothing hidden
+
+
+def checks_of(result: Result) -> Iterator[tuple[ItemResult, CheckResult]]:
+    """Yield every check with its item."""
+    return ((item, check) for item in result["items"] for check in item["checks"])
+
+
+def json_lines(header: Header, results: Iterable[Result]) -> Iterator[str]:
+    """Yield one JSON document with a line for each result, so that it can be read in pieces."""
+    yield f'{to_json(header)[:-1]}, "submissions": [\n'
+    for index, result in enumerate(results):
+        yield f"{',' if index else ''}{to_json(result)}\n"
+    yield "]}\n"
+
+
+def to_json(data: object) -> str:
+    """Return JSON that is safe in a log."""
+    # `##[` anywhere in a line is a command to a CI runner; the escape reads as the same text.
+    return json.dumps(data).replace("##[", "##\\u005b")

@@ -1,0 +1,222 @@
+"""What running a submission has shown, as plain data with no points in it.
+
+It is stored under the hashes of the checks, so a change of points, titles or hints runs nothing.
+"""
+
+import platform
+from typing import Any, TypedDict
+
+from grader.model.checks import Case, Failure, Trace
+from grader.model.flags import Flag, with_reasons
+from grader.model.results import CaseRun, Focus, Repair, Verdict
+from grader.model.submission import Submission
+from grader.model.text import clean
+from grader.running.checking import Outcome
+from grader.running.explaining import Explanation
+from grader.running.plan import Plan, PlannedCheck
+
+Flags = list[tuple[str, str]]  # each with its reason
+
+
+class Run(TypedDict):
+    verdict: Verdict
+    share: float  # of its points that it earns if it does not pass
+    message: str
+    mistake: str
+    cause: str  # as a student may see it
+    root: str  # likewise, even if only a hidden case failed
+    public: bool  # whether a public case shows the failure
+    file: str | None
+    line: int | None
+    steps: int | None
+    cap: int | None
+    runs: list[CaseRun]
+    notes: list[str]
+    remarks: list[str]
+    flags: Flags
+    guards: list[str]
+    shows: list[str]  # the mistakes that cost once, with which a public case has failed
+    excused_by: list[str]  # it fails only on hidden cases, with these
+
+
+class Explained(TypedDict):
+    """The explanation of an item that failed."""
+
+    suspects: list[tuple[str, int]]
+    repair: Repair | None
+    focus: dict[str, Focus]  # by check
+
+
+class Runs(TypedDict):
+    hash: str
+    plan: str  # the hash of the plan by which all but the checks and items were found
+    gradable: bool  # whether a score would be fair
+    sealed: bool  # part of the work may be in an archive that could not be read
+    mended: bool  # a syntax error has tied the items together
+    notes: list[str]
+    remarks: list[str]
+    flags: Flags
+    excuses: Flags  # raised, and told to the student, only if points are lost
+    python: str
+    runtime: str
+    places: dict[str, str]  # by role
+    code: dict[str, str]  # of each file that has a suspect
+    checks: dict[str, Run]  # by the plan's hashes
+    items: dict[str, Explained]
+
+
+def nothing_observed(submission: Submission, plan: str = "") -> Runs:
+    """Return the record of a submission that has not been run."""
+    return {
+        "hash": submission.hash,
+        "plan": plan,
+        "gradable": False,
+        "sealed": submission.sealed,
+        "mended": False,
+        "notes": [],
+        "remarks": [],
+        "flags": [],
+        "excuses": [],
+        "python": platform.python_version(),
+        "runtime": "",
+        "places": {},
+        "code": {},
+        "checks": {},
+        "items": {},
+    }
+
+
+def still_to_run(known: Runs, plan: Plan) -> list[PlannedCheck]:
+    """Return the checks that are new or changed, and those needed to explain their items again."""
+    waiting = []
+    for item in plan.item_ids:
+        if plan.hashes[item] not in known["items"]:
+            for planned in plan.checks_of(item):
+                seen = known["checks"].get(plan.hashes[planned.key])
+                # A repair is tried with all that the item's checks were forgiven.
+                plain = (
+                    seen and seen["verdict"] == "passed" and "forgiven" not in dict(seen["flags"])
+                )
+                waiting += [] if plain else [planned]
+    return waiting
+
+
+def item_seen(why: Explanation) -> Explained:
+    """Return an explanation as plain data."""
+    repair = why.repair.as_repair() if why.repair else None
+    return {"suspects": why.suspects, "repair": repair, "focus": why.focus}
+
+
+def check_seen(planned: PlannedCheck, outcome: Outcome, plan: Plan) -> Run:
+    """Return how a check went. Of a hidden case, a student learns only its sort and mistake."""
+    public = [trace for case, trace in outcome.runs if not case.hidden]
+    assert outcome.loader
+    found, said = outcome.loader.found, outcome.said
+    if not planned.check.kind.runs_code:
+        found = found.renamed()  # which is what it has read
+    told = ((pardon.note, pardon.cause and pardon.cause.message) for pardon in found.pardons)
+    forgiven = list(dict.fromkeys(text for pair in told for text in pair if text))
+    raised = (flag for case, t in outcome.runs for flag in t.flags if _may_be_told(flag, case))
+    seen: Run = {
+        "verdict": "passed",
+        "share": outcome.share,
+        "message": "",
+        "mistake": "",
+        "cause": "",
+        "root": "",
+        "public": False,
+        "file": None,
+        "line": None,
+        "steps": None,
+        "cap": None,
+        "runs": [_record(case, trace, plan) for case, trace in outcome.runs],
+        "notes": [*forgiven, *said.notes, *(note for trace in public for note in trace.notes)],
+        "remarks": said.remarks,
+        "flags": with_reasons([*(Flag("forgiven", n) for n in forgiven), *said.flags, *raised]),
+        "guards": outcome.guards,
+        "shows": sorted({run.failure.once for run in outcome.failed if not run.case.hidden} - {""}),
+        "excused_by": sorted({run.failure.once for run in outcome.failed if outcome.may_pass}),
+    }
+    counted = (trace for trace in public if trace.cap)
+    nearest = max(counted, key=lambda trace: (trace.steps or 0) / (trace.cap or 1), default=None)
+    if outcome.shown:
+        failures = {id(trace): failure for _, trace, failure in outcome.failed}
+        for run, (_, trace) in zip(seen["runs"], outcome.runs, strict=True):
+            if id(trace) in failures:
+                run["failure"] = clean(failures[id(trace)].message)
+                if planned.check.kind.shares_points:
+                    run["mistake"] = failures[id(trace)].mistake
+        if place := found.places.get(planned.check.kind.role):
+            seen["file"], seen["line"] = place.file, place.line
+        case, trace, failure = outcome.shown
+        if outcome.look_alike:
+            seen["runs"].append(_record(case, trace, plan))
+            seen["runs"][-1].update({"failure": clean(failure.message), "extra": True})
+        _word(seen, planned, outcome, failure)
+        if not case.hidden:
+            nearest = None if failure.fault and not trace.walk else trace  # None: it never set off
+    elif outcome.unmet:
+        seen["verdict"] = "skipped"
+        seen["message"] = waiting_for(outcome.unmet, outcome.share)
+    if nearest:
+        seen["steps"], seen["cap"] = nearest.steps, nearest.cap
+    return seen
+
+
+def waiting_for(need: str, share: float) -> str:
+    """Return the message of a check that was skipped."""
+    return f"Not {'run' if share > 0 else 'counted'} until `{need}` passes."
+
+
+def _may_be_told(flag: str, case: Case) -> bool:
+    """A student sees their flags, so one from a hidden case counts only if it has a reason."""
+    return not case.hidden or bool(getattr(flag, "reason", ""))
+
+
+def _word(seen: Run, planned: PlannedCheck, outcome: Outcome, failure: Failure) -> None:
+    failed, count = outcome.failed[0].case, ""
+    if planned.check.kind.shares_points:
+        count = f"{len(outcome.failed)} of {len(outcome.runs)} {failed.sort}s failed. "
+    seen["verdict"] = "error" if failure.fault else "failed"
+    seen["mistake"], seen["root"] = failure.mistake, clean(failure.cause_key)
+    if failed.hidden and not outcome.look_alike:
+        seen["message"] = f"{count}On a hidden {failed.sort}: {failure.mistake}."
+        seen["cause"] = failure.mistake
+        return
+    lead = f"A hidden {failed.sort} failed, and so does this one of the same kind. " * failed.hidden
+    seen["message"] = count + lead + clean(failure.message)
+    seen["cause"], seen["public"] = seen["root"], True
+    if failure.file:
+        seen["file"], seen["line"] = failure.file, failure.line
+
+
+def _record(case: Case, trace: Trace, plan: Plan) -> CaseRun:
+    run: Any = {"case": case.name}
+    if case.hidden:
+        run["hidden"] = True
+    elif trace.printed:
+        run["printed"] = _capped(trace.printed, plan.keep_printed)
+    if case.weight != 1:
+        run["weight"] = case.weight
+    if case.visibility:
+        run["visibility"] = case.visibility
+    for key in ("steps", "cap", "wrong", "title", "earned"):
+        if (value := getattr(trace, key)) is not None:
+            run[key] = value
+    for key in ("walk", "details", "flaw", "expected"):
+        if value := getattr(trace, key):
+            run[key] = value
+    board = trace.board or case.board
+    if board and board != plan.boards.get(case.name):
+        run["board"] = board
+    recorded: CaseRun = run
+    return recorded
+
+
+def _capped(printed: list[tuple[int, str]], room: int) -> list[tuple[int, str]]:
+    kept = []
+    for step, text in printed:
+        if room > 0:
+            kept.append((step, text[:room]))
+        room -= len(text)
+    return kept

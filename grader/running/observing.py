@@ -1,0 +1,126 @@
+"""Grades one submission: find the classes, run the cases, explain what failed, give points."""
+
+from contextlib import closing
+from dataclasses import replace
+
+from grader.languages.runner import Runner, language_of
+from grader.model import plugins
+from grader.model.faults import SYNTAX_ERROR, Disturbed
+from grader.model.results import Result
+from grader.model.submission import Discovery, Submission
+from grader.running.checking import Outcome, Outcomes
+from grader.running.explaining import Explanation, explain_item, explanation_of_edit
+from grader.running.forgiving import run_forgiving, version_to_explain
+from grader.running.observed import Runs, check_seen, item_seen, nothing_observed, still_to_run
+from grader.running.plan import Plan
+from grader.running.syntax_slips import mend_syntax
+from grader.running.unfit_files import judge_files
+from grader.sandbox.cores import one_core
+from grader.scoring import score
+
+_REPEATS = 2  # of a submission whose process was signalled from outside
+
+
+def discover(submission: Submission, plan: Plan) -> Discovery:
+    """Return where the submission plays each role."""
+    hook, assignment = plugins.manager().hook.maze_grader_discover, plan.assignment
+    found: Discovery | None = hook(submission=submission, assignment=assignment)
+    return found or language_of(assignment).discover(submission, assignment)
+
+
+def runner_for(plan: Plan) -> Runner:
+    """Return a runner, which serves any number of submissions until it is closed."""
+    return Runner(plan.assignment, plan.drivers, plan.unconfined)
+
+
+def grade(submission: Submission, plan: Plan, runner: Runner) -> Result:
+    """Return the submission's result, before any late penalty or mark by a person."""
+    return score(submission.id, observe(submission, plan, runner), plan)
+
+
+def grade_alone(submission: Submission, plan: Plan) -> Result:
+    """Grade one submission in a sandbox of its own."""
+    with one_core(), closing(runner_for(plan)) as runner:
+        return grade(submission, plan, runner)
+
+
+def observe(submission: Submission, plan: Plan, runner: Runner, known: Runs | None = None) -> Runs:
+    """Run whatever is not known of the submission yet, and return all that is."""
+    for _ in range(_REPEATS):
+        try:
+            return _observe(submission, plan, runner, known)
+        except Disturbed:
+            runner.stop_servers()  # the signal may have been meant for those too
+    return _observe(submission, plan, runner, known)
+
+
+def _observe(submission: Submission, plan: Plan, runner: Runner, known: Runs | None) -> Runs:
+    found, seen = discover(submission, plan), nothing_observed(submission, plan.hash)
+    judge_files(submission, found, plan.assignment, seen)
+    if not seen["gradable"]:
+        return seen
+    places = found.renamed().places
+    seen["places"] = {role: f"{place.file}:{place.name}" for role, place in places.items()}
+    seen["runtime"] = f"{runner.language.title} {runner.language.version()}"
+    waiting = list(plan.checks)
+    if known and _still_holds(known, seen):
+        seen["checks"], seen["items"], seen["code"] = known["checks"], known["items"], known["code"]
+        waiting = still_to_run(known, plan)
+    outcomes = {planned.key: Outcome() for planned in plan.checks}  # the others have passed
+    run_forgiving(waiting, found, plan, runner, outcomes)
+    seen["mended"] = any(o.failure and o.failure.mistake == SYNTAX_ERROR for o in outcomes.values())
+    if seen["mended"] and len(waiting) < len(plan.checks):
+        return _observe(submission, plan, runner, None)
+
+    versions = {planned.item.id: found for planned in waiting}  # with which each item is graded
+    explained: dict[str, Explanation] = {}
+    if seen["mended"] and plan.explains and plan.assignment.repair:
+        explained = _mend(submission, found, plan, runner, outcomes, versions, seen)
+    for item, version in versions.items():
+        checks, why = plan.checks_of(item), explained.get(item, Explanation())
+        failed = [outcomes[one.key] for one in checks if outcomes[one.key].failure]
+        if plan.explains and failed and not why.repair:
+            version = version_to_explain(version, [outcomes[one.key] for one in checks])
+            why = explain_item(checks, outcomes, version, plan, runner, failed[0].loader)
+        seen["items"][plan.hashes[item]] = item_seen(why)
+        seen["code"] |= {file: found.files[file] for file, _ in why.suspects}
+    for one in waiting:
+        seen["checks"][plan.hashes[one.key]] = check_seen(one, outcomes[one.key], plan)
+    return seen
+
+
+def _still_holds(known: Runs, now: Runs) -> bool:
+    """Return whether earlier runs can stand beside new ones."""
+    same = all(now["places"].get(role, place) == place for role, place in known["places"].items())
+    return same and bool(known["places"]) and not known["mended"]
+
+
+def _mend(
+    submission: Submission,
+    found: Discovery,
+    plan: Plan,
+    runner: Runner,
+    outcomes: Outcomes,
+    versions: dict[str, Discovery],
+    seen: Runs,
+) -> dict[str, Explanation]:
+    """Grade the items that another item's syntax error stopped. Return those that it repairs."""
+
+    def rediscover(files: dict[str, str]) -> Discovery:
+        return discover(replace(submission, files=submission.files | files), plan)
+
+    explained = {}
+    for edit, edited, owner, repaired, others in mend_syntax(
+        plan, outcomes, found, runner, rediscover
+    ):
+        if repaired:
+            explained[owner] = explanation_of_edit(edit, plan.checks_of(owner))
+        if others and plan.assignment.slip_costs is not None:
+            checks = [planned for item in others for planned in plan.checks_of(item)]
+            run_forgiving(checks, edited, plan, runner, outcomes)
+            versions |= dict.fromkeys(others, edited)
+            seen["notes"].append(
+                f"The syntax error at {found.where(edit.file, edit.line)} counts against "
+                f"{owner} alone. It was mended in order to grade {', '.join(others)}."
+            )
+    return explained

@@ -1,0 +1,236 @@
+"""All that a worker needs in order to grade, fixed before any grading starts."""
+
+import inspect
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from grader import __version__
+from grader.explain.edit import Edit
+from grader.languages.runner import Runner, language_of
+from grader.lms.downloads.collect import read_submission
+from grader.model import plugins
+from grader.model.assignment import Assignment, Check, Item
+from grader.model.checks import Case, CheckKind
+from grader.model.errors import UsageError, suggest
+from grader.model.files import PACKAGE, digest
+from grader.model.points import total
+from grader.model.results import FORMAT, Board, Header
+from grader.model.submission import Discovery
+from grader.model.text import texts
+from grader.sandbox.cores import one_core
+
+KEEP_PRINTED = 1000  # characters, from each run and then of each item
+Key = tuple[str, str]  # the ids of an item and a check
+
+
+class PlannedCheck(NamedTuple):
+    item: Item
+    check: Check
+    cases: tuple[Case, ...]
+    driver: int  # its place among the plan's drivers
+
+    @property
+    def key(self) -> Key:
+        return self.item.id, self.check.id
+
+
+@dataclass(frozen=True)
+class Plan:
+    assignment: Assignment
+    seed: str | None  # of the hidden cases; without one there are none
+    checks: tuple[PlannedCheck, ...]  # those that are run
+    drivers: tuple[str, ...]  # sources
+    unconfined: bool = False  # whether it may run where files and network cannot be confined
+    keep_printed: int = KEEP_PRINTED
+    final: bool = False  # for the record: manual items count, and feedback may give more away
+    explains: bool = True  # whether failed items are traced and repaired
+    edits: tuple[Edit, ...] | None = None  # to try in place of the search, as `verify` does
+
+    @property
+    def item_ids(self) -> list[str]:
+        return list(dict.fromkeys(planned.item.id for planned in self.checks))
+
+    def checks_of(self, item: str) -> list[PlannedCheck]:
+        """Return those of one item."""
+        return [planned for planned in self.checks if planned.item.id == item]
+
+    @property
+    def max_score(self) -> float:
+        manual = [item.points for item in self.assignment.items if item.manual and self.final]
+        return total([*manual, *(planned.check.points for planned in self.checks)])
+
+    @cached_property
+    def boards(self) -> Mapping[str, Board]:
+        """The boards of the cases, by name."""
+        cases = (case for planned in self.checks for case in planned.cases)
+        return {case.name: case.board for case in cases if case.board}
+
+    @cached_property
+    def hashes(self) -> Mapping[Key | str, str]:
+        """For each check and item, a hash of all in the rubric that can change what it finds."""
+        hashes: dict[Key | str, str] = {}
+        for planned in self.checks:
+            item, check = planned.key
+            needs = (hashes.get((item, need), "") for need in planned.check.needs)
+            hashes[item, check] = digest(item, check, *needs, *self._inputs(planned))[:16]
+            # A repair need not pass a gate that has no points.
+            free_gate = bool(planned.check.gate and not planned.check.points)
+            hashes[item] = digest(hashes.get(item, ""), hashes[item, check], str(free_gate))[:16]
+        return hashes
+
+    @cached_property
+    def hash(self) -> str:
+        """A hash of all those."""
+        return digest(*self.hashes.values())[:16]
+
+    def _inputs(self, planned: PlannedCheck) -> Iterator[str | bytes]:
+        check, kind = planned.check, planned.check.kind
+        yield repr((check.options, kind.modules, kind.roles or self.assignment.roles))
+        yield from (part for file in check.files.items() for part in file)
+        yield repr([(case.name, case.board, self.boards.get(case.name)) for case in planned.cases])
+        yield repr([(case.hidden, case.weight, case.visibility) for case in planned.cases])
+        yield from kind.settled()
+        # Our own kinds read only the parts of a section that their options name.
+        words = set(texts(check.options)) if type(kind).__module__.startswith("grader.") else None
+        for dump in self._sections:
+            if words is None:
+                yield repr(dump)
+            elif isinstance(dump, dict):
+                yield from (repr(dump[name]) for name in sorted(words & dump.keys()))
+
+    @cached_property
+    def _sections(self) -> list[object]:
+        sections = self.assignment.sections
+        return [sections[name].dump(hidden=True) for name in sections if name != "modules"]
+
+    def header(self, arguments: str = "") -> Header:
+        """Return a new header for the results."""
+        assignment = self.assignment
+        header: Header = {
+            "format": FORMAT,
+            "version": __version__,
+            "assignment": assignment.id,
+            "title": assignment.title,
+            "assignment_hash": digest(
+                repr(assignment.dump(hidden=True)),
+                repr(assignment.given),
+                *assignment.libraries.values(),
+                *(
+                    part
+                    for check in assignment.checks
+                    for file in check.files.items()
+                    for part in file
+                ),
+            ),
+            "max_score": self.max_score,
+            "item_points": {item.id: item.points for item in assignment.items},
+            "hidden": self.seed is not None,
+            "seed": self.seed,
+            "boards": dict(self.boards),
+            "arguments": arguments,
+            "reveal": assignment.reveal["final" if self.final else "check"],
+            "left_out": {
+                f"{item.id}.{check.id}": check.points
+                for item in assignment.items
+                for check in item.checks
+                if check.kind.hidden and not self.seed
+            },
+            "language": assignment.language,
+            "manual": {
+                item.id: {
+                    "title": item.title,
+                    "points": item.points,
+                    "deductions": [*item.deductions],
+                }
+                for item in assignment.items
+                if item.manual
+            },
+            "missing": [],
+            "warnings": [],
+        }
+        if assignment.slip_costs is not None:
+            header["slip_costs"] = assignment.slip_costs
+        return header
+
+
+def make_plan(assignment: Assignment, seed: str | None, unconfined: bool = False) -> Plan:
+    """Return the plan for every check. With a seed it has the hidden cases too."""
+    prepare_checks(assignment)
+    sources, driver_of = _drivers(assignment)
+    checks = (
+        PlannedCheck(item, check, tuple(check.kind.cases(seed)), driver_of[check.kind])
+        for item in assignment.items
+        for check in item.checks
+    )
+    return Plan(assignment, seed, tuple(one for one in checks if one.cases), sources, unconfined)
+
+
+def prepare_checks(assignment: Assignment) -> None:
+    """Let each check find its cases, the hidden ones first. Only the instructor's code runs."""
+    if not (waiting := [check.kind for check in assignment.checks if check.kind.must_be_prepared]):
+        return
+    found, folder = Discovery({}), assignment.folders.get("solution")
+    if folder and folder.exists():
+        solution = read_submission(folder, assignment)
+        found = language_of(assignment).discover(solution, assignment).renamed()
+    sources, driver_of = _drivers(assignment)
+    with one_core(), closing(Runner(assignment, sources, unconfined=True)) as runner:
+        for kind in sorted(waiting, key=lambda kind: not kind.hidden):
+            with closing(runner.student(found, 0)) as student:
+                student.turn_to(kind, kind, driver_of[kind])
+                kind.prepare(student)
+            kind.prepared = True
+
+
+def _drivers(assignment: Assignment) -> tuple[tuple[str, ...], dict[CheckKind, int]]:
+    """Return the source of each driver, and which of them each check has."""
+    own = {check.kind: check.kind.driver_for(assignment.language) for check in assignment.checks}
+    paths = sorted(set(filter(None, own.values())))  # the rubric's reader refuses a check with none
+    numbers = {kind: paths.index(path) for kind, path in own.items() if path}
+    return tuple(path.read_text("utf-8") for path in paths), numbers
+
+
+def matching(name: str, keys: list[Key]) -> list[Key]:
+    """Return the checks that `item`, `item.check` or `check` names."""
+    chosen = [key for key in keys if name in (key[0], ".".join(key))]
+    if chosen := chosen or [key for key in keys if name == key[1]]:
+        return chosen
+    choices = [*(item for item, _ in keys), *map(".".join, keys)]
+    raise UsageError(f"There is no item or check '{name}'. {suggest(name, choices)}")
+
+
+def narrowed(plan: Plan, name: str, with_needs: bool = True) -> Plan:
+    """Return the plan with only the checks of that name or of that class, and those they need."""
+    checks = {planned.key: planned.check for planned in plan.checks}
+    roles = plan.assignment.roles
+    of_class = [
+        key
+        for key, check in checks.items()
+        if getattr(roles.get(check.kind.role), "name", "") == name
+    ]
+    items = {item for item, _ in checks}
+    keys = of_class if of_class and name not in items else matching(name, list(checks))
+    for item, check in keys if with_needs else ():
+        keys += [(item, need) for need in checks[item, check].needs if (item, need) in checks]
+    return replace(plan, checks=tuple(planned for planned in plan.checks if planned.key in keys))
+
+
+@cache
+def code_hash() -> str:
+    """Return a hash of the grader's own code and that of every plugin."""
+    folders, files = [PACKAGE], set()
+    for plugin, _ in plugins.manager().list_plugin_distinfo():
+        module = inspect.getmodule(plugin)
+        top = sys.modules[module.__name__.partition(".")[0]] if module else None
+        if file := getattr(top, "__file__", None):
+            folders += [Path(file).parent] * hasattr(top, "__path__")
+            files.add(Path(file))
+    found = (path for folder in folders for path in folder.rglob("*"))
+    files |= {path for path in found if path.suffix in (".py", ".java")}
+    files -= set(PACKAGE.glob("data/**/*"))
+    return digest(*sorted(path.read_bytes().replace(b"\r\n", b"\n") for path in files))

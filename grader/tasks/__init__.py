@@ -1,0 +1,1 @@
+"""The maze assignments: referees like any plugin's, and their mazes."""

@@ -1,0 +1,65 @@
+"""The instructor's page: how the class did, what went wrong, and who needs a look."""
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from urllib.parse import quote
+
+from grader.model.flags import AWAITING, FLAGS
+from grader.model.results import Results, Summary
+from grader.views.findings import file_stem
+from grader.views.page import page
+from grader.views.summary import summaries_of
+
+_BINS = 10
+Bar = tuple[str, float, object]  # its label, length from 0 to 1, and figure
+
+
+def _feedback_link(student: Summary) -> str:
+    return f"feedback/{quote(file_stem(student['id']))}.html"
+
+
+def class_page(results: Results, link: Callable[[Summary], str] = _feedback_link) -> Iterator[str]:
+    header, students = results.header, summaries_of(results)
+    scores = [one["score"] for one in students if one["score"] is not None]
+    mistakes: dict[str, list[str]] = defaultdict(list)
+    looks: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for student in students:
+        for mistake in student["mistakes"]:
+            mistakes[mistake].append(student["id"])
+        for flag, reason in student["looks"].items():
+            looks[FLAGS.get(flag, flag)].append((student["id"], reason))
+    waiting = [one for one in students if AWAITING in one["flags"]]
+    yield page(
+        "class.html",
+        "class.js",
+        header=header,
+        students=students,
+        links={one["id"]: link(one) for one in students},
+        averages=scores and (statistics.median(scores), statistics.fmean(scores)),
+        distribution=_distribution(scores, header["max_score"]),
+        waiting=waiting,
+        unmarked=Counter(i for one in waiting for i, got in one["scores"].items() if got is None),
+        looks=sorted(looks.items()),
+        mistakes=sorted(mistakes.items(), key=lambda pair: (-len(pair[1]), pair[0])),
+        rates=_pass_rates(students),
+        sections=any("section" in one["identity"] for one in students),
+    )
+
+
+def _pass_rates(students: list[Summary]) -> list[Bar]:
+    run: Counter[str] = Counter()
+    for names, count in Counter(one["checks"] for one in students).items():
+        run.update(dict.fromkeys(names.split(), count))
+    failed = Counter(name for one in students for name in one["failed"])
+    rates = {name: 1 - failed[name] / count for name, count in run.items()}
+    return [(name, rate, f"{rate:.0%}") for name, rate in rates.items()]
+
+
+def _distribution(scores: list[float], most: float) -> list[Bar]:
+    shares = (round(score * _BINS / most, 6) if most else _BINS for score in scores)
+    counts = Counter(min(int(share), _BINS) for share in shares)
+    tallest = max(counts.values(), default=1)
+    labels = [f"{at * most / _BINS:g} to under {(at + 1) * most / _BINS:g}" for at in range(_BINS)]
+    labels.append(f"{most}{' or more' * (max(scores, default=0) > most)}")
+    return [(labels[at], counts[at] / tallest, counts[at]) for at in range(_BINS, -1, -1)]

@@ -1,0 +1,88 @@
+"""One student's feedback page: scores, diagnoses and a replay of every public walk."""
+
+from typing import NamedTuple
+
+from grader.model.results import CheckResult, Comment, Header, ItemResult, Result
+from grader.views.by_hand import comment_place, decisions, item_points, lead_of
+from grader.views.code_view import CodeView, code_view, repair_text
+from grader.views.findings import (
+    Finding,
+    adjustments,
+    check_name,
+    findings,
+    reasons,
+    score_line,
+    steps,
+    tests_of,
+)
+from grader.views.highlighting import excerpt
+from grader.views.page import page
+from grader.views.replays import Replays
+
+CheckRow = tuple[CheckResult, str, list[tuple[str, str]], str]  # with its reason, tests and steps
+
+
+class Card(NamedTuple):
+    lead: str
+    finding: Finding
+    details: str
+    view: CodeView | None
+    code: str
+    repair: str
+    walk: int | None  # the number of its replay
+    command: str
+
+
+def feedback_page(header: Header, result: Result) -> str:
+    replays = Replays(header)
+    cards = [_card(header, one, at, replays) for at, one in enumerate(findings(result))]
+    replays.add_all(result)
+    return page(
+        "feedback.html",
+        "replay.js",
+        header=header,
+        result=result,
+        total=score_line(result),
+        items=items_with_rows(result),
+        decisions=decisions(result),
+        comments=[(c, comment_place(c), _commented(c)) for c in result.get("comments", [])],
+        cards=cards,
+        notes=result["notes"] + adjustments(header, result),
+        replays=replays.data(),
+    )
+
+
+def items_with_rows(result: Result) -> list[tuple[ItemResult, str, list[CheckRow]]]:
+    """Return each item with its points, and a row for each of its checks."""
+    shown = reasons(result)
+    return [
+        (
+            item,
+            item_points(item),
+            [(c, shown[check_name(item, c)], tests_of(c), steps(c)) for c in item["checks"]],
+        )
+        for item in result["items"]
+    ]
+
+
+def _card(header: Header, finding: Finding, number: int, replays: Replays) -> Card:
+    result, item, check, run = finding.result, finding.item, finding.check, finding.run
+    view = code_view(result, item, check)
+    return Card(
+        lead_of(result, number),
+        finding,
+        run.get("details", "") if run else "",
+        view,
+        excerpt(view.file, view.source, view.numbers, view.suspect, view.ran) if view else "",
+        repair_text(item),
+        replays.add(item, check, run) if run and finding.figure(header) else None,
+        finding.replay(header),
+    )
+
+
+def _commented(comment: Comment) -> str:
+    if not ("line" in comment and "code" in comment):
+        return ""
+    line, code = comment["line"], comment["code"]
+    source = "\n" * (line - len(code)) + "\n".join(code)
+    return excerpt(comment["file"], source, range(line - len(code) + 1, line + 1), line)

@@ -1,0 +1,206 @@
+"""What every report says, whatever its format: the causes, most pressing first."""
+
+import re
+import textwrap
+import unicodedata
+from dataclasses import dataclass, field
+
+from grader.model.faults import COMPILE_ERROR, SYNTAX_ERROR
+from grader.model.files import digest
+from grader.model.points import total
+from grader.model.results import CaseRun, CheckResult, Header, ItemResult, Result, checks_of
+from grader.model.text import typed
+from grader.views.by_hand import is_unmarked
+from grader.views.code_view import code_view, repair_text
+from grader.views.figure import board_of, draw
+
+_MOST_LISTED = 8
+
+
+@dataclass
+class Finding:
+    """One cause, with the first check that it fails."""
+
+    result: Result
+    item: ItemResult
+    check: CheckResult
+    run: CaseRun | None  # the public run that shows it
+    others: list[str] = field(default_factory=list)  # further checks that it fails
+
+    @property
+    def name(self) -> str:
+        return check_name(self.item, self.check)
+
+    def also_failed(self) -> list[str]:
+        """Return what went wrong in the check's other public cases, where all are run."""
+        others = (
+            run for run in self.check["runs"] if run is not self.run and not run.get("hidden")
+        )
+        lines = list(dict.fromkeys(run["failure"] for run in others if "failure" in run))
+        lines = [line for line in lines if line not in self.check["message"]]
+        return lines[:_MOST_LISTED] + [f"and {len(lines) - _MOST_LISTED} more"] * bool(
+            lines[_MOST_LISTED:]
+        )
+
+    def figure(self, header: Header) -> str:
+        """Return the drawing, or "" if there is nothing to see."""
+        board = board_of(header, self.run) if self.run else None
+        if not (self.run and board):
+            return ""
+        if self.check["verdict"] == "error" and not ("walk" in self.run or board["marked"]):
+            return ""  # it never set off
+        walk = self.run.get("walk", "")
+        return draw(board, walk, self.run.get("wrong") if walk else None)
+
+    def replay(self, header: Header) -> str:
+        """Return the command that shows the run again, or "" if none can."""
+        if not self.run or self.run.get("extra") or not self.figure(header):
+            return ""
+        case = typed(self.run["case"])
+        return f"maze-grader play {self.name} {header['arguments']}".rstrip() + f" --maze {case}"
+
+    def explain(self, header: Header) -> str:
+        """Return the whole explanation as plain text."""
+        parts = [self.check["message"]]
+        if self.run and "details" in self.run:
+            parts.append(textwrap.indent(self.run["details"], "  "))
+        if figure := self.figure(header):
+            parts.append(f"In {self.run['case'] if self.run else ''}:\n{figure}")
+        if code := code_view(self.result, self.item, self.check):
+            parts.append(code.as_text())
+        if repair := repair_text(self.item):
+            parts.append(f"With this edit, {self.item['id']} passes:\n{repair}")
+        if also := self.also_failed():
+            parts.append("\n".join(["These fail too:", *(f"- {line}" for line in also)]))
+        if self.check["hint"]:
+            parts.append(f"Hint: {self.check['hint']}")
+        if replay := self.replay(header):
+            parts.append(f"Replay it: {replay}")
+        return "\n\n".join(parts)
+
+
+def check_name(item: ItemResult, check: CheckResult) -> str:
+    """Return the name by which commands know a check."""
+    return f"{item['id']}.{check['id']}"
+
+
+def finding_of(result: Result, item: ItemResult, check: CheckResult) -> Finding:
+    """Return the finding of one check that did not pass."""
+    failed = sorted(
+        (run for run in check["runs"] if "failure" in run), key=lambda run: "extra" not in run
+    )
+    return Finding(result, item, check, next(iter(failed), None))
+
+
+def findings(result: Result) -> list[Finding]:
+    """Return each cause once: syntax errors, then what public cases show, in their order."""
+    causes: dict[str, Finding] = {}
+    for item, check in sorted(checks_of(result), key=lambda pair: not _is_public(pair[1])):
+        if check["verdict"] in ("failed", "error"):
+            failed = check["verdict"] == "failed"
+            cause = check.get("cause") or (check["mistake"] if failed else check["message"])
+            # Only a fault, such as a syntax error, can be one cause in several items.
+            cause = f"{item['id']} {cause}" if failed or item.get("slip") else cause
+            if cause in causes:
+                causes[cause].others.append(check_name(item, check))
+            else:
+                causes[cause] = finding_of(result, item, check)
+    order = {item["id"]: at for at, item in enumerate(result["items"])}
+    return sorted(
+        causes.values(),
+        key=lambda finding: (
+            finding.check["mistake"] not in (SYNTAX_ERROR, COMPILE_ERROR),
+            not _is_public(finding.check),
+            order[finding.item["id"]],
+        ),
+    )
+
+
+def _is_public(check: CheckResult) -> bool:
+    return any("failure" in run and not run.get("hidden") for run in check["runs"])
+
+
+def reasons(result: Result) -> dict[str, str]:
+    """Return the reason to show beside each check, with each cause spelled out only once."""
+    shown = {check_name(item, check): check["message"] for item, check in checks_of(result)}
+    for finding in findings(result):
+        shown |= dict.fromkeys(finding.others, f"Same cause as {finding.name}.")
+    return shown
+
+
+def tests_of(check: CheckResult) -> list[tuple[str, str]]:
+    """Return each public test of a check that has tests: its name, and how it went."""
+    return [
+        (run["case"], run.get("failure") or f"ok: {run['title']}".rstrip(": "))
+        for run in check["runs"]
+        if "title" in run and not run.get("hidden")
+    ]
+
+
+def steps(check: CheckResult) -> str:
+    """Return the steps against the cap."""
+    return f"{check['steps']}/{check['cap']}" if check["cap"] else ""
+
+
+def score_line(result: Result) -> str:
+    """Return the total, in words where there is none."""
+    if result["score"] is None:
+        return "not graded"
+    return f"{result['score']}/{result['max_score']}"
+
+
+def credit_note(item: ItemResult) -> str:
+    """Return why the item has points that no passing check gave it, if it has."""
+    checks = total(check["score"] for check in item["checks"])
+    if item["before_gate"] > checks:
+        return (
+            f"The checks earned {checks}, but one small edit would mend them all, so the item "
+            f"keeps {item['before_gate']} of {item['max_score']}."
+        )
+    if any(c["score"] and c["verdict"] != "passed" and c["cap"] for c in item["checks"]):
+        return (
+            "Checks that did not pass earn a share, for the situations that were handled rightly."
+        )
+    return ""
+
+
+def gate_note(item: ItemResult) -> str:
+    """Return what a gate has taken from the item, if anything."""
+    if item["graded"] == item["before_gate"]:
+        return ""
+    return f"The work earned {item['before_gate']}, but a gate cut that to {item['graded']}."
+
+
+def adjustments(header: Header, result: Result) -> list[str]:
+    """Return why the score is not simply the sum of the checks, people's decisions aside."""
+    notes = ((item, note(item)) for item in result["items"] for note in (credit_note, gate_note))
+    lines = [f"{item['id']}: {text}" for item, text in notes if text]
+    if result["penalty_percent"]:
+        lines.append(
+            f"Handed in late ({result['identity'].get('time')}): {result['raw_score']} less "
+            f"{result['penalty_percent']}% ({result['penalty']})."
+        )
+    graded = {item["id"]: item for item in result["items"]}
+    for id, item in header.get("manual", {}).items() if graded else ():
+        if id not in graded:
+            lines.append(
+                f"{id} is marked by hand. The final grade adds its {item['points']} points."
+            )
+        elif is_unmarked(graded[id]):
+            lines.append(f"{id} is still to be marked by hand, for up to {item['points']} points.")
+    if left_out := header.get("left_out"):
+        lines.append(
+            f"Hidden tests were left out: {', '.join(left_out)}, worth {total(left_out.values())} "
+            "more. The final grade adds them."
+        )
+    if not header["hidden"] and header["boards"] and result["items"]:
+        lines.append("Hidden mazes were left out. The final grade adds them to the same checks.")
+    return lines
+
+
+def file_stem(id: str) -> str:
+    """Return a name for a student's files that is safe, and theirs alone, on any system."""
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", id))
+    safe = re.sub(r"[^\w@+.() -]", "_", plain, flags=re.ASCII)[:80].strip(" .-")
+    reserved = re.fullmatch(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", safe.lower())
+    return safe if safe == id and not reserved else f"{safe.replace('.', '_')}~{digest(id)[:8]}"

@@ -1,0 +1,1 @@
+"""Finding work that is alike, and showing it side by side."""
