@@ -1,110 +1,153 @@
-"""Gives points and hints for what was observed. It runs nothing."""
+"""The one place where points arise. Nothing here runs code or opens a file."""
 
-from grader.model.assignment import Check, Item
-from grader.model.flags import Flag, add_flags
-from grader.model.points import from_hundredths, percent_of, total
-from grader.model.results import HIDDEN_UNTIL, CaseRun, CheckResult, HiddenPart, ItemResult, Result
-from grader.model.text import one_line
-from grader.running.observed import Explained, Run, Runs
-from grader.running.one_mistake import final_verdicts
-from grader.running.plan import Key, Plan
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+
+from grader.model.comments import comments_on
+from grader.model.decisions import Decision, is_about_other_work, standing
+from grader.model.facts import CheckPoints, Explained, ItemPoints, Rubric, Run, Runs, Work
+from grader.model.flags import (
+    ABOUT_THE_SCORE,
+    AWAITING,
+    CONFLICT,
+    LASTING,
+    MARKS_STALE,
+    NO_WORK,
+    OVERRIDE_STALE,
+    add_flag,
+    needing_a_look,
+)
+from grader.model.lateness import LatePolicy
+from grader.model.one_mistake import final_verdicts
+from grader.model.opinions import Opinion, opinions
+from grader.model.points import from_hundredths, percent_of, rescaled, total
+from grader.model.results import (
+    HIDDEN_UNTIL,
+    Adjustment,
+    CaseRun,
+    CheckResult,
+    HiddenPart,
+    ItemResult,
+    Result,
+    is_unmarked,
+)
+from grader.model.text import on_one_line, one_line, plural
 
 _MOST_SHARE = 0.75  # of its points, for a check that does not pass
 _UNEXPLAINED: Explained = {"suspects": [], "repair": None, "focus": {}}
 
 
-def score(id: str, observed: Runs, plan: Plan) -> Result:
-    """Return the result, before any late penalty or mark by a person."""
-    result: Result = {
-        "id": id,
-        "score": None,
-        "max_score": plan.max_score,
-        "raw_score": None,
-        "penalty": 0,
-        "penalty_percent": 0,
-        "flags": [],
-        "notes": [*observed["notes"]],
-        "remarks": [*observed["remarks"]],
-        "overrides": [],
-        "identity": {},
-        "hash": observed["hash"],
-        "guards": [],
-        "python": observed["python"],
-        "items": [],
-    }
-    add_flags(result, (Flag(*pair) for pair in observed["flags"]))
-    if observed["gradable"]:
-        result["runtime"] = observed["runtime"]
-        checks = final_verdicts(observed["checks"], plan)
-        for item in plan.assignment.items:
-            if item.id in plan.hashes or (item.manual and plan.final):
-                result["items"].append(_score_item(item, checks, observed, plan, result))
-    if any(i["checks"] and i["before_gate"] < i["max_score"] for i in result["items"]):
-        add_flags(result, (Flag(*pair) for pair in observed["excuses"]))
-        result["notes"] += [reason for _, reason in observed["excuses"]]
-        if observed["sealed"]:  # what they lose by may be in the archive
-            result["items"] = []
+def grade(
+    work: Work,
+    runs: Runs,
+    decisions: Sequence[Decision],
+    rubric: Rubric,
+    files: Mapping[str, str] | None = None,
+) -> Result:
+    """Return one student's result. `files` are the work's, in which comments find their lines."""
+    result, decisions = _unscored(work, runs, rubric), standing(decisions)
+    verdicts = final_verdicts(runs, rubric) if runs["gradable"] else {}
+    raised_in: dict[str, set[str]] = {}  # flag -> the items whose checks raised it
+    for rule in rubric.items if runs["gradable"] else ():
+        ran = [(check, verdicts[rule["id"], check["id"]]) for check in rule["checks"]]
+        item = _checks_and_shares(rule, ran, runs)
+        _repair(item, rubric.slip_costs)
+        _gate(item, ran)
+        for flag, reason in _flags_of(item, ran):
+            add_flag(result, flag, reason)
+            raised_in.setdefault(flag, set()).add(item["id"])
+        _add(result, item, ran, runs)
+    _excuse(result, runs)
+    for rule, item in zip(rubric.items, result["items"], strict=False):
+        _people_on_item(result, item, rule, decisions)
     if result["items"]:
-        result["score"] = result["raw_score"] = total(item["score"] for item in result["items"])
-    result["notes"], result["flags"] = list(dict.fromkeys(result["notes"])), sorted(result["flags"])
+        result["raw_score"] = total(item["score"] for item in result["items"])
+    _lateness(result, rubric.late)
+    _people_on_total(result, decisions)
+
+    result["comments"] = comments_on(result, decisions, files or {})
+    _doubts(result, decisions, rubric)
+    _settle(result, decisions, raised_in)
+    _withhold(result, decisions)
+    result["flags"].sort()
+    result["notes"] = list(dict.fromkeys(result["notes"]))
     result["remarks"] = list(dict.fromkeys(result["remarks"]))
     return result
 
 
-def _score_item(
-    item: Item, verdicts: dict[Key, Run], observed: Runs, plan: Plan, result: Result
+def _unscored(work: Work, runs: Runs, rubric: Rubric) -> Result:
+    result: Result = {
+        "id": work["id"],
+        "score": None,
+        "max_score": total(item["points"] for item in rubric.items),
+        "raw_score": None,
+        "penalty": 0,
+        "penalty_percent": 0,
+        "flags": [],
+        "reasons": {},
+        "settled": {},
+        "withheld": "",
+        "notes": [*runs["notes"]],
+        "remarks": [*runs["remarks"], *work["remarks"]],
+        "overrides": [],
+        "comments": [],
+        "identity": work["identity"].copy(),
+        "hash": work["hash"],
+        "guards": [],
+        "python": runs["python"],
+        "runtime": runs["runtime"],
+        "items": [],
+    }
+    for flag, reason in (*runs["flags"], *work["flags"]):
+        add_flag(result, flag, reason)
+    return result
+
+
+# Checks and shares
+
+
+def _checks_and_shares(
+    rule: ItemPoints, ran: list[tuple[CheckPoints, Run]], runs: Runs
 ) -> ItemResult:
-    """An item gets what its checks earn, at least what a slip leaves, less any gate."""
-    ran = [(p.check, verdicts[p.key]) for p in plan.checks_of(item.id)]
-    failed = any(seen["mistake"] for _, seen in ran)
-    why = observed["items"][plan.hashes[item.id]] if failed else _UNEXPLAINED
+    """A check that passes earns its points, and any other a share of them."""
+    why = runs["items"][rule["hash"]] if any(seen["mistake"] for _, seen in ran) else _UNEXPLAINED
     shown = {seen["root"] for _, seen in ran if seen["public"]}
-    checks = [_score_check(check, seen, shown, why, item.id) for check, seen in ran]
-    most = total(check.points for check, _ in ran) if ran else item.points
+    checks = [_check(check, seen, shown, why, rule["id"]) for check, seen in ran]
     earned = total(check["score"] for check in checks)
-    if why["repair"] and plan.assignment.slip_costs is not None:
-        earned = max(earned, total([most, -percent_of(most, plan.assignment.slip_costs)]))
-    gates = [percent_of(item.points, c.gate) for c, seen in ran if seen["verdict"] != "passed"]
-    left = max(0, total([earned, -total(gates)]))
-    _tell_of(item.id, ran, why, earned, total([earned, -left]), result)
-    for file, _ in why["suspects"]:
-        result.setdefault("code", {})[file] = observed["code"][file]
     printing = [run for check in checks for run in check["runs"] if "printed" in run]
     printing.sort(key=lambda run: "failure" not in run)
-    scored: ItemResult = {
-        "id": item.id,
-        "title": item.title,
-        "score": left,
-        "max_score": most,
+    return {
+        "id": rule["id"],
+        "title": rule["title"],
+        "score": earned,
+        "max_score": rule["points"],
         "before_gate": earned,
-        "graded": left,
+        "graded": earned,
         "printed": "".join(text for _, text in printing[0]["printed"]) if printing else "",
         "checks": checks,
         "suspects": [{"file": file, "line": line} for file, line in why["suspects"]],
         "repair": why["repair"],
         "slip": bool(why["repair"]),
     }
-    if item.manual:
-        scored["manual"] = True
-    return scored
 
 
-def _score_check(
-    check: Check, seen: Run, shown: set[str], why: Explained, item: str
+def _check(
+    check: CheckPoints, seen: Run, shown: set[str], why: Explained, item: str
 ) -> CheckResult:
     share = 1 if seen["verdict"] == "passed" else min(max(seen["share"], 0), _MOST_SHARE)
-    earned = percent_of(check.points, int(100 * share))
-    if check.kind.shares_points and seen["mistake"]:
+    earned = percent_of(check["points"], int(100 * share))
+    if check["shares_points"] and seen["mistake"]:
         earned = _part_of(check, sum(map(_earned, seen["runs"])), seen["runs"])
+    hint = check["hints"].get(seen["mistake"], check["hints"].get("", ""))
     result: CheckResult = {
-        "id": check.id,
-        "title": check.title,
+        "id": check["id"],
+        "title": check["title"],
         "verdict": seen["verdict"],
         "score": earned,
-        "max_score": check.points,
+        "max_score": check["points"],
         "message": seen["message"],
         "mistake": seen["mistake"],
-        "hint": check.hint_for(seen["mistake"]) if seen["verdict"] == "failed" else "",
+        "hint": hint if seen["verdict"] == "failed" else "",
         "file": seen["file"],
         "line": seen["line"],
         "steps": seen["steps"],
@@ -116,9 +159,9 @@ def _score_check(
     if seen["mistake"]:
         # A hidden failure with the root of a public one tells nothing new.
         result["cause"] = seen["root"] if seen["root"] in shown else seen["cause"]
-        if check.id in why["focus"]:
-            result["focus"] = why["focus"][check.id]
-        if why["repair"] and check.points:
+        if check["id"] in why["focus"]:
+            result["focus"] = why["focus"][check["id"]]
+        if why["repair"] and check["points"]:
             result["cause"] = f"{item}: one slip"
     return result
 
@@ -131,26 +174,26 @@ def _earned(run: CaseRun) -> float:
     return run.get("earned", _weight(run) * ("failure" not in run))
 
 
-def _part_of(check: Check, weight: float, runs: list[CaseRun]) -> float:
+def _part_of(check: CheckPoints, weight: float, runs: list[CaseRun]) -> float:
     """Return the points for so much of the weight of these runs, rounded down."""
     part = min(max(weight / (sum(map(_weight, runs)) or 1), 0), 1)
-    return from_hundredths(int(round(100 * check.points * part, 6)))
+    return from_hundredths(int(round(100 * check["points"] * part, 6)))
 
 
-def _hidden_parts(check: Check, earned: float, runs: list[CaseRun]) -> list[HiddenPart]:
+def _hidden_parts(check: CheckPoints, earned: float, runs: list[CaseRun]) -> list[HiddenPart]:
     """Return what a course platform must keep from the student for now, by visibility."""
     groups: dict[str, list[CaseRun]] = {}
     for run in runs:
         if "visibility" in run:
             groups.setdefault(run["visibility"], []).append(run)
     parts: list[HiddenPart] = []
-    left, most = earned, check.points
+    left, most = earned, check["points"]
     for visibility, some in groups.items():
         score = min(left, _part_of(check, sum(map(_earned, some)), runs))
         points = _part_of(check, sum(map(_weight, some)), runs)
         parts.append({"visibility": visibility, "score": score, "max_score": points})
         left, most = total([left, -score]), total([most, -points])
-    if check.kind.hidden:  # then the last part has all that is left
+    if check["hidden"]:  # then the last part has all that is left
         last = parts.pop() if parts else HiddenPart(visibility=HIDDEN_UNTIL, score=0, max_score=0)
         last["score"], last["max_score"] = (
             total([last["score"], left]),
@@ -160,29 +203,259 @@ def _hidden_parts(check: Check, earned: float, runs: list[CaseRun]) -> list[Hidd
     return parts
 
 
-def _tell_of(
-    item: str,
-    ran: list[tuple[Check, Run]],
-    why: Explained,
-    earned: float,
-    lost: float,
-    result: Result,
-) -> None:
-    """Add the checks' notes and flags to the result, with what a gate has cost."""
-    cost = f"{lost} of the {earned} points earned in {item} were lost at the gate."
+# Repair and gate
+
+
+def _repair(item: ItemResult, slip_costs: float | None) -> None:
+    """An item that one small edit would mend loses no more than a slip costs."""
+    if item["repair"] and slip_costs is not None:
+        item["before_gate"] = _as_a_slip(item, slip_costs)
+
+
+def _as_a_slip(item: ItemResult, slip_costs: float) -> float:
+    most = item["max_score"]
+    return max(item["before_gate"], total([most, -percent_of(most, slip_costs)]))
+
+
+def accepted_repair(item: ItemResult, slip_costs: float) -> float:
+    """Return what accepting the repair gives: a slip's score with no gate, or else full marks."""
+    as_a_slip = _as_a_slip(item, slip_costs)
+    return as_a_slip if as_a_slip > item["graded"] else item["max_score"]
+
+
+def _gate(item: ItemResult, ran: list[tuple[CheckPoints, Run]]) -> None:
+    gates = total(check["gate"] for check, seen in ran if seen["verdict"] != "passed")
+    item["score"] = item["graded"] = max(0, total([item["before_gate"], -gates]))
+
+
+def _flags_of(item: ItemResult, ran: list[tuple[CheckPoints, Run]]) -> Iterator[tuple[str, str]]:
+    """Yield the checks' flags, each with what a gate has cost."""
+    id, earned = item["id"], item["before_gate"]
+    lost = total([earned, -item["graded"]])
+    cost = f"{lost} of the {earned} points earned in {id} were lost at the gate."
     for check, seen in ran:
+        gated = lost and check["gate"] and seen["verdict"] != "passed"
+        for flag, reason in seen["flags"]:
+            yield flag, f"{reason} {cost}".strip() if gated else reason
+    if lost and (edit := item["repair"]):
+        before, after = (one_line(edit[key].strip(), 120) for key in ("before", "after"))
+        place = f"{one_line(edit['file'])}:{edit['line']}"
+        reason = f"{id} passes if {place} is `{after}` in place of `{before}`. {cost}"
+        yield "one-edit-from-right", reason
+
+
+def _add(result: Result, item: ItemResult, ran: list[tuple[CheckPoints, Run]], runs: Runs) -> None:
+    result["items"].append(item)
+    for _, seen in ran:
         result["notes"] += seen["notes"]
         result["remarks"] += seen["remarks"]
         result["guards"] += [guard for guard in seen["guards"] if guard not in result["guards"]]
-        gated = lost and check.gate and seen["verdict"] != "passed"
-        add_flags(
-            result, (Flag(f, f"{r} {cost}".strip() if gated else r) for f, r in seen["flags"])
-        )
-    if lost and (edit := why["repair"]):
-        before, after = (one_line(edit[key].strip(), 120) for key in ("before", "after"))
-        reason = (
-            f"{item} passes if {one_line(edit['file'])}:{edit['line']} is `{after}` in place of "
-            f"`{before}`. {cost}"
-        )
-        add_flags(result, [Flag("one-edit-from-right", reason)])
-        result["remarks"].append(reason)
+    for suspect in item["suspects"]:
+        result.setdefault("code", {})[suspect["file"]] = runs["code"][suspect["file"]]
+
+
+def _excuse(result: Result, runs: Runs) -> None:
+    """Where points were lost, say what could not be read."""
+    if any(item["checks"] and item["before_gate"] < item["max_score"] for item in result["items"]):
+        for flag, reason in runs["excuses"]:
+            add_flag(result, flag, reason)
+            result["notes"].append(reason)
+        if runs["sealed"]:  # what they lose by may be in the archive
+            result["items"] = []
+
+
+# People
+
+
+def _people_on_item(
+    result: Result, item: ItemResult, rule: ItemPoints, decisions: list[Decision]
+) -> None:
+    held = [
+        (opinion, _score_of(opinion, rule["points"], rule))
+        for opinion in opinions(item["id"], decisions, result["hash"])
+        if rule["manual"] or not opinion.ticks
+    ]
+    held = _weigh(result, item["id"], held, None if rule["manual"] else item["graded"])
+    if held:
+        item["score"] = held[-1][1]
+    if rule["manual"]:
+        taken = held[-1][0].deductions if held else set()
+        item["manual"], item["marked"] = True, bool(held)
+        item["deductions"] = [one for one in rule["deductions"] if one["id"] in taken]
+    if held and rule["manual"] and is_about_other_work(held[-1][0].last, result["hash"]):
+        item["marked_earlier"] = True
+
+
+def _people_on_total(result: Result, decisions: list[Decision]) -> None:
+    held = opinions(None, decisions, result["hash"])
+    scored = [(opinion, _score_of(opinion, result["max_score"])) for opinion in held]
+    if scored := _weigh(result, None, scored, result["score"]):
+        result["score"] = scored[-1][1]
+    final = scored and not is_about_other_work(scored[-1][0].last, result["hash"])
+    if not final and (waiting := [item["id"] for item in result["items"] if is_unmarked(item)]):
+        add_flag(result, AWAITING, f"Still to be marked: {', '.join(waiting)}.")
+
+
+def _score_of(opinion: Opinion, most: float, rule: ItemPoints | None = None) -> float:
+    """A score keeps its share of the maximum. Each deduction is taken once."""
+    if not (opinion.ticks and rule):
+        return rescaled(opinion.last["score"], opinion.last["out_of"], most)
+    lost = total(one["points"] for one in rule["deductions"] if one["id"] in opinion.deductions)
+    return max(0, total([most, -lost]))
+
+
+def _weigh(
+    result: Result, item: str | None, held: list[tuple[Opinion, float]], checks: float | None
+) -> list[tuple[Opinion, float]]:
+    """Record what people hold a score to be, and return those opinions that count.
+
+    One about earlier work counts only while it gives more than the checks now do.
+    """
+    what, counting = item or "the final score", []
+    for opinion, score in held:
+        last, stale = opinion.last, is_about_other_work(opinion.last, result["hash"])
+        lapsed = stale and checks is not None and score <= checks
+        if not lapsed:
+            counting.append((opinion, score))
+        if opinion.ticks:
+            continue
+        said = f"{last['author']} set {what} to {score}"
+        if last["submission"] and not stale:
+            add_flag(result, "override", f"{said}.")
+            continue
+        said += ", for earlier work." if stale else ", and did not say for which work."
+        if checks is not None:
+            said += f" The checks now give {checks}{', and that counts' if lapsed else ''}."
+        add_flag(result, OVERRIDE_STALE, said)
+    ticked = {frozenset(opinion.deductions) for opinion, _ in counting if opinion.ticks}
+    disputed = len({score for _, score in counting}) > 1 or len(ticked) > 1
+    if disputed:
+        each = " and ".join(f"{one.last['author']} gives {score}" for one, score in counting)
+        alike = len({score for _, score in counting}) == 1
+        add_flag(result, CONFLICT, f"For {what}, {each}{', by other deductions' if alike else ''}.")
+    for (last, ticks), score in counting:
+        if ticks and not disputed:
+            continue
+        change: Adjustment = {
+            "id": last["id"],
+            "item": item,
+            "score": score,
+            "author": one_line(last["author"]),
+            "reason": on_one_line(last.get("text", "by the deductions.")),
+            "submission": last["submission"],
+        }
+        if not ticks:
+            change["out_of"] = last["out_of"]
+        if disputed:
+            change["disputed"] = True
+        if checks is not None and is_about_other_work(last, result["hash"]):
+            change["checks_give"] = checks
+        result["overrides"].append(change)
+    return counting
+
+
+def _doubts(result: Result, decisions: list[Decision], rubric: Rubric) -> None:
+    """Flag decisions that were made on other work, or on another rubric."""
+    doubts = []
+    older = [
+        one
+        for one in decisions
+        if one["kind"] == "comment" and is_about_other_work(one, result["hash"])
+    ]
+    if older:
+        authors = ", ".join(sorted({one["author"] for one in older}))
+        doubts.append(f"{plural(len(older), 'comment')} by {authors} came before the change.")
+    if lost := [one for one in result["comments"] if "code" in one and "line" not in one]:
+        doubts.append(f"{plural(len(lost), 'comment')} can no longer be put at a line.")
+    scored = {change["item"] for change in result["overrides"]}
+    doubts += [
+        f"{item['id']} was marked for earlier work."
+        for item in result["items"]
+        if item.get("marked_earlier") and item["id"] not in scored
+    ]
+    rules = {rule["id"]: rule for rule in rubric.items if result["items"]}
+    for one in decisions:
+        if one["kind"] == "comment" or "item" not in one:
+            continue
+        if not (rule := rules.get(one["item"])):
+            doubts.append(f"A mark on {one['item']} does not count: no such item was graded.")
+        elif "deduction" in one and all(d["id"] != one["deduction"] for d in rule["deductions"]):
+            doubts.append(f"The deduction {one['deduction']} is no longer in the rubric.")
+    for doubt in doubts:
+        add_flag(result, MARKS_STALE, doubt)
+
+
+def _settle(result: Result, decisions: list[Decision], raised_in: dict[str, set[str]]) -> None:
+    """A flag is settled by a word from a person, or by a score of theirs that answers it."""
+    scorers = {
+        change["item"]: change["author"]
+        for change in result["overrides"]
+        if result["hash"].startswith(change["submission"]) and not change.get("disputed")
+    }
+    for flag in result["flags"]:
+        items = sorted(raised_in.get(flag, ()))
+        if None in scorers and (items or flag in ABOUT_THE_SCORE):
+            result["settled"][flag] = scorers[None]
+        elif items and all(item in scorers for item in items):
+            result["settled"][flag] = scorers[items[0]]
+    for one in decisions:
+        settles = one["kind"] == "settle" and one["flag"] not in LASTING
+        if settles and not is_about_other_work(one, result["hash"]):
+            result["settled"][one["flag"]] = one["author"]
+
+
+def _withhold(result: Result, decisions: list[Decision]) -> None:
+    """Say why the score is not yet fit to go on a record, if it is not."""
+    looks = needing_a_look(result)
+    scored = {change["item"] for change in result["overrides"]}
+    held_down = any(
+        (OVERRIDE_STALE if item["id"] in scored else MARKS_STALE) in looks
+        for item in result["items"]
+        if item.get("marked_earlier") and item["score"] < item["max_score"] and None not in scored
+    )
+    finals = opinions(None, decisions, result["hash"])
+    set_while_absent = any(one.last["submission"] == NO_WORK for one in finals)
+    reasons = {
+        "Not graded": result["score"] is None,
+        "Two people's scores are in conflict": CONFLICT in looks,
+        "Work has come since a score was set for having none (remove or repeat the override)": (
+            set_while_absent and OVERRIDE_STALE in looks
+        ),
+        "The code reaches into the tests (settle the flag in `review`)": (
+            "reaches-into-tests" in looks
+        ),
+        "Graded for other points than the rubric now has (grade their download again)": (
+            "other-points" in looks
+        ),
+        "Awaiting review": AWAITING in result["flags"],
+        "Points were taken off earlier work (mark it again, or settle the flag)": held_down,
+    }
+    result["withheld"] = next((why for why, holds in reasons.items() if holds), "")
+
+
+# Lateness
+
+
+def _lateness(result: Result, policy: LatePolicy | None) -> None:
+    """Take the penalty off. Where the time is not known, flag that and take nothing."""
+    who = result["identity"]
+    if policy and result["id"] in policy.times:
+        who["time"] = policy.times[result["id"]].replace(microsecond=0).isoformat()
+    late = who.get("late")
+    if policy and result["hash"] != NO_WORK and ("time" in who or late is not False):
+        try:
+            time = datetime.fromisoformat(who.get("time", ""))
+            percent = policy.percent(result["id"], time, who.get("extension"))
+            fix = "Its time zone is not known, or is ambiguous: set `late.download_timezone`."
+        except ValueError:
+            percent, fix = None, "None was given that could be read: add it under `late.times`."
+        if percent is None:
+            result["remarks"].append(f"No late penalty was worked out, for want of a time. {fix}")
+            add_flag(result, "time-unknown", result["remarks"][-1])
+        else:
+            result["penalty_percent"], late = percent, percent > 0
+    if late:
+        add_flag(result, "late")
+    if (raw := result["raw_score"]) is not None:
+        result["penalty"] = percent_of(raw, result["penalty_percent"])
+        result["score"] = total([raw, -result["penalty"]])

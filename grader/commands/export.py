@@ -1,19 +1,22 @@
-"""Works from stored results: fills in a gradebook, packs the feedback, or writes a report again."""
+"""Works from the stored facts: fills in a gradebook, packs the feedback, or writes a report."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
 from grader.commands import console, options
-from grader.course.folder import Store
-from grader.lms.gradebooks.fill import Wishes, fill
-from grader.lms.gradebooks.remembered import new_matches, read_matches, remember
+from grader.commands.owners import match_owners
+from grader.course.course import Course, open_course
+from grader.lms.gradebooks.fill import column_for, fill
 from grader.lms.gradebooks.roster import read_roster
+from grader.lms.system import systems
 from grader.model.errors import UsageError
 from grader.model.files import write_whole
-from grader.model.people import People
-from grader.views.returning import ROUTES, feedback_zip, short_comment
-from grader.views.review.ledger import Ledger, open_ledger
+from grader.model.results import Summary
+from grader.sandbox import cores
+from grader.views.index import Index
+from grader.views.publishing import publish, results_of
+from grader.views.returning import feedback_zip, short_comment
 from grader.views.writing import class_format, student_format, write_feedback
 
 
@@ -22,9 +25,8 @@ def configure(parser: ArgumentParser) -> None:
     options.add_results(parser)
     what = parser.add_mutually_exclusive_group()
     what.add_argument("--gradebook", type=Path, metavar="FILE", help="the LMS's export, to fill in")
-    what.add_argument(
-        "--feedback", choices=list(ROUTES), help="write the zip that this LMS takes back"
-    )
+    takers = [name for name, system in systems().items() if system.upload]
+    what.add_argument("--feedback", choices=takers, help="write the zip that this LMS takes back")
     what.add_argument("--format", help="a report to write (default: all those in DIR, again)")
     who = parser.add_mutually_exclusive_group()
     who.add_argument("--student", metavar="ID", help="the report of one student, not the class")
@@ -35,11 +37,13 @@ def configure(parser: ArgumentParser) -> None:
     add("--scale", action="store_true", help="convert scores to that column's maximum")
     add("--out-of", type=_maximum, metavar="N", help="convert them to this maximum")
     add("--comments", action="store_true", help="fill Moodle's or Blackboard's comments too")
-    add("--drafts", action="store_true", help="also score work that was never submitted")
+    add("--drafts", action="store_true", help="also fill rows that may be drafts, or locked")
     add(
         "--match", action="append", default=[], type=_pair, metavar="SUBMISSION=ID",
         help="say whose a submission is; with no ID, leave it out. It is remembered",
     )  # fmt: skip
+    add("--confirm-names", action="store_true", help="accept the matches by name that were listed")
+    add("--author", metavar="NAME", help="who made those matches (default: your login)")
 
 
 def _pair(text: str) -> tuple[str, str]:
@@ -56,68 +60,73 @@ def _maximum(text: str) -> float:
 
 
 def run(given: Namespace) -> int:
-    store = Store(options.results_folder(given))
     if given.feedback and (given.student or given.each):
         raise UsageError("--feedback packs the whole class. Leave out --student and --each.")
-    again = not any(
-        (given.gradebook, given.feedback, given.each, given.student, given.format, given.out)
-    )
-    with open_ledger(store) as ledger:
-        for warning in ledger.marks.warnings:
+    with open_course(options.results_folder(given)) as course:
+        folder = course.folder.path
+        for warning in course.warnings:
             console.warn(warning)
-        if store.writable or again:
-            ledger.save(everything=again)
         if given.gradebook:
-            _fill_gradebook(ledger, given)
+            _fill_gradebook(course, given)
         elif given.feedback:
-            content, account = feedback_zip(ledger.results(), given.feedback)
-            _write(store, given.out or store.folder / f"feedback-{given.feedback}.zip", content)
+            system = systems()[given.feedback]
+            content, account = feedback_zip(course, list(_summaries(course).values()), system)
+            _write(course, given.out or folder / f"feedback-{given.feedback}.zip", content)
             console.say("\n".join(account))
         elif given.each:
-            folder = given.out or store.folder / f"feedback-{given.format or 'full'}"
-            write_feedback(ledger.header, ledger.results(), folder, [given.format or "full"])
-            console.warn(f"Wrote a file for each student in {folder}")
+            out = given.out or folder / f"feedback-{given.format or 'full'}"
+            results = results_of(course, _summaries(course))
+            write_feedback(course.header, results, out, [given.format or "full"])
+            console.warn(f"Wrote a file for each student in {out}")
         elif given.student:
-            render = student_format(given.format or "full")
-            _write(
-                store, given.out, [render(ledger.header, ledger.result(ledger.find(given.student)))]
-            )
-        elif again:
-            console.warn(f"Wrote class.csv, class.html and the feedback in {store.folder}")
+            render, id = student_format(given.format or "full"), course.people.one(given.student)
+            _summaries(course)
+            _write(course, given.out, [render(course.header, course.result(id))])
+        elif given.format or given.out:
+            report = class_format(given.format or "text")(results_of(course, _summaries(course)))
+            _write(course, given.out, report)
+        elif course.folder.writable:
+            publish(course, afresh=True, jobs=cores.count())
+            console.warn(f"Wrote results.json, class.csv, class.html and the feedback in {folder}")
         else:
-            _write(store, given.out, class_format(given.format or "text")(ledger.results()))
+            raise UsageError(
+                f"{folder}: cannot be written. Choose a --format, and a place with --out."
+            )
     return 0
 
 
-def _fill_gradebook(ledger: Ledger, given: Namespace) -> None:
-    store, roster = ledger.store, read_roster(given.gradebook)
-    people = People({id: one["identity"] for id, one in ledger.students.items()})
-    new = new_matches(given.match, people, roster)
-    # Someone who handed in nothing is known only by a key.
-    absent = {id: [id] for id, who in ledger.marks.absent.items() if who.get("name") != id}
-    chosen = {**absent, **read_matches(store.matches_file, people), **new}
-    if new and store.writable:
-        remember(store.matches_file, new)
+def _summaries(course: Course) -> dict[str, Summary]:
+    """Return them, and bring the folder's reports up to date if it can be written."""
+    return publish(course) if course.folder.writable else Index(course).summaries()
+
+
+def _fill_gradebook(course: Course, given: Namespace) -> None:
+    roster, header = read_roster(given.gradebook), course.header
+    out = given.out or course.folder.path / f"{given.gradebook.stem}-filled{given.gradebook.suffix}"
+    if roster.book and roster.book.imported and out.exists() and out.samefile(given.gradebook):
+        raise UsageError(
+            f"{out}: the filled file has fewer columns, and would replace it. Change --out."
+        )
+    column = column_for(header, roster, given.column, given.scale, given.out_of)
+    matching = match_owners(course, roster, given)
 
     def comment(id: str) -> str:
-        return short_comment(ledger.header, ledger.result(id))
+        return short_comment(header, course.result(id))
 
-    wishes = Wishes(
-        given.column, given.scale, given.out_of, given.drafts, comment if given.comments else None
+    students = list(_summaries(course).values())
+    comments = comment if given.comments else None
+    content, account = fill(
+        students, header["max_score"], roster, matching, column, given.drafts, comments
     )
-    content, account = fill(ledger.header, list(ledger.students.values()), roster, chosen, wishes)
-    if late := [id for id in new if new[id] and ledger.students[id]["penalty"]]:
-        account.append(
-            f"Penalised as late, and only now matched: {', '.join(late)}. If an extension names "
-            "one of them by a roster's id, run `grade` again with --roster, then this."
-        )
-    name = f"{given.gradebook.stem}-filled{given.gradebook.suffix}"
-    _write(store, given.out or store.folder / name, content)
+    _write(course, out, content)
     console.say("\n".join(account))
 
 
-def _write(store: Store, path: Path | None, content: bytes | Iterable[str]) -> None:
-    if path and store.keeps(path):
+def _write(course: Course, path: Path | None, content: bytes | Iterable[str]) -> None:
+    if path and (
+        course.folder.keeps(path)
+        or path.resolve() == (course.folder.path / "results.json").resolve()
+    ):
         raise UsageError(f"{path}: the results are kept in this file. Choose another with --out.")
     if path:
         write_whole(path, content)

@@ -1,38 +1,44 @@
 """Grades a class: a folder or archive with an entry for each student, or an LMS's bulk download."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from grader.commands import console, options
-from grader.course.by_hand import Maxima
-from grader.course.folder import HANDED_OUT, Store
+from grader.commands.owners import matches_beside
+from grader.course.by_hand import apply_overrides, read_matches
+from grader.course.course import Course, as_enrolled, facts_in, identities_of, matches_in, owners_in
+from grader.course.folder import FORMAT, Facts, Folder, StoredRubric
+from grader.course.logs import Logs
+from grader.course.merging import Merged, merge, with_its_rubric
+from grader.course.sources import HANDED_OUT
 from grader.lms.downloads.classes import download_formats, read_class
-from grader.lms.gradebooks.matching import enrol, identity_of
-from grader.lms.gradebooks.remembered import read_matches
-from grader.lms.gradebooks.roster import read_roster
+from grader.lms.downloads.collect import collect
+from grader.lms.gradebooks.candidates import Candidates
+from grader.lms.gradebooks.matching import enrolment, identity_of, match
+from grader.lms.gradebooks.owners import accounts_of, remembered
+from grader.lms.gradebooks.roster import Roster, read_roster
 from grader.model.assignment import Assignment
 from grader.model.download import Entry
 from grader.model.errors import UsageError
-from grader.model.flags import GRADER_FAULT
+from grader.model.facts import Work, bare_work
+from grader.model.flags import GRADER_FAULT, with_reasons
 from grader.model.people import People
-from grader.model.results import Header, Result, Summary
-from grader.model.text import plural
-from grader.running.lateness import Deadlines
+from grader.model.results import Header
+from grader.model.submission import Submission
+from grader.model.text import listed, plural
+from grader.rubric.late import read_policy
 from grader.running.observing import runner_for
-from grader.running.plan import make_plan
-from grader.running.whole_class import handed_out_code, results_of, run_class
+from grader.running.plan import Plan, make_plan
+from grader.running.whole_class import handed_out_code, run_class
 from grader.sandbox import cores
-from grader.views.review.adjustments import final_result
-from grader.views.review.class_marks import ClassMarks
-from grader.views.review.ledger import Ledger, numbered, publish
-from grader.views.summary import summarise
-from grader.views.tables import table
+from grader.views.index import Index
+from grader.views.moves import moved_scores
+from grader.views.publishing import publish, results_of
 from grader.views.writing import class_format
-
-Students = dict[str, Summary]  # by id
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -44,6 +50,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--roster", type=Path, metavar="FILE", help="a roster or gradebook, to see who is missing")
     add("--from", dest="source", choices=list(download_formats()), help="(default: by its look)")
     add("--preview", action="store_true", help="list whose score would move, and change nothing")
+    add("--prune", action="store_true", help="remove students who are not in this download")
     add("--seed", metavar="S", help="for the hidden mazes (default: a secret one, kept in DIR)")
     add("--jobs", type=options.positive, metavar="N", help="workers (default: one for each core)")
     add("--cluster", metavar="ADDRESS", help="grade on this Dask cluster")
@@ -53,48 +60,50 @@ def configure(parser: ArgumentParser) -> None:
 def run(given: Namespace) -> int:
     render = class_format(given.format)
     assignment = options.chosen_assignment(given)
-    out = given.out or options.default_folder(assignment)
-    store = Store(out)
-    entries = read_class(given.paths, assignment, store.folder, given.source)
-    missing = []
-    if given.roster:
-        chosen = read_matches(store.matches_file, People({e.id: e.identity for e in entries}))
-        missing = enrol(entries, read_roster(given.roster), chosen)
-    identities = {entry.id: entry.identity for entry in entries}
-    deadlines = Deadlines(assignment.late, identities)
+    folder = Folder(out := given.out or options.default_folder(assignment))
+    entries = read_class(given.paths, assignment, folder.path, given.source)
+    roster = read_roster(given.roster) if given.roster else None
     unconfined = given.allow_unconfined or (not given.cluster and _agrees_if_unconfined(assignment))
-    with store.locked():
-        earlier = _earlier(store, assignment.id)
-        before = earlier.students if earlier else {}
-        seed = store.seed(earlier.header if earlier else None, given.seed)
-        plan = replace(make_plan(assignment, seed, unconfined), final=True)
-        header = plan.header()
-        header["missing"] = [person.label for person in missing]
-        header["absent"] = [identity_of(person) for person in missing]
-        maxima = earlier.maxima_for(header) if earlier else Maxima(header, header, {})
-        marks = ClassMarks(store, maxima, identities)
-        marks.refresh()
-        header["warnings"] = marks.warnings + deadlines.warnings
-        header["warnings"] += [text for check in assignment.checks for text in check.kind.warnings]
-        with console.progress(len(entries)) as advance:
-            jobs = min(given.jobs or cores.count(), len(entries))
-            stored, ran = run_class(entries, plan, store, jobs, given.cluster, advance)
-        graded = map(deadlines.applied, results_of(stored, store, plan))
-        results = _with_marks(
-            graded, header, marks, numbered([*identities, *marks.absent], before), store
+    with folder.locked():
+        earlier = _earlier(folder, assignment.id)
+        plan = replace(
+            make_plan(assignment, folder.seed(earlier, given.seed), unconfined), final=True
         )
+        facts = _facts_without_works(folder, plan, earlier)
+        # Overrides that were typed since count on both sides, so that only this grading is listed.
+        old = earlier and Course(folder, earlier | {"applied": facts["applied"]})
+        before = Index(old).summaries() if old else {}
+        new = list(map(_work_of, entries))
+        merged = merge(new, earlier, old.numbers if old else {}, given.prune)
+        facts["numbers"], facts["former"] = merged.numbers, merged.former
+        if roster:
+            _enrol([*new, *merged.kept], roster, folder, facts)
+        _require_clear_names(assignment, [*new, *merged.kept])
+
+        jobs = min(given.jobs or cores.count(), len(new) + len(merged.kept))
+        with console.progress(len(new) + len(merged.kept)) as advance:
+            handed_in = _submissions(entries, new, merged, folder, assignment)
+            works, ran = run_class(handed_in, plan, folder, jobs, given.cluster, advance)
+        rerun = {work["id"] for work in works}
+        works += [
+            with_its_rubric(work, earlier, facts["rubric"], facts["earlier_rubrics"])
+            for work in merged.kept
+            if earlier and work["id"] not in rerun
+        ]
+        facts["works"] = sorted(works, key=lambda work: (work["id"].casefold(), work["id"]))
+
+        course = Course(folder, facts)
         if given.preview:
-            after = {result["id"]: summarise(result) for result in results}
-            console.say(_moves(before, after, "would move") or "No score would move.")
+            after = Index(course).summaries()
+            console.say(moved_scores(before, after, course, "would move") or "No score would move.")
+            _tell_of_kept(merged.kept)
             console.say("Nothing was changed. To accept, run the same command without --preview.")
         else:
-            store.keep_source(HANDED_OUT, handed_out_code(plan))
-            store.prepare_for_git()
-            ledger = publish(store, header, results, before, jobs)
-            after = ledger.students
-            store.keep_only({work.key for work in stored})
-            console.show(render(ledger.results()))
-            _conclude(header, _moves(before, after, "moved") if earlier else "")
+            folder.sources.keep_code(HANDED_OUT, handed_out_code(plan))
+            after = publish(course, jobs=jobs)
+            console.show(render(results_of(course, after)))
+            _conclude(course.header, moved_scores(before, after, course, "moved") if old else "")
+            _tell_of_kept(merged.kept)
             console.warn(
                 f"\n{_counted(entries)}, of which {ran} had to be run. "
                 f"Results, class.html and feedback are in {out}"
@@ -105,17 +114,85 @@ def run(given: Namespace) -> int:
     return 3 if faults else 0
 
 
-def _with_marks(
-    graded: Iterable[Result],
-    header: Header,
-    marks: ClassMarks,
-    numbers: dict[str, int],
-    store: Store,
-) -> Iterator[Result]:
-    for results in (graded, marks.absent_results(header)):
-        for result in results:
-            result["number"] = numbers[result["id"]]
-            yield final_result(result, header, marks.by_student.get(result["id"], []), store.source)
+def _earlier(folder: Folder, assignment: str) -> Facts | None:
+    earlier = facts_in(folder)
+    if earlier and earlier["header"]["assignment"] != assignment:
+        raise UsageError(
+            f"{folder.path}: holds the results of {earlier['header']['assignment']}, not of "
+            f"{assignment}. Choose another folder with --out."
+        )
+    return earlier
+
+
+def _facts_without_works(folder: Folder, plan: Plan, earlier: Facts | None) -> Facts:
+    header, assignment = plan.header(), plan.assignment
+    header["warnings"] = [text for check in assignment.checks for text in check.kind.warnings]
+    rubric: StoredRubric = {
+        "hash": header["assignment_hash"],
+        "items": plan.rubric.items,
+        "slip_costs": assignment.slip_costs,
+        "late": assignment.late.plain() if assignment.late else None,
+    }
+    applied, headers = (
+        (earlier["applied"], [earlier["header"], header]) if earlier else ({}, [header])
+    )
+    return {
+        "format": FORMAT,
+        "header": header,
+        "rubric": rubric,
+        "earlier_rubrics": {},
+        "works": [],
+        "numbers": {},
+        "former": {},
+        "applied": apply_overrides(folder.overrides_file, applied, headers),
+    }
+
+
+def _work_of(entry: Entry) -> Work:
+    about = {
+        "identity": entry.identity,
+        "flags": with_reasons(entry.flags),
+        "remarks": entry.remarks,
+    }
+    return cast(Work, bare_work(entry.id, "") | about)
+
+
+def _enrol(works: list[Work], roster: Roster, folder: Folder, facts: Facts) -> None:
+    """Add what the roster says to each work, and to the header who is missing."""
+    identities = {work["id"]: work["identity"] for work in works}
+    decisions = [*Logs(folder.logs).read(), *read_matches(folder.matches_file)]
+    matches = matches_in(decisions, People(identities), facts["former"])
+    accounts = accounts_of(identities)
+    chosen = dict(remembered(accounts, matches_beside(folder)) if accounts else {})
+    chosen |= {id: owners for id in matches if (owners := owners_in(matches[id])) is not None}
+    matching = match(Candidates(roster, identities), chosen)
+    for work in works:
+        work["enrolment"] = enrolment(work["id"], work["identity"], matching)
+    header = facts["header"]
+    header["missing"] = [person.label for person in matching.missing]
+    header["absent"] = [identity_of(person) for person in matching.missing]
+    header["warnings"] += [roster.doubt] if roster.doubt else []
+
+
+def _require_clear_names(assignment: Assignment, works: list[Work]) -> None:
+    """Refuse an extension or a time that could be for either of two submissions."""
+    if assignment.late:
+        policy = read_policy(assignment.late)
+        people = People(identities_of({work["id"]: as_enrolled(work) for work in works}))
+        for name in (*policy.extensions, *policy.times):
+            if people.find(name)[1:]:
+                raise assignment.late.error(people.problem(name))
+
+
+def _submissions(
+    entries: list[Entry], new: list[Work], merged: Merged, folder: Folder, assignment: Assignment
+) -> Iterator[tuple[Work, Submission]]:
+    """Yield the files of each in the download, then of each who is kept and can be run again."""
+    for entry, work in zip(entries, new, strict=True):
+        yield work, collect(entry, assignment.language, assignment.opens_data)
+    for work in merged.kept:
+        if submission := folder.sources.submission(work, assignment):
+            yield work, submission
 
 
 def _agrees_if_unconfined(assignment: Assignment) -> bool:
@@ -132,44 +209,6 @@ def _agrees_if_unconfined(assignment: Assignment) -> bool:
     raise UsageError("Nothing was graded. To go on without confinement, add --allow-unconfined.")
 
 
-def _earlier(store: Store, assignment: str) -> Ledger | None:
-    if not store.results_file.exists():
-        return None
-    earlier = Ledger(store)
-    if earlier.header["assignment"] != assignment:
-        raise UsageError(
-            f"{store.folder}: holds the results of {earlier.header['assignment']}, not of "
-            f"{assignment}. Choose another folder with --out."
-        )
-    return earlier
-
-
-def _moves(before: Students, after: Students, verb: str) -> str:
-    rows = []
-    for id in before | after:
-        old, new = before.get(id), after.get(id)
-        scores = [one and one["score"] for one in (old, new)]
-        if not (old and new):
-            rows.append([id, *scores, "gone" if old else "new"])
-        elif why := _why_moved(old, new):
-            rows.append([id, *scores, why])
-    if not rows:
-        return ""
-    return f"{plural(len(rows), 'score')} {verb}:\n{table(rows, ['student', 'was', 'now', ''])}"
-
-
-def _why_moved(old: Summary, new: Summary) -> str:
-    was = {(change["item"], change["author"]): change["score"] for change in old["overrides"]}
-    shares = [
-        f"; the {earlier} set for {change['item'] or 'the final score'} is now {change['score']}"
-        for change in new["overrides"]
-        if (earlier := was.get((change["item"], change["author"]))) not in (None, change["score"])
-    ]
-    if old["score"] == new["score"] and not shares:
-        return ""
-    return f"{'same' if old['hash'] == new['hash'] else 'changed'} work{''.join(shares)}"
-
-
 def _counted(entries: list[Entry]) -> str:
     sources = sorted({entry.identity.get("source", "").title() for entry in entries} - {""})
     return plural(len(entries), "submission") + f" from {' and '.join(sources)}" * bool(sources)
@@ -177,6 +216,14 @@ def _counted(entries: list[Entry]) -> str:
 
 def _conclude(header: Header, moves: str) -> None:
     if header["missing"]:
-        console.warn(f"\nOn the roster, with no submission: {'; '.join(header['missing'])}")
+        console.warn(f"\nOn the roster, with no submission: {listed(header['missing'])}")
     for text in filter(None, [*header["warnings"], moves]):
         console.warn(f"\n{text}")
+
+
+def _tell_of_kept(kept: list[Work]) -> None:
+    if kept:
+        console.warn(
+            f"\nNot in this download, and kept: {listed([work['id'] for work in kept])}. "
+            "To remove them, add --prune."
+        )

@@ -96,7 +96,7 @@ def _starter(assignment: Assignment) -> dict[str, bytes]:
     secrets = set(texts(assignment.dump(True))) - set(texts(assignment.dump(False)))
     for name, data in files.items():
         text = "".join(decode(data).split())
-        seeded = name.endswith((".store/seed", "results.json"))
+        seeded = name.endswith((".store/seed", "results.json", "facts/works.json"))
         if seeded or any(len(secret) >= _SHORTEST_SECRET and secret in text for secret in secrets):
             raise UsageError(
                 f"{folder / name}: holds a hidden maze or seed. Move it out of the starter."

@@ -1,11 +1,14 @@
 """Options that several commands share."""
 
+import getpass
 import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
 from pathlib import Path
 
 from grader.model.assignment import Assignment
-from grader.model.text import typed
+from grader.model.errors import UsageError
+from grader.model.text import one_line, typed
 from grader.rubric.load import DEFAULT, STUDENT_FILE, load_assignment
 
 
@@ -42,6 +45,17 @@ def default_folder(assignment: Assignment) -> Path:
 def results_folder(options: Namespace) -> Path:
     folder: Path = options.results or default_folder(chosen_assignment(options))
     return folder
+
+
+def author(name: str | None) -> str:
+    """Return who is deciding: the name that was given, or else the login."""
+    with suppress(OSError, KeyError):
+        name = getpass.getuser() if name is None else name
+    if not (name and name.strip()):
+        raise UsageError("Say who you are with --author NAME.")
+    if len(name) > 80:
+        raise UsageError("--author is over 80 characters long. Give a shorter name.")
+    return one_line(name.strip())
 
 
 def add_unconfined(parser: ArgumentParser) -> None:

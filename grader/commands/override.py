@@ -1,19 +1,19 @@
-"""Sets a score by hand. It is recorded in overrides.yaml, and survives regrading."""
+"""Sets a score by hand, or removes it. It goes in its author's log, and survives regrading."""
 
+import secrets
 from argparse import ArgumentParser, Namespace
 
 from grader.commands import console, options
-from grader.course.by_hand import append_override
-from grader.course.folder import Store
-from grader.course.logs import HASH_LENGTH, now, standing
-from grader.model.errors import UsageError, suggest
+from grader.course.by_hand import NO_TIME
+from grader.course.course import Course, identities_of, open_course
+from grader.model.decisions import Change, made, most_for, problem_with, same_person
+from grader.model.errors import UsageError
 from grader.model.flags import CONFLICT, NO_WORK
+from grader.model.opinions import bearing_on
 from grader.model.people import People
-from grader.model.points import from_hundredths
 from grader.model.results import Result
 from grader.views.findings import score_line
-from grader.views.review.ledger import Ledger, open_ledger
-from grader.views.review.opinions import marks_on, most_for
+from grader.views.publishing import publish
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,45 +21,45 @@ def configure(parser: ArgumentParser) -> None:
     options.add_results(parser)
     add("--student", required=True, metavar="ID", help="any id, login or email of theirs")
     add("--item", help="the item to set (default: the final score, after any late penalty)")
-    add("--score", required=True, type=options.amount, metavar="N")
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("--score", type=options.amount, metavar="N")
+    what.add_argument("--remove", action="store_true", help="take back every score set for this")
     add("--author", required=True, metavar="NAME", help="who decided")
-    add("--reason", required=True, metavar="TEXT", help="why; the student sees this")
+    add(
+        "--reason", default="", metavar="TEXT", help="why; needed with --score. The student sees it"
+    )
     add("--bonus", action="store_true", help="allow a score above the maximum")
     add("--settle", action="store_true", help="overrule other people's scores for the same thing")
     add("--no-submission", action="store_true", help="they handed in nothing, and are on no roster")
 
 
 def run(given: Namespace) -> int:
-    with open_ledger(Store(options.results_folder(given))) as ledger:
-        id = _student(ledger, given)
-        before = ledger.result(id) if id in ledger.students else None
-        entry = _entry(ledger, id, before, given)
-        append_override(ledger.store.overrides_file, ledger.marks.maxima, entry)
-        ledger.refresh()
-        after = ledger.result(id)
-        was = score_line(before) if before else "without a score"
-        console.say(f"{id}: was {was}, now {score_line(after)}.")
+    with open_course(options.results_folder(given)) as course:
+        id, author = _student(course, given), options.author(given.author)
+        before = course.result(id) if id in course.works else None
+        change = _removal(course, id, given) if given.remove else _score(course, id, before, given)
+        decision = made(
+            secrets.token_hex(8), author, id, before["hash"] if before else NO_WORK, change
+        )
+        if problem := problem_with(decision, course.header):
+            raise UsageError(problem.replace("it is given as a bonus", "you add --bonus"))
+        course.decide([decision])
+        after = course.result(id) if id in course.works else None
+        was, now = (
+            score_line(result) if result else "without a score" for result in (before, after)
+        )
+        console.say(f"{id}: was {was}, now {now}.")
         try:
-            ledger.save()
+            publish(course)
         except UsageError as error:
             raise UsageError(f"The score is set, but not yet in every report. {error}") from None
-    if "group" in after["identity"]:
-        console.say(
-            "This is a group's work: every member who shares the submission gets that score."
-        )
-    if given.item and any(change["item"] is None for change in after["overrides"]):
-        console.say("The final score is overridden too, and that stands. See overrides.yaml.")
-    if CONFLICT in after["flags"]:
-        console.say(
-            f"There is a conflict. {after['reasons'][CONFLICT]} No gradebook gets this score until "
-            "that is settled: repeat the right one with --settle, or choose in `review`."
-        )
+    if after:
+        _tell_of(after, given.item)
     return 0
 
 
-def _student(ledger: Ledger, given: Namespace) -> str:
-    identities = ledger.marks.on_roster | {id: s["identity"] for id, s in ledger.students.items()}
-    people = People(identities)
+def _student(course: Course, given: Namespace) -> str:
+    people = People(course.on_roster | identities_of(course.works))
     if people.find(given.student):
         return people.one(given.student)
     if not given.no_submission:
@@ -70,30 +70,51 @@ def _student(ledger: Ledger, given: Namespace) -> str:
     return str(given.student)
 
 
-def _entry(ledger: Ledger, id: str, before: Result | None, given: Namespace) -> dict[str, object]:
-    points = ledger.header["item_points"]
-    if given.item and given.item not in points:
-        raise UsageError(f"There is no item '{given.item}'. {suggest(given.item, points)}")
-    if given.item and not (before and before["items"]):
+def _score(course: Course, id: str, before: Result | None, given: Namespace) -> Change:
+    if given.item in course.header["item_points"] and not (before and before["items"]):
         raise UsageError(f"{id} has no graded items. Leave out --item to set the total.")
-    most = most_for(given.item, ledger.header)
-    if round(given.score, 2) != given.score or (given.score > most and not given.bonus):
-        raise UsageError(
-            f"--score must be from 0 to {most}, with at most two decimals. For more, add --bonus."
-        )
-    hash = before["hash"] if before else NO_WORK
-    others = marks_on(given.item, standing(ledger.marks.by_student.get(id, [])))
-    entry = {
-        "student": id,
+    if not given.reason.strip():
+        raise UsageError("Say why with --reason. The student sees it.")
+    most = most_for(given.item, course.header)
+    replaced = [
+        one["id"]
+        for one in bearing_on(given.item, course.standing(id))
+        # What they typed into overrides.yaml would otherwise count as the later.
+        if given.settle or (one["time"] == NO_TIME and same_person(one["author"], given.author))
+    ]
+    optional = {
         "item": given.item,
-        "score": from_hundredths(round(given.score * 100)),
-        "out_of": most,
-        "author": given.author,
-        "reason": given.reason,
-        "submission": hash[:HASH_LENGTH],
-        "time": now(),
-        "bonus": given.score > most or None,
-        "absent": hash == NO_WORK or None,
-        "replaces": (given.settle and [mark["id"] for mark in others]) or None,
+        "bonus": given.bonus and given.score > most,
+        "absent": not before or before["hash"] == NO_WORK,
+        "replaces": replaced,
     }
-    return {key: value for key, value in entry.items() if value is not None}
+    score = int(given.score) if given.score % 1 == 0 else given.score
+    change = {"kind": "score", "score": score, "out_of": most, "text": given.reason.strip()}
+    return change | {key: value for key, value in optional.items() if value}
+
+
+def _removal(course: Course, id: str, given: Namespace) -> Change:
+    scores = [
+        one["id"] for one in bearing_on(given.item, course.standing(id)) if one["kind"] == "score"
+    ]
+    if not scores:
+        raise UsageError(
+            f"Nobody has set {given.item or 'the final score'} for {id}. Check --item."
+        )
+    return {"kind": "remove", "replaces": scores}
+
+
+def _tell_of(result: Result, item: str | None) -> None:
+    if "group" in result["identity"]:
+        console.say(
+            "This is a group's work: every member who shares the submission gets that score."
+        )
+    if item and any(change["item"] is None for change in result["overrides"]):
+        console.say(
+            "The final score is set too, and that stands. --remove, with no --item, undoes it."
+        )
+    if CONFLICT in result["flags"]:
+        console.say(
+            f"There is a conflict. {result['reasons'][CONFLICT]} No gradebook gets this score "
+            "until that is settled: repeat the right one with --settle, or choose in `review`."
+        )

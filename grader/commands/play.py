@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.commands import console, options
-from grader.course.folder import Store
 from grader.lms.downloads.collect import read_submission
 from grader.model.errors import UsageError, suggest
 from grader.model.files import write_whole
@@ -45,11 +44,11 @@ def run(given: Namespace) -> int:
     if bool(given.results) != bool(given.student) or (given.results and given.debug):
         raise UsageError("Give --results and --student together, and without --debug.")
     if given.results:
-        from grader.views.review.ledger import Ledger  # which a student's own replay does without
+        from grader.course.course import read_course  # which a student's own replay does without
 
-        ledger = Ledger(Store(given.results))
-        result = ledger.result(ledger.find(given.student))
-        _show(ledger.header, _choose(ledger.header, result, given)[1], given)
+        course = read_course(given.results)
+        result = course.result(course.people.one(given.student))
+        _show(course.header, _choose(course.header, result, given)[1], given)
         return 0
     plan = make_plan(options.assignment_for_work(given), given.seed, unconfined=True)
     plan = narrowed(

@@ -24,7 +24,7 @@ from grader.model.results import ItemResult, Result, checks_of
 from grader.model.submission import Submission
 from grader.model.text import plural
 from grader.model.yaml_file import read_yaml
-from grader.running.observing import discover, grade, runner_for
+from grader.running.observing import discover, run_and_grade, runner_for
 from grader.running.plan import Plan, make_plan
 from grader.running.pool import local_pool
 from grader.sandbox import cores
@@ -134,11 +134,11 @@ def _grade_on_every_seed(plans: list[Plan], submission: Submission) -> Graded:
     if all(one.check.kind.shares_points or not one.check.kind.runs_code for one in plans[1].checks):
         plans = plans[:2]  # no seed changes anything
     with closing(runner_for(plans[0])) as runner:
-        public, first = (grade(submission, plan, runner) for plan in plans[:2])
+        public, first = (run_and_grade(submission, plan, runner) for plan in plans[:2])
         found = tuple(Edit(**item["repair"]) for item in first["items"] if item["repair"])
         mends = any(check["mistake"] == SYNTAX_ERROR for _, check in checks_of(first))
         again = (replace(plan, edits=found, explains=bool(found or mends)) for plan in plans[2:])
-        others = [grade(submission, plan, runner) for plan in again]
+        others = [run_and_grade(submission, plan, runner) for plan in again]
     return Graded(public, [first, *others], *compare(submission, first, plans[1]))
 
 

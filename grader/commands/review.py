@@ -1,6 +1,5 @@
 """Opens the class in a browser, one student at a time, to read the code and mark it by hand."""
 
-import getpass
 import re
 import shutil
 import signal
@@ -10,15 +9,15 @@ import threading
 import webbrowser
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
+from pathlib import Path
 
 from grader.commands import console, options
-from grader.course.folder import HANDED_OUT, Store
+from grader.course.course import open_course
 from grader.model.errors import UsageError
-from grader.model.text import one_line, plural, typed
+from grader.model.text import plural, typed
+from grader.views.publishing import publish
 from grader.views.review.desk import Desk
-from grader.views.review.ledger import open_ledger
 from grader.views.review.server import review_server
-from grader.views.similarity.comparing import NO_SOURCE
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -45,14 +44,12 @@ def _port(text: str) -> int:
 
 
 def run(given: Namespace) -> int:
-    store = Store(folder := options.results_folder(given))
-    desk = Desk(store, _author(given.author), given.part, given.hide_names)
-    if store.writable:
-        store.write_privately()
+    folder = options.results_folder(given)
+    desk = Desk(folder, options.author(given.author), given.part, given.hide_names)
+    if writable := desk.course.folder.writable:
+        desk.course.folder.write_privately()
     else:
         console.warn(f"{folder} is read-only, so marks cannot be saved.")
-    if store.source(HANDED_OUT) is None:
-        console.warn(NO_SOURCE)
     signal.signal(signal.SIGTERM, _stop)
     with review_server(desk, given.port) as (server, address), suppress(KeyboardInterrupt):
         console.say(
@@ -63,7 +60,7 @@ def run(given: Namespace) -> int:
         if not given.no_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         server.serve_forever()
-    if store.writable and not _bring_up_to_date(store):
+    if writable and not _bring_up_to_date(folder):
         command = typed("maze-grader", "export", str(folder))
         console.say(f"\nYour marks are saved. To bring the class's reports up to date: {command}")
     return 0
@@ -74,22 +71,14 @@ def _stop(number: int, _: object) -> None:
     raise KeyboardInterrupt
 
 
-def _author(name: str | None) -> str:
-    with suppress(OSError, KeyError):
-        name = getpass.getuser() if name is None else name
-    if not (name and name.strip()):
-        raise UsageError("Say who you are with --author NAME.")
-    return one_line(name.strip(), 80)
-
-
-def _bring_up_to_date(store: Store) -> bool:
+def _bring_up_to_date(folder: Path) -> bool:
     """Not if git tracks results.json: two reviewers' copies of that would not merge."""
-    asking = ["git", "-C", str(store.folder), "ls-files", "results.json"]
+    asking = ["git", "-C", str(folder), "ls-files", "results.json"]
     if shutil.which("git") and subprocess.run(asking, capture_output=True).stdout:
         return False
     try:
-        with open_ledger(store) as ledger:
-            ledger.save()
+        with open_course(folder) as course:
+            publish(course)
     except UsageError as error:
         console.warn(f"\n{error}")
         return False

@@ -1,24 +1,23 @@
 """Ranks pairs of submissions by the rare code that they share. It changes no score."""
 
+import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from grader.commands import console, options
-from grader.course.folder import Store
+from grader.course.course import Course, facts_in, open_course
+from grader.course.folder import Folder
 from grader.lms.downloads.other_work import read_loosely
 from grader.model.errors import UsageError
 from grader.model.files import write_whole
-from grader.model.results import to_json
+from grader.model.results import Pair
 from grader.model.submission import Submission
 from grader.model.text import one_line, plural
 from grader.sandbox import cores
-from grader.views.page import page
-from grader.views.review.ledger import Ledger
-from grader.views.similarity.comparing import compare, pairs_file, side_by_side
-from grader.views.similarity.ranking import SHORTEST, Pair
+from grader.views.publishing import publish
+from grader.views.similarity.comparing import compare
+from grader.views.similarity.pages import as_json, write_pages
 from grader.views.tables import table
-
-FORMAT = 1
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -29,44 +28,45 @@ def configure(parser: ArgumentParser) -> None:
         help="also compare with a solution, an earlier class or its results; may be repeated",
     )  # fmt: skip
     add(
-        "--top", type=options.positive, default=50, metavar="N", help="how many pairs (default: 50)"
-    )
+        "--top", type=options.positive, metavar="N",
+        help="how many pairs (default: 50, and every close match with --against)",
+    )  # fmt: skip
     add("--format", choices=("text", "json"), default="text", help="what to print")
     add("--out", type=Path, metavar="DIR", help="for the pages (default: similar, in the results)")
 
 
 def run(given: Namespace) -> int:
-    ledger = Ledger(store := Store(options.results_folder(given)))
-    others = [work for path in given.against for work in _other_work(path, ledger)]
-    if store.writable:
-        store.write_privately()
-    for work in others:
-        store.keep_source(work.hash, work.files)
-    pairs, works = compare(ledger, {work.id: work.hash for work in others}, cores.count())
-    pairs = pairs[: given.top]
-    short = [work.id for work in works if 0 < len(work.prints) < SHORTEST and not work.outside]
-    document = to_json({"format": FORMAT, "pairs": pairs, "too_short": short})
-    console.say(document if given.format == "json" else _as_text(pairs, short))
-    if store.writable:
-        write_whole(pairs_file(store), document)
-    if store.writable or given.out:
-        folder = given.out or options.results_folder(given) / "similar"
-        _write_pages(pairs, ledger, folder)
-        console.warn(
-            f"\nEach pair is shown side by side in {folder / 'index.html'}, and in `review`."
-        )
+    with open_course(results := options.results_folder(given)) as course:
+        folder = course.folder
+        others = {work.id: work for path in given.against for work in _other_work(path, course)}
+        for work in others.values():
+            if folder.writable:
+                folder.sources.keep_code(work.hash, work.files)
+            else:
+                folder.sources.in_memory[work.hash] = work.files
+        outside = {id: work.hash for id, work in others.items()}
+        found = compare(course, outside, given.top, cores.count())
+        text = _as_text(found["pairs"], found["too_short"])
+        console.say(as_json(found) if given.format == "json" else text)
+        if folder.writable:
+            write_whole(folder.similar_file, json.dumps(found))
+            publish(course)
+        if given.out:
+            write_pages(found, course, given.out)
+    if folder.writable or given.out:
+        index = (given.out or results / "similar") / "index.html"
+        console.warn(f"\nEach pair is shown side by side in {index}, and in `review`.")
     return 0
 
 
-def _other_work(path: Path, ledger: Ledger) -> list[Submission]:
+def _other_work(path: Path, course: Course) -> list[Submission]:
     """Return the submissions in an earlier results folder, a class, or one solution."""
-    label = one_line(path.resolve().name, 60)
-    if (path / "results.json").is_file() and (path / "sources").is_dir():
-        earlier = Ledger(Store(path))
-        sources = {id: earlier.store.source(one["hash"]) for id, one in earlier.students.items()}
-        works = [Submission(f"{label}/{id}", files or {}) for id, files in sources.items()]
+    label, earlier = one_line(path.resolve().name, 60), Folder(path, read_only=True)
+    if earlier.sources.path.is_dir() and (facts := facts_in(earlier)):
+        code = {work["id"]: earlier.sources.code(work["hash"]) for work in facts["works"]}
+        works = [Submission(f"{label}/{id}", files or {}) for id, files in code.items()]
     else:
-        works = read_loosely(path, ledger.header.get("language", "python"))
+        works = read_loosely(path, course.header["language"])
         for work in works:
             work.id = f"{label}/{work.id}"
     if not any(work.files for work in works):
@@ -95,13 +95,3 @@ def _as_text(pairs: list[Pair], short: list[str]) -> str:
         lines.append(f"{plural(len(short), 'submission')} too short to tell from chance: {names}")
     lines.append("A high score means much shared code that is rare in this class. It is not proof.")
     return "\n\n".join(lines)
-
-
-def _write_pages(pairs: list[Pair], ledger: Ledger, folder: Path) -> None:
-    rows = [(pair, f"pair-{rank}.html") for rank, pair in enumerate(pairs, 1)]
-    for old in folder.glob("pair-*.html"):
-        old.unlink()
-    for pair, name in rows:
-        sides = side_by_side(pair, ledger.store)
-        write_whole(folder / name, page("pair.html", pair=pair, sides=sides, back="index.html"))
-    write_whole(folder / "index.html", page("pairs.html", title=ledger.header["title"], rows=rows))

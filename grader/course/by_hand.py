@@ -1,89 +1,112 @@
-"""Scores that a person has set in `overrides.yaml`, by hand or with `override`. They are marks."""
+"""Decisions that people type into `overrides.yaml` and `matches.yaml`. We never write those."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any, cast
 
-from grader.course.logs import Mark
-from grader.model.files import digest, write_whole
+from grader.model.decisions import Decision, most_for, problem_with
+from grader.model.files import digest
 from grader.model.node import Node
 from grader.model.results import Header
 from grader.model.text import one_line
-from grader.model.yaml_file import dump_yaml, parse_yaml, yaml_text
+from grader.model.yaml_file import parse_yaml, yaml_text
 
 FORMAT = 1
-_EMPTY = f"format: {FORMAT}\noverrides:\n"
+NO_TIME = "latest"  # sorts after any time: an entry is newer than whatever has not replaced it
 _KEYS = ("student", "item", "score", "author", "reason", "submission")
-_ADDED_KEYS = ("out_of", "bonus", "replaces", "absent", "time")
+_MORE_KEYS = ("out_of", "bonus", "replaces", "absent", "time")
+# The overrides that were there when the class was last graded, by whose score for what each is.
+# Each has its `id`, and what it did not say but was taken to mean, such as `out_of`.
+Applied = dict[str, dict[str, Any]]
 
 
-class Maxima:
-    """What an override that has no `out_of` was out of: the maximum when it was first applied."""
-
-    def __init__(self, header: Header, earlier: Header, applied: Mapping[str, float]) -> None:
-        self.header, self._earlier, self._applied = header, earlier, applied
-
-    def of(self, id: str, item: str | None, score: float) -> float:
-        then, now = (
-            header["item_points"].get(item, -1) if item else header["max_score"]
-            for header in (self._earlier, self.header)
-        )
-        return self._applied.get(id, then if score <= then else now)
-
-
-def _text(path: Path) -> str:
-    return (yaml_text(path) if path.exists() else "").rstrip() or _EMPTY
-
-
-def read_overrides(path: Path, maxima: Maxima) -> list[Mark]:
-    """Return the overrides, in their order."""
-    return _parse(parse_yaml(_text(path), path), maxima)
-
-
-def _parse(root: Node, maxima: Maxima) -> list[Mark]:
+def entries_in(path: Path, key: str) -> Node:
+    """Return what the file lists under its one key."""
+    text = yaml_text(path) if path.exists() else ""
+    root = parse_yaml(text, path, if_empty={})
+    if isinstance(root.value, list):  # the heading was left out
+        return root
     root.require_format(FORMAT)
-    marks: list[Mark] = []
-    for node in root.only("format", "overrides").get("overrides", []).sequence():
-        marks.append(mark := _mark(node.only(*_KEYS, *_ADDED_KEYS), maxima))
-        mark["time"] = max(one["time"] for one in marks[-2:])  # further down is later
-    return marks
+    return root.only("format", key).get(key, [] if key == "overrides" else {})
 
 
-def _mark(node: Node, maxima: Maxima) -> Mark:
-    item = node["item"].choice(maxima.header["item_points"]) if "item" in node else None
-    for key in ("author", "reason"):
-        if not node[key].text().strip():
-            raise node[key].error("this is empty. A changed grade must say who and why.")
-    score = node["score"].number()
-    said = (node.get(key, "").text() for key in ("student", "item", "author", "reason", "time"))
-    id = digest(*said, str(score))[:16]
-    out_of = node["out_of"].number() if "out_of" in node else maxima.of(id, item, score)
-    if score > out_of and not node.get("bonus", "false").flag():
-        raise node["score"].error(f"this must be from 0 to {out_of}, unless you add `bonus: true`.")
-    mark: Mark = {
-        "id": id,
-        "kind": "score",
-        "student": node["student"].text(),
-        "author": one_line(node["author"].text().strip()),
-        "time": node.get("time", "").text(),
-        "submission": node.get("submission", "").text(),
-        "score": score,
-        "out_of": out_of,
-        "text": one_line(node["reason"].text().strip(), 2000),
-        "replaces": [other.text() for other in node.get("replaces", []).sequence()],
-        "absent": node.get("absent", "false").flag(),
-        "last_word": "out_of" not in node,  # as in the first release, whose grades must not move
-    }
-    if item:
-        mark["item"] = item
-    return mark
+def read_overrides(path: Path, applied: Applied, headers: Sequence[Header]) -> dict[str, Decision]:
+    """Return the overrides, under the keys of `Applied`. A new one must fit one of the rubrics."""
+    decisions: dict[str, Decision] = {}
+    for key, node, decision in typed_overrides(path):
+        earlier = applied.get(key, {})
+        if earlier.get("id") == decision["id"]:
+            meant = {name: value for name, value in earlier.items() if name not in node}
+            decision.update(cast(Decision, meant))
+            problem = problem_with(decision)
+        else:
+            for header in headers:
+                if "out_of" not in node:
+                    most = most_for(decision.get("item"), header)
+                    decision["out_of"] = earlier.get("out_of", most)
+                if not (problem := problem_with(decision, header)):
+                    break
+        if problem:
+            raise node.error(problem)
+        decisions[key] = decision
+    time = NO_TIME
+    for decision in reversed(decisions.values()):  # further down is later
+        time = decision["time"] = min(time, decision["time"])
+    return decisions
 
 
-def append_override(path: Path, maxima: Maxima, entry: Mapping[str, object]) -> None:
-    """Add an entry, keeping the file's comments. Nothing is written unless the whole is valid."""
-    old = _text(path).rstrip()
-    items = [line for line in old.split("\n") if line.lstrip().startswith("- ")]
-    indent = items[0][: items[0].index("-")] if items else "  "
-    new = "".join(f"{indent}{line}\n" for line in dump_yaml([dict(entry)]).splitlines())
-    text = f"{old.removesuffix(' []')}\n{new}"
-    _parse(parse_yaml(text, path), maxima)
-    write_whole(path, text, sync=True)
+def typed_overrides(path: Path) -> Iterator[tuple[str, Node, Decision]]:
+    """Yield each entry with its key and what it says. Nothing is tested but the YAML."""
+    counts: Counter[str] = Counter()
+    for node in entries_in(path, "overrides").sequence():
+        node.only(*_KEYS, *_MORE_KEYS)
+        score = node["score"].number()
+        student, author, reason = (node[key].text() for key in ("student", "author", "reason"))
+        item, time = node.get("item", "").text(), node.get("time", "").text()
+        decision: Decision = {
+            "id": digest(student, item, author, reason, time, str(score))[:16],
+            "kind": "score",
+            "student": student,
+            "author": one_line(author.strip()),
+            "time": time or NO_TIME,
+            "submission": node.get("submission", "").text(),
+            "score": score,
+            "text": reason.strip(),
+            "replaces": [other.text() for other in node.get("replaces", []).sequence()],
+            "absent": node.get("absent", "false").flag(),
+            "bonus": node.get("bonus", "false").flag(),
+        }
+        if "item" in node:
+            decision["item"] = item.strip()
+        if "out_of" in node:
+            decision["out_of"] = node["out_of"].number()
+        counts[key := digest(student, item, author, str(score))[:16]] += 1
+        yield f"{key}-{counts[key]}", node, decision
+
+
+def apply_overrides(path: Path, applied: Applied, headers: Sequence[Header]) -> Applied:
+    """Return the record of the overrides that are there now, so that each keeps its meaning."""
+    record = {}
+    for key, decision in read_overrides(path, applied, headers).items():
+        earlier = applied[key] if applied.get(key, {}).get("id") == decision["id"] else {}
+        record[key] = earlier | {"id": decision["id"], "out_of": decision["out_of"]}
+    return record
+
+
+def read_matches(path: Path) -> Iterator[Decision]:
+    """Yield the matches."""
+    for name, node in entries_in(path, "matches").mapping().items():
+        owners = [key.text() for key in node.sequence()]
+        decision: Decision = {
+            "id": digest("match", name, *owners)[:16],
+            "kind": "match",
+            "student": name,
+            "author": path.name,
+            "time": NO_TIME,
+            "submission": "",
+            "owners": owners,
+        }
+        if problem := problem_with(decision):
+            raise node.error(problem)
+        yield decision

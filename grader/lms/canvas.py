@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from grader.lms.downloads.classes import Matches, by_pattern
+from grader.lms.system import System, Upload
 from grader.model.assignment import Assignment
 from grader.model.download import Entry, File
-from grader.model.hooks import hookimpl
+from grader.model.gradebook import Gradebook, Row, columns_like
+from grader.model.results import Identity
 from grader.model.text import one_line
 
 _REST = r"_(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<text>(?:text|link)\.html))"
@@ -30,8 +32,7 @@ def _match_strictly(name: str) -> re.Match[str] | None:
     return found if found and not re.search("[A-Z]", found["name"]) and "." in name else None
 
 
-@hookimpl
-def maze_grader_entries(download: File, assignment: Assignment, forced: bool) -> list[Entry] | None:
+def _entries(download: File, assignment: Assignment, forced: bool) -> list[Entry] | None:
     starter = assignment.folders.get("starter")
     expected = {path.name for path in starter.rglob("*.*")} if starter else set()
 
@@ -67,3 +68,48 @@ def _entry(uploads: Matches, expected: set[str]) -> Entry:
             entry.remarks.append(f"{one_line(name)} was handed in again, and the later was graded.")
     entry.parts = list(parts.items())
     return entry
+
+
+def _why_closed(headings: list[str], row: Row, column: int) -> str:
+    reasons = {"N/A": "Not assigned this work in Canvas (N/A)", "(READ ONLY)": "Read only"}
+    return reasons.get(row.cell(column).upper(), "")
+
+
+def _is_points_possible(row: Row, column: int) -> bool:
+    """That row has a label, in any language, but no id."""
+    unnamed = row.cell(0) and not (row.cell(1) or row.cell(2)) and row.cell(column)
+    return "points possible" in row.cell(0).lower() or bool(unnamed)
+
+
+def _imported(headings: list[str], who: set[int], score: int, _: int | None) -> set[int]:
+    """Canvas takes any cell that differs, even a blank, as a change of grade."""
+    return {*range(headings.index("section") + 1), score}
+
+
+def _feedback_path(id: str, who: Identity) -> str:
+    """Canvas takes the first two numbers for the user and the upload, so the name has none."""
+    if "address" not in who:
+        return ""
+    name = re.sub("[^a-z]|^anon$|^late$", "", id.rpartition("_")[0]) or "student"
+    return f"{name if 'lms_id' in who else 'anon'}_{who['address']}_feedback.txt"
+
+
+_GRADEBOOK = Gradebook(
+    recognises=lambda headings, _: (
+        {"id", "section"} <= set(headings) and bool({"student", "lastname"} & set(headings))
+    ),
+    score_columns=lambda headings: columns_like(r"\(\d+\)$", headings),
+    maximum=lambda _, rows, column: next(
+        (row.cell(column) for row in rows[:3] if _is_points_possible(row, column)), ""
+    ),
+    own_id="id",
+    why_closed=_why_closed,
+    imported=_imported,
+)
+_UPLOAD = Upload(
+    "full",
+    _feedback_path,
+    "No upload is known to attach it to (as with a text entry)",
+    "In Canvas, choose Re-Upload Submissions on the assignment. Each upload adds another comment.",
+)
+CANVAS = System("canvas", _entries, _GRADEBOOK, _UPLOAD, internal_ids=True)

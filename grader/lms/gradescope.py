@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from grader.lms.downloads.classes import contents, layers, stranger
+from grader.lms.system import System
+from grader.model.assignment import Assignment
 from grader.model.download import Entry, File
-from grader.model.hooks import hookimpl
 from grader.model.node import Node
 from grader.model.text import decode
 from grader.model.yaml_file import parse_yaml
@@ -15,8 +16,7 @@ _MOST_BYTES = 256 * 1024 * 1024
 _TIME = re.compile(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)(?:\.\d+)? ?(Z|[-+]\d\d:\d\d)?")
 
 
-@hookimpl
-def maze_grader_entries(download: File) -> list[Entry] | None:
+def _entries(download: File, assignment: Assignment, forced: bool) -> list[Entry] | None:
     for folder in layers(download):
         files = {file.name: file for file in contents(folder)}
         if metadata := files.pop(_METADATA, None):
@@ -56,3 +56,6 @@ def _entry(folder: str, record: Node, file: File | None) -> Entry:
 def _time(record: Node) -> str | None:
     found = _TIME.fullmatch(record.get(":created_at", "").text())
     return found and f"{found[1]}T{found[2]}{(found[3] or '').replace('Z', '+00:00')}"
+
+
+GRADESCOPE = System("gradescope", _entries)

@@ -34,10 +34,6 @@ class Check:
     paths: dict[str, list[str]] = field(default_factory=dict)  # option -> those that it names
     options: dict[str, Any] = field(default_factory=dict)  # the YAML that decides how it runs
 
-    def hint_for(self, mistake: str) -> str:
-        """Return the hint that fits the mistake, or ""."""
-        return self.hints.get(mistake, self.hints.get("", ""))
-
 
 @dataclass(frozen=True)
 class Item:

@@ -2,10 +2,14 @@
 
 import errno
 import hashlib
+import json
 import os
+import re
+import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from grader.model.errors import UsageError
 
@@ -62,6 +66,25 @@ def write_whole(
         raise
 
 
+def remove_dead_drafts(folder: Path) -> None:
+    """Remove what a process was writing when it was killed."""
+    for draft in folder.glob(".*.draft"):
+        import psutil  # slow to import
+
+        pid = draft.name.split(".")[-2]
+        if pid.isdecimal() and not psutil.pid_exists(int(pid)):
+            draft.unlink(missing_ok=True)
+
+
+def stamp_of(path: Path) -> tuple[int, ...]:
+    """Return what changes whenever a file does, or () if there is none."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_size, status.st_mtime_ns
+
+
 def cannot_write(path: Path, error: OSError) -> UsageError:
     """Return the error for a file that could not be written, with the fix that fits."""
     fix = "Free some space or choose another place"
@@ -80,3 +103,19 @@ def digest(*parts: str | bytes) -> str:
         data = part.encode("utf-8", "backslashreplace") if isinstance(part, str) else part
         hasher.update(b"%d:" % len(data) + data)
     return hasher.hexdigest()
+
+
+def file_stem(id: str) -> str:
+    """Return a name for a student's files that is safe, and theirs alone, on any system."""
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", id))
+    safe = re.sub(r"[^\w@+.() -]", "_", plain, flags=re.ASCII)[:80].strip(" .-")
+    reserved = re.fullmatch(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", safe.lower())
+    return safe if safe == id and not reserved else f"{safe.replace('.', '_')}~{digest(id)[:8]}"
+
+
+def read_json(path: Path) -> Any:
+    """Return what one of our own files holds. One that a power cut has damaged counts as absent."""
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from grader.model.results import Result, Summary
+from grader.model.results import Result
 
 FLAGS = {
     "attempt-unclear": "It is not certain which attempt is the latest.",
@@ -22,9 +22,11 @@ FLAGS = {
     "no-java": "There are files, but none is Java.",
     "no-python": "There are files, but none is Python.",
     "no-submission": "Nothing was handed in, and a person has set the score.",
+    "not-regraded": "The rubric has changed, and this work could not be run again.",
     "nothing-found": "None of what was asked for is there. Is it for another assignment?",
     "one-edit-from-right": "A gate took points from work that one small edit would mend.",
     "other-language": "The work is in another language, so there is no score.",
+    "other-points": "It was graded for other points than the rubric now has.",
     "override": "A person has set a score.",
     "override-stale": "A person has set a score, but not for the work as it is now.",
     "partial-attempt": "An earlier attempt has files that the latest lacks.",
@@ -42,11 +44,19 @@ FLAGS = {
     "unreadable": "Something could not be read.",
 }
 AWAITING, CONFLICT, GRADER_FAULT = "awaiting-review", "conflict", "grader-fault"
+MARKS_STALE, OVERRIDE_STALE = "marks-stale", "override-stale"
 NO_SUBMISSION, NO_WORK = "no-submission", "nothing"  # the flag and the hash of an absent student
 # These call for no decision.
 ROUTINE = {"forgiven", "late", "no-submission", "override", "random-choices"}
 # These go only when their cause does, so nobody can settle them.
 LASTING = {AWAITING, CONFLICT, GRADER_FAULT}
+# A final score that a person sets answers these, and any flag that a check has raised.
+ABOUT_THE_SCORE = {
+    *("attempt-unclear", "changed-given", "empty", "missing-library", "newer-python", "no-java"),
+    *("no-python", "not-regraded", "nothing-found", "other-language", "partial-attempt"),
+    *("reaches-into-tests", "starter", "time-unknown", "two-candidates", "unread-files"),
+    "unreadable",
+}
 
 
 class Flag(str):
@@ -65,37 +75,15 @@ def with_reasons(flags: Iterable[str]) -> list[tuple[str, str]]:
     return [(str(flag), getattr(flag, "reason", "")) for flag in flags]
 
 
-def add_flags(result: Result, flags: Iterable[str]) -> None:
-    """Raise these flags on a result."""
-    reasons = result.setdefault("reasons", {})
-    for name, reason in with_reasons(flags):
-        result["flags"] += [name] * (name not in result["flags"])
-        if reason not in reasons.get(name, ""):
-            reasons[name] = f"{reasons.get(name, '')} {reason}".lstrip()
-
-
-def reasons_of(result: Result) -> dict[str, str]:
-    """Return each flag with its reason."""
-    # The first release kept no reasons, but they are among these.
-    unsorted = "" if "reasons" in result else " ".join(result["remarks"] + result["notes"])
-    return {flag: result.get("reasons", {}).get(flag, unsorted) for flag in result["flags"]}
+def add_flag(result: Result, flag: str, reason: str = "") -> None:
+    """Raise a flag on a result."""
+    if flag not in result["flags"]:
+        result["flags"].append(flag)
+    if reason not in (earlier := result["reasons"].get(flag, "")):
+        result["reasons"][flag] = f"{earlier} {reason}".lstrip()
 
 
 def needing_a_look(result: Result) -> dict[str, str]:
     """Return the reason for each flag that calls for a decision which nobody has made."""
-    done = {*ROUTINE, AWAITING, *result.get("settled", {})}
-    return {flag: reason for flag, reason in reasons_of(result).items() if flag not in done}
-
-
-def why_withheld(student: Summary) -> str:
-    """Return why the score is not yet fit to go on a record, or ""."""
-    if student["score"] is None:
-        return "Not graded"
-    if any(change.get("disputed") for change in student["overrides"]):
-        return "Two people's scores are in conflict"
-    set_while_absent = any(change["submission"] == NO_WORK for change in student["overrides"])
-    if set_while_absent and "override-stale" in student["looks"]:
-        return "Work has come since a score was set for having none (remove or repeat the override)"
-    if "reaches-into-tests" in student["looks"]:
-        return "The code reaches into the tests (settle the flag in `review`)"
-    return "Awaiting review" * (AWAITING in student["flags"])
+    done = {*ROUTINE, AWAITING, *result["settled"]}
+    return {flag: result["reasons"].get(flag, "") for flag in result["flags"] if flag not in done}

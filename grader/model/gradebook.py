@@ -1,10 +1,11 @@
 """What a plugin says about one system's gradebook."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 
-@dataclass
+@dataclass(slots=True)
 class Row:
     cells: list[str]
     line: int
@@ -40,3 +41,21 @@ class Gradebook:
     comment_column: Callable[[list[str], int], int | None] = lambda headings, column: None
     # Headings to add for comments, each with its cell. "{}" is the comment.
     comment_layout: tuple[tuple[str, str], ...] = ()
+    # Given all the rows, returns by line why it cannot be told whether some should take a score.
+    doubts: Callable[[list[str], list[Row], int], dict[int, str]] = lambda *_: {}
+    # Given the columns that say who a row is, the score's and any comment's, returns those that
+    # its importer is to get. Then only the rows that are filled in are written. Without this, the
+    # file stays whole.
+    imported: Callable[[list[str], set[int], int, int | None], set[int]] | None = None
+    advice: str = ""  # on uploading the file
+
+
+def columns_like(pattern: str, headings: list[str]) -> list[int]:
+    """Return the columns in whose headings the pattern is found."""
+    return [column for column, heading in enumerate(headings) if re.search(pattern, heading)]
+
+
+def part_of(pattern: str, heading: str) -> str:
+    """Return what the pattern's group finds in a heading, or ""."""
+    found = re.search(pattern, heading)
+    return found[1] if found else ""

@@ -108,6 +108,15 @@ class Node:
         if version.integer(1) > newest:
             raise version.error(f"this release reads formats up to {newest}. Upgrade maze-grader.")
 
+    @classmethod
+    def of(cls, plain: Any, file: Path) -> Node:
+        """Return the node that `plain` made this data from."""
+        if isinstance(plain, dict):
+            plain = {key: cls.of(value, file) for key, value in plain.items()}
+        elif isinstance(plain, list):
+            plain = [cls.of(value, file) for value in plain]
+        return cls(plain, file, 1)
+
     def plain(self) -> Any:
         """Return the value as dicts, lists and strings."""
         if isinstance(self.value, dict):

@@ -13,7 +13,7 @@ Verdict = Literal["passed", "failed", "error", "skipped"]  # error: their code c
 
 
 class _AddedToBoard(TypedDict, total=False):
-    """Here and below: keys that are left out if empty, or that an earlier release lacks."""
+    """Here and below: keys that are left out if they have nothing to say."""
 
     expected: list[list[int]]  # places where a right answer is
 
@@ -111,11 +111,9 @@ class Deduction(TypedDict):
 
 
 class _AddedToItem(TypedDict, total=False):
-    suspects: list[Suspect]  # at most three, the likeliest first
-    repair: Repair | None  # one edit with which the whole item passes
-    slip: bool  # whether there is such an edit, even where it is not shown
     manual: bool  # it is marked by hand
     marked: bool  # whether that has been done
+    marked_earlier: bool  # and the work has changed since
     deductions: list[Deduction]
 
 
@@ -128,6 +126,9 @@ class ItemResult(_AddedToItem):
     graded: float  # after the gate
     printed: str
     checks: list[CheckResult]
+    suspects: list[Suspect]  # at most three, the likeliest first
+    repair: Repair | None  # one edit with which the whole item passes
+    slip: bool  # whether there is such an edit, even where it is not shown
 
 
 class Identity(TypedDict, total=False):
@@ -148,12 +149,13 @@ class Identity(TypedDict, total=False):
 
 
 class _AddedToAdjustment(TypedDict, total=False):
-    id: str
     out_of: float  # the maximum when it was set; `score` is the same share of today's
     disputed: bool  # another person's score differs, and no gradebook gets either
+    checks_give: float  # for the work as it is now, if this was set for earlier work
 
 
 class Adjustment(_AddedToAdjustment):
+    id: str  # of the decision
     item: str | None  # None for the final score
     score: float
     author: str
@@ -176,12 +178,7 @@ class Comment(_AddedToComment):
 
 
 class _AddedToResult(TypedDict, total=False):
-    reasons: dict[str, str]  # by flag, for the instructor
-    comments: list[Comment]
-    settled: dict[str, str]  # flag -> who has dealt with it
-    marks: str  # a hash of the marks that have been applied
     number: int  # stays the student's through every regrade; it gives shares and hides names
-    runtime: str  # the language and version that ran the work
     code: dict[str, str]  # the source of each file that has a suspect
 
 
@@ -193,13 +190,18 @@ class Result(_AddedToResult):
     penalty: float
     penalty_percent: float
     flags: list[str]
+    reasons: dict[str, str]  # by flag, for the instructor
+    settled: dict[str, str]  # flag -> who has dealt with it
+    withheld: str  # why the score is not yet fit to go on a record, or ""
     notes: list[str]  # for the student
     remarks: list[str]  # for the instructor
     overrides: list[Adjustment]
+    comments: list[Comment]
     identity: Identity
     hash: str
     guards: list[str]
     python: str
+    runtime: str  # the language and version that ran the work
     items: list[ItemResult]
 
 
@@ -210,12 +212,7 @@ class ManualItem(TypedDict):
 
 
 class _AddedToHeader(TypedDict, total=False):
-    language: str
-    manual: dict[str, ManualItem]  # by id
     slip_costs: float  # percent
-    absent: list[Identity]  # those who are `missing`
-    left_out: dict[str, float]  # checks that are all hidden and were not run, with their points
-    reveal: str  # how much of a mistake a student is shown: nothing, line or edit
 
 
 class Header(_AddedToHeader):
@@ -230,6 +227,11 @@ class Header(_AddedToHeader):
     seed: str | None
     boards: dict[str, Board]  # by case name
     arguments: str  # that name this work and assignment in a command to replay it
+    language: str
+    manual: dict[str, ManualItem]  # by id
+    left_out: dict[str, float]  # checks that are all hidden and were not run, with their points
+    reveal: str  # how much of a mistake a student is shown: nothing, line or edit
+    absent: list[Identity]  # those who are `missing`
     missing: list[str]  # on the roster, with no submission
     warnings: list[str]
 
@@ -238,7 +240,7 @@ class Summary(TypedDict):
     """All that the class's reports and queues need of one result."""
 
     id: str
-    number: int | None
+    number: int
     identity: Identity
     hash: str
     scores: dict[str, float | None]  # by item; None until it is marked by hand
@@ -251,7 +253,17 @@ class Summary(TypedDict):
     checks: str  # their names, with a space between each two
     failed: list[str]
     overrides: list[Adjustment]
-    marks: str
+    withheld: str
+
+
+class Pair(TypedDict):
+    """Two works that `similar` has found alike."""
+
+    students: list[str]
+    score: float  # from 0 to 1
+    shared: float  # the part of the shorter one's own code that the other has too
+    too_short: bool
+    hashes: list[str]  # of the two, under which their sources are kept
 
 
 @dataclass(frozen=True)
@@ -261,6 +273,7 @@ class Results:
     header: Header
     read: Callable[[], Iterable[Result]]
     summaries: list[Summary] | None = None  # if they are at hand
+    pairs: list[Pair] | None = None  # if the class has been compared
 
     def __iter__(self) -> Iterator[Result]:
         return iter(self.read())
@@ -287,11 +300,16 @@ def checks_of(result: Result) -> Iterator[tuple[ItemResult, CheckResult]]:
     return ((item, check) for item in result["items"] for check in item["checks"])
 
 
-def json_lines(header: Header, results: Iterable[Result]) -> Iterator[str]:
-    """Yield one JSON document with a line for each result, so that it can be read in pieces."""
+def is_unmarked(item: ItemResult) -> bool:
+    """Return whether the item is still to be marked by hand."""
+    return item.get("manual", False) and not item.get("marked")
+
+
+def json_lines(header: Header, results: Iterable[str]) -> Iterator[str]:
+    """Yield one JSON document with a line for the JSON of each result."""
     yield f'{to_json(header)[:-1]}, "submissions": [\n'
     for index, result in enumerate(results):
-        yield f"{',' if index else ''}{to_json(result)}\n"
+        yield f"{',' if index else ''}{result}\n"
     yield "]}\n"
 
 

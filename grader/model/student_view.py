@@ -14,18 +14,11 @@ _RESULT = (
     *("guards", "python", "runtime", "comments"),
 )
 _IDENTITY = ("source", "name", "lms_id", "email", "group", "members", "time", "late")
-_OVERRIDE = ("item", "score", "author", "reason", "submission", "disputed")
-_ITEM: tuple[str, ...] = (
-    "id",
-    "title",
-    "score",
-    "max_score",
-    "before_gate",
-    "graded",
-    "printed",
-    "slip",
+_OVERRIDE = ("item", "score", "author", "reason", "submission", "disputed", "checks_give")
+_ITEM = (
+    *("id", "title", "score", "max_score", "before_gate", "graded", "printed", "slip"),
+    *("manual", "marked", "marked_earlier", "deductions"),
 )
-_ITEM += ("manual", "marked", "deductions")
 _CHECK = (
     *("id", "title", "verdict", "score", "max_score", "message", "mistake", "hint", "file"),
     *("line", "steps", "cap", "cause", "hidden_parts"),
@@ -45,7 +38,7 @@ _FLAGS_ABOUT_OTHERS = {"identical"}
 
 def for_student(header: Header, result: Result) -> tuple[Header, Result]:
     """Return both without the seed, hidden cases and all that is meant for the instructor."""
-    more = _REVEALED[header.get("reveal", "nothing")]
+    more = _REVEALED[header["reveal"]]
     shown = _only(
         result,
         _RESULT + more,
@@ -58,8 +51,7 @@ def for_student(header: Header, result: Result) -> tuple[Header, Result]:
     cases = {run["case"] for item in shown["items"] for c in item["checks"] for run in c["runs"]}
     boards = {name: board for name, board in header["boards"].items() if name in cases}
     manual = {
-        id: _only(item, ("title", "points"), deductions=[])
-        for id, item in header.get("manual", {}).items()
+        id: _only(item, ("title", "points"), deductions=[]) for id, item in header["manual"].items()
     }
     private: dict[str, object] = {"seed": None, "missing": [], "warnings": []}
     return _only(header, _HEADER, boards=boards, manual=manual, **private), shown

@@ -3,9 +3,15 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-_ENCODINGS = ["ascii", "utf_8", "utf_32", "utf_16", "cp1252", "latin_1", "utf_16_le", "utf_16_be"]
+# What people's tools save in. Others, such as UTF-7, would only be chosen by mistake.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp125{page}" for page in range(9)),
+    *("cp874", "cp932", "gb18030", "cp949", "big5hkscs", "euc_jis_2004", "koi8-r"),
+    *("iso8859-1", "mac-roman", "cp437", "cp850"),
+)
 # Control characters, line separators, direction overrides, and what UTF-8 or XML cannot hold.
 _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -13,17 +19,11 @@ _UNSAFE = re.compile(
 
 
 def encoding_of(data: bytes) -> str:
-    """Return the commonest encoding in which the file reads as lines of text."""
-    from charset_normalizer import from_bytes
+    """Return the encoding that the text is likeliest to be in."""
+    from chardet import detect  # slow to import
 
-    # Its own ranking is for prose: it takes a maze of blocks for cp1252, and `1+1+1` for Chinese.
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=99, preemptive_behaviour=False)
-    ranked = (
-        ("\n" not in str(one), "\0" in str(one), _ENCODINGS.index(name), name)
-        for one in readings
-        for name in one.could_be_from_charset
-    )
-    return min(ranked, default=("utf_8",))[-1]
+    found = detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    return found["encoding"] or "utf-8"  # it names none for text that is thick with control codes
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
@@ -37,9 +37,14 @@ def clean(text: str) -> str:
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def on_one_line(text: str) -> str:
+    """Return all of the text, clean and on one line."""
+    return clean(text).replace("\n", "\\n").replace("\t", " ")
+
+
 def one_line(text: str, limit: int = 300) -> str:
     """Return the text clean, on one line and no longer than the limit."""
-    text = clean(text[: limit + 1]).replace("\n", "\\n").replace("\t", " ")
+    text = on_one_line(text[: limit + 1])
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
@@ -56,6 +61,12 @@ def for_log(text: str) -> str:
 def plural(count: float, noun: str) -> str:
     """Return "1 step" or "2 steps"."""
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 1000) -> str:
+    """Return the names with semicolons between. Past so many, the rest are counted."""
+    rest = f"; and {len(names) - most:,} more" if len(names) > most else ""
+    return "; ".join(names[:most]) + rest
 
 
 def texts(data: object) -> Iterator[str]:

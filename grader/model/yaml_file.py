@@ -28,7 +28,11 @@ def yaml_text(path: Path) -> str:
 
 
 def parse_yaml(
-    text: str, file: Path, max_values: int = MAX_VALUES, skip: tuple[str, ...] = ()
+    text: str,
+    file: Path,
+    max_values: int = MAX_VALUES,
+    skip: tuple[str, ...] = (),
+    if_empty: dict[str, Node] | None = None,
 ) -> Node:
     """Return the one document in the text, less the values of the keys to skip."""
     # Building from events, not with `safe_load`, keeps line numbers and sees duplicate keys.
@@ -43,6 +47,8 @@ def parse_yaml(
     except yaml.YAMLError as error:
         raise UsageError(_syntax_message(error, text, file)) from None
     documents = [node for node in documents if node.value is not None]
+    if not documents and if_empty is not None:
+        return Node(if_empty, file, 1)
     if not documents:
         raise UsageError(f"{file}:1: the file is empty. Check that it is the right one.")
     if len(documents) > 1:

@@ -1,51 +1,15 @@
-"""The deadline, and what it costs to miss it."""
+"""Reads an assignment's `late` section."""
 
-import math
 import re
-from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone, tzinfo
 
 from grader.model.dates import read_written_time
 from grader.model.errors import suggest
+from grader.model.lateness import LatePolicy
 from grader.model.node import Node
 
-_MOST_DAYS = 36_500
 
-
-@dataclass(frozen=True)
-class Policy:
-    deadline: datetime
-    per_day: float  # percent of the raw score, for each day begun
-    at_most: float
-    grace: timedelta
-    download_zone: tzinfo | None  # of times that a download gives without one
-    extensions: dict[str, datetime]
-    times: dict[str, datetime]  # of handing in, where the download has none
-
-    def penalty(self, time: datetime, deadline: datetime) -> float | None:
-        """Return the percentage lost, or None if that turns on a time zone that is not known."""
-        moments = [time]
-        if time.tzinfo is None:
-            if self.download_zone is None:
-                return None
-            # When the clocks go back, one hour happens twice.
-            moments = [time.replace(tzinfo=self.download_zone, fold=fold) for fold in (0, 1)]
-        penalties = set()
-        for moment in moments:
-            days = _days_begun(deadline, moment.timestamp() - self.grace.total_seconds())
-            penalties.add(min(self.at_most, round(days * self.per_day, 2)))
-        return penalties.pop() if len(penalties) == 1 else None
-
-
-def _days_begun(deadline: datetime, timestamp: float) -> int:
-    """A day ends when the clock shows the deadline's time again, so it may have 23 or 25 hours."""
-    days = max(0, math.floor((timestamp - deadline.timestamp()) / 86_400) - 1)
-    while days < _MOST_DAYS and (deadline + timedelta(days=days)).timestamp() < timestamp:
-        days += 1
-    return days
-
-
-def read_policy(node: Node) -> Policy:
+def read_policy(node: Node) -> LatePolicy:
     """Return the policy in an assignment's `late` section."""
     node.only(
         "deadline",
@@ -63,7 +27,7 @@ def read_policy(node: Node) -> Policy:
     for until in extensions.values():
         if _moment(until, zone) < deadline:
             raise until.error("this extension ends before the deadline. Check its date.")
-    return Policy(
+    return LatePolicy(
         deadline=deadline,
         per_day=node["per_day"].number(0, 100, "%"),
         at_most=node.get("at_most", "100%").number(0, 100, "%"),

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from importlib import import_module
 
 from grader.model.errors import UsageError
-from grader.running.plan import code_hash
+from grader.model.plugins import code_hash
 
 _PATIENCE = 15  # seconds
 

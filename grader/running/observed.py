@@ -1,89 +1,15 @@
-"""What running a submission has shown, as plain data with no points in it.
+"""Turns what happened in the sandbox into runs: plain data, with no points in it."""
 
-It is stored under the hashes of the checks, so a change of points, titles or hints runs nothing.
-"""
-
-import platform
-from typing import Any, TypedDict
+from typing import Any
 
 from grader.model.checks import Case, Failure, Trace
+from grader.model.facts import Explained, Run, Runs, waiting_for
 from grader.model.flags import Flag, with_reasons
-from grader.model.results import CaseRun, Focus, Repair, Verdict
-from grader.model.submission import Submission
+from grader.model.results import CaseRun
 from grader.model.text import clean
 from grader.running.checking import Outcome
 from grader.running.explaining import Explanation
 from grader.running.plan import Plan, PlannedCheck
-
-Flags = list[tuple[str, str]]  # each with its reason
-
-
-class Run(TypedDict):
-    verdict: Verdict
-    share: float  # of its points that it earns if it does not pass
-    message: str
-    mistake: str
-    cause: str  # as a student may see it
-    root: str  # likewise, even if only a hidden case failed
-    public: bool  # whether a public case shows the failure
-    file: str | None
-    line: int | None
-    steps: int | None
-    cap: int | None
-    runs: list[CaseRun]
-    notes: list[str]
-    remarks: list[str]
-    flags: Flags
-    guards: list[str]
-    shows: list[str]  # the mistakes that cost once, with which a public case has failed
-    excused_by: list[str]  # it fails only on hidden cases, with these
-
-
-class Explained(TypedDict):
-    """The explanation of an item that failed."""
-
-    suspects: list[tuple[str, int]]
-    repair: Repair | None
-    focus: dict[str, Focus]  # by check
-
-
-class Runs(TypedDict):
-    hash: str
-    plan: str  # the hash of the plan by which all but the checks and items were found
-    gradable: bool  # whether a score would be fair
-    sealed: bool  # part of the work may be in an archive that could not be read
-    mended: bool  # a syntax error has tied the items together
-    notes: list[str]
-    remarks: list[str]
-    flags: Flags
-    excuses: Flags  # raised, and told to the student, only if points are lost
-    python: str
-    runtime: str
-    places: dict[str, str]  # by role
-    code: dict[str, str]  # of each file that has a suspect
-    checks: dict[str, Run]  # by the plan's hashes
-    items: dict[str, Explained]
-
-
-def nothing_observed(submission: Submission, plan: str = "") -> Runs:
-    """Return the record of a submission that has not been run."""
-    return {
-        "hash": submission.hash,
-        "plan": plan,
-        "gradable": False,
-        "sealed": submission.sealed,
-        "mended": False,
-        "notes": [],
-        "remarks": [],
-        "flags": [],
-        "excuses": [],
-        "python": platform.python_version(),
-        "runtime": "",
-        "places": {},
-        "code": {},
-        "checks": {},
-        "items": {},
-    }
 
 
 def still_to_run(known: Runs, plan: Plan) -> list[PlannedCheck]:
@@ -161,11 +87,6 @@ def check_seen(planned: PlannedCheck, outcome: Outcome, plan: Plan) -> Run:
     if nearest:
         seen["steps"], seen["cap"] = nearest.steps, nearest.cap
     return seen
-
-
-def waiting_for(need: str, share: float) -> str:
-    """Return the message of a check that was skipped."""
-    return f"Not {'run' if share > 0 else 'counted'} until `{need}` passes."
 
 
 def _may_be_told(flag: str, case: Case) -> bool:

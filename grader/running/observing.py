@@ -1,22 +1,24 @@
-"""Grades one submission: find the classes, run the cases, explain what failed, give points."""
+"""Runs one submission: find the classes, run the cases, explain what failed."""
 
+import platform
 from contextlib import closing
 from dataclasses import replace
 
 from grader.languages.runner import Runner, language_of
 from grader.model import plugins
+from grader.model.facts import Runs, bare_work, no_runs
 from grader.model.faults import SYNTAX_ERROR, Disturbed
 from grader.model.results import Result
 from grader.model.submission import Discovery, Submission
 from grader.running.checking import Outcome, Outcomes
 from grader.running.explaining import Explanation, explain_item, explanation_of_edit
 from grader.running.forgiving import run_forgiving, version_to_explain
-from grader.running.observed import Runs, check_seen, item_seen, nothing_observed, still_to_run
+from grader.running.observed import check_seen, item_seen, still_to_run
 from grader.running.plan import Plan
 from grader.running.syntax_slips import mend_syntax
 from grader.running.unfit_files import judge_files
 from grader.sandbox.cores import one_core
-from grader.scoring import score
+from grader.scoring import grade
 
 _REPEATS = 2  # of a submission whose process was signalled from outside
 
@@ -33,15 +35,16 @@ def runner_for(plan: Plan) -> Runner:
     return Runner(plan.assignment, plan.drivers, plan.unconfined)
 
 
-def grade(submission: Submission, plan: Plan, runner: Runner) -> Result:
-    """Return the submission's result, before any late penalty or mark by a person."""
-    return score(submission.id, observe(submission, plan, runner), plan)
+def run_and_grade(submission: Submission, plan: Plan, runner: Runner) -> Result:
+    """Return the result of work that is in no class, and so is neither late nor marked."""
+    work = bare_work(submission.id, submission.hash)
+    return grade(work, observe(submission, plan, runner), [], plan.rubric)
 
 
 def grade_alone(submission: Submission, plan: Plan) -> Result:
     """Grade one submission in a sandbox of its own."""
     with one_core(), closing(runner_for(plan)) as runner:
-        return grade(submission, plan, runner)
+        return run_and_grade(submission, plan, runner)
 
 
 def observe(submission: Submission, plan: Plan, runner: Runner, known: Runs | None = None) -> Runs:
@@ -55,7 +58,9 @@ def observe(submission: Submission, plan: Plan, runner: Runner, known: Runs | No
 
 
 def _observe(submission: Submission, plan: Plan, runner: Runner, known: Runs | None) -> Runs:
-    found, seen = discover(submission, plan), nothing_observed(submission, plan.hash)
+    found, seen = discover(submission, plan), no_runs()
+    seen["plan"], seen["sealed"] = plan.hash, submission.sealed
+    seen["python"] = platform.python_version()
     judge_files(submission, found, plan.assignment, seen)
     if not seen["gradable"]:
         return seen

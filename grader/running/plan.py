@@ -1,24 +1,21 @@
 """All that a worker needs in order to grade, fixed before any grading starts."""
 
-import inspect
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 from typing import NamedTuple
 
 from grader import __version__
 from grader.explain.edit import Edit
 from grader.languages.runner import Runner, language_of
 from grader.lms.downloads.collect import read_submission
-from grader.model import plugins
 from grader.model.assignment import Assignment, Check, Item
 from grader.model.checks import Case, CheckKind
 from grader.model.errors import UsageError, suggest
-from grader.model.files import PACKAGE, digest
-from grader.model.points import total
+from grader.model.facts import CheckPoints, ItemPoints, Rubric
+from grader.model.files import digest
+from grader.model.points import percent_of, total
 from grader.model.results import FORMAT, Board, Header
 from grader.model.submission import Discovery
 from grader.model.text import texts
@@ -61,8 +58,42 @@ class Plan:
 
     @property
     def max_score(self) -> float:
-        manual = [item.points for item in self.assignment.items if item.manual and self.final]
-        return total([*manual, *(planned.check.points for planned in self.checks)])
+        return total(item["points"] for item in self.rubric.items)
+
+    @cached_property
+    def rubric(self) -> Rubric:
+        """The points of the checks that are run, and for the record of the manual items."""
+        items = [
+            self._points_of(item)
+            for item in self.assignment.items
+            if item.id in self.hashes or (item.manual and self.final)
+        ]
+        return Rubric(items, self.assignment.slip_costs)
+
+    def _points_of(self, item: Item) -> ItemPoints:
+        checks: list[CheckPoints] = [
+            {
+                "id": check.id,
+                "title": check.title,
+                "hash": self.hashes[item.id, check.id],
+                "points": check.points,
+                "gate": percent_of(item.points, check.gate),
+                "hints": check.hints,
+                "needs": list(check.needs),
+                "shares_points": check.kind.shares_points,
+                "hidden": check.kind.hidden,
+            }
+            for _, check, *_ in self.checks_of(item.id)
+        ]
+        return {
+            "id": item.id,
+            "title": item.title,
+            "hash": self.hashes.get(item.id, ""),
+            "points": total(check["points"] for check in checks) if checks else item.points,
+            "checks": checks,
+            "manual": item.manual,
+            "deductions": list(item.deductions),
+        }
 
     @cached_property
     def boards(self) -> Mapping[str, Board]:
@@ -150,6 +181,7 @@ class Plan:
                 for item in assignment.items
                 if item.manual
             },
+            "absent": [],
             "missing": [],
             "warnings": [],
         }
@@ -218,19 +250,3 @@ def narrowed(plan: Plan, name: str, with_needs: bool = True) -> Plan:
     for item, check in keys if with_needs else ():
         keys += [(item, need) for need in checks[item, check].needs if (item, need) in checks]
     return replace(plan, checks=tuple(planned for planned in plan.checks if planned.key in keys))
-
-
-@cache
-def code_hash() -> str:
-    """Return a hash of the grader's own code and that of every plugin."""
-    folders, files = [PACKAGE], set()
-    for plugin, _ in plugins.manager().list_plugin_distinfo():
-        module = inspect.getmodule(plugin)
-        top = sys.modules[module.__name__.partition(".")[0]] if module else None
-        if file := getattr(top, "__file__", None):
-            folders += [Path(file).parent] * hasattr(top, "__path__")
-            files.add(Path(file))
-    found = (path for folder in folders for path in folder.rglob("*"))
-    files |= {path for path in found if path.suffix in (".py", ".java")}
-    files -= set(PACKAGE.glob("data/**/*"))
-    return digest(*sorted(path.read_bytes().replace(b"\r\n", b"\n") for path in files))

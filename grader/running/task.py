@@ -8,12 +8,13 @@ import zlib
 from dataclasses import dataclass
 
 from grader.model.errors import UsageError
+from grader.model.facts import Runs, no_runs
 from grader.model.faults import GraderFault
 from grader.model.flags import GRADER_FAULT
+from grader.model.plugins import code_hash
 from grader.model.submission import Submission
-from grader.running.observed import Runs, nothing_observed
 from grader.running.observing import observe, runner_for
-from grader.running.plan import Plan, code_hash
+from grader.running.plan import Plan
 
 _worker = threading.local()
 
@@ -49,15 +50,12 @@ def observe_task(packed: PackedPlan, submission: Submission, known: Runs | None)
     except Exception as error:
         release()
         cause = error if isinstance(error, GraderFault) else f"\n{traceback.format_exc(limit=-3)}"
-        return grader_failed(submission, str(cause))
+        return grader_failed(str(cause))
 
 
-def grader_failed(submission: Submission, cause: str) -> Runs:
+def grader_failed(cause: str) -> Runs:
     """Return the record of a submission that we could not run."""
-    seen = nothing_observed(submission)
-    seen["remarks"].append(f"The grader failed: {cause}")
-    seen["flags"].append((GRADER_FAULT, seen["remarks"][0]))
-    return seen
+    return no_runs((GRADER_FAULT, f"The grader failed: {cause}"))
 
 
 def release() -> None:

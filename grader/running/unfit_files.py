@@ -5,12 +5,12 @@ import posixpath
 from grader.lms.downloads.collect import MAX_ALL_DATA, MAX_DATA, MAX_DATA_FILES
 from grader.model import plugins
 from grader.model.assignment import Assignment
+from grader.model.facts import Runs
 from grader.model.flags import with_reasons
 from grader.model.submission import Discovery, Submission
 from grader.model.text import one_line
 from grader.model.yaml_file import read_yaml
 from grader.rubric.extends import built_in
-from grader.running.observed import Runs
 
 _MOST_NAMED = 8
 _HANDED_OUT = {"README.md", "HANDOUT.md", "maze-grader.yaml"}

@@ -1,37 +1,23 @@
-"""Runs whatever is not yet known of each entry, and then scores the class."""
+"""Runs whatever is not yet known of each piece of work in a class."""
 
 import platform
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import ExitStack
-from dataclasses import dataclass
 
-from grader.course.folder import Store
+from grader.course.folder import Folder
 from grader.languages.runner import language_of
-from grader.lms.downloads.collect import collect
 from grader.model import plugins
-from grader.model.download import Entry
+from grader.model.facts import Runs, Work
 from grader.model.files import digest, read_folder
-from grader.model.flags import GRADER_FAULT, Flag, add_flags
-from grader.model.results import Result
+from grader.model.flags import GRADER_FAULT
 from grader.model.submission import Submission
 from grader.model.text import decode
-from grader.running.observed import Runs
 from grader.running.plan import Plan
 from grader.running.task import PackedPlan, grader_failed, observe_task
 from grader.sandbox.launch import sandbox_mode
-from grader.scoring import score
 
-Task = tuple[str, Submission, Runs | None]  # its key in the store, and what is known of it
-
-
-@dataclass
-class StoredWork:
-    """What is kept in memory of each student: who they are, and where their runs are."""
-
-    entry: Entry
-    key: str  # in the store
-    own_hash: str | None  # of the files that are their own; None if all are the starter's
+Task = tuple[str, Submission, Runs | None]  # its key among the runs, and what is known of it
 
 
 class _Workers(ExitStack):
@@ -79,7 +65,7 @@ class _Workers(ExitStack):
                 self._done(task[0], self._submit(task).result())
             except BrokenExecutor:
                 self._stop()
-                self._done(task[0], grader_failed(task[1], "its worker died on this work."))
+                self._done(task[0], grader_failed("its worker died on this work."))
 
     def _stop(self) -> None:
         self.close()
@@ -87,41 +73,48 @@ class _Workers(ExitStack):
 
 
 def run_class(
-    entries: list[Entry],
+    submissions: Iterable[tuple[Work, Submission]],
     plan: Plan,
-    store: Store,
+    folder: Folder,
     jobs: int,
     cluster: str | None,
     on_progress: Callable[[], object],
-) -> tuple[list[StoredWork], int]:
-    """Return the stored work of each entry, and how many submissions had to be run."""
+) -> tuple[list[Work], int]:
+    """Return each work with the names of its files and runs, and how many had to be run."""
+    names: dict[str, str] = {}  # of the runs by this plan, by key
 
-    def done(key: str, observed: Runs) -> None:
-        store.put(key, observed)
+    def done(key: str, runs: Runs) -> None:
+        names[key] = folder.stage(key, runs)
         on_progress()
 
-    handed_out = handed_out_code(plan)
-    unchanged = {*handed_out.values(), ""}
-    stored: list[StoredWork] = []
+    unchanged, earlier = {*handed_out_code(plan).values(), ""}, folder.names_of_runs()
+    works: list[tuple[str, Work]] = []
     started: set[str] = set()
     with _Workers(plan, jobs, cluster, done) as workers:
         setting = digest(workers.packed.code, *_setting(plan))
-        for entry in entries:
-            work = collect(entry, plan.assignment.language, plan.assignment.opens_data)
-            about = work.others, work.problems, work.notes, work.ages, list(work.data)
-            key = digest(setting, work.hash, repr(about), *work.data.values())
-            stored.append(StoredWork(entry, key, _own_work(work, unchanged)))
-            store.keep_source(work.hash, work.files)
-            known = store.get(key)
-            if known and any(flag == GRADER_FAULT for flag, _ in known["flags"]):
-                known = None
-            if key in started or (known and known["plan"] == plan.hash):
+        for work, submission in submissions:
+            work = work | {"hash": submission.hash, "own_code": _own_code(submission, unchanged)}
+            work["rest"] = folder.sources.keep(submission, plan.assignment)
+            work.pop("rubric", None)
+            key = digest(setting, work["hash"], work["rest"])[:20]
+            works.append((key, work))
+            name, known = _best_known(folder, earlier.get(key, []), plan)
+            if known and known["plan"] == plan.hash:
+                names[key] = name
+            if key in names or key in started:
                 on_progress()
             else:
                 started.add(key)
-                workers.add((key, work, known))
+                workers.add((key, submission, known))
         workers.finish_until(0)
-    return stored, len(started)
+    return [work | {"runs": names[key]} for key, work in works], len(started)
+
+
+def _best_known(folder: Folder, names: list[str], plan: Plan) -> tuple[str, Runs | None]:
+    """Return the runs by this plan, or else by another. A fault of ours is tried again."""
+    kept = [(name, runs) for name in names if (runs := folder.runs(name))]
+    sound = [(name, runs) for name, runs in kept if GRADER_FAULT not in dict(runs["flags"])]
+    return max(sound, key=lambda pair: pair[1]["plan"] == plan.hash, default=("", None))
 
 
 def _setting(plan: Plan) -> Iterator[str | bytes]:
@@ -135,33 +128,6 @@ def _setting(plan: Plan) -> Iterator[str | bytes]:
     yield from assignment.libraries.values()
 
 
-def results_of(stored: list[StoredWork], store: Store, plan: Plan) -> Iterator[Result]:
-    """Yield each student's result, with what the class as a whole says of it."""
-    authors: dict[str | None, list[str]] = {}
-    teams: dict[str | None, set[str]] = {}
-    for work in stored:
-        authors.setdefault(work.own_hash, []).append(work.entry.id)
-        teams.setdefault(work.own_hash, set()).add(
-            work.entry.identity.get("group") or work.entry.id
-        )
-    for work in stored:
-        entry, observed = work.entry, store.get(work.key)
-        assert observed, "a stored run has vanished"
-        result = score(entry.id, observed, plan)
-        result["identity"] = entry.identity
-        result["remarks"] += entry.remarks
-        add_flags(result, entry.flags)
-        if work.own_hash is None:
-            add_flags(result, ["starter"])
-        elif work.own_hash and len(teams[work.own_hash]) > 1:
-            same = authors[work.own_hash]
-            others = [id for id in same[:6] if id != entry.id][:5]
-            more = f" and {len(same) - 6} more" if same[6:] else ""
-            result["remarks"].append(f"The code is identical to that of {', '.join(others)}{more}.")
-            add_flags(result, [Flag("identical", result["remarks"][-1])])
-        yield result
-
-
 def handed_out_code(plan: Plan) -> dict[str, str]:
     """Return the source files of the starter and of the given packages."""
     starter, suffix = plan.assignment.folders.get("starter"), language_of(plan.assignment).suffix
@@ -170,7 +136,7 @@ def handed_out_code(plan: Plan) -> dict[str, str]:
     return own | plan.assignment.given
 
 
-def _own_work(submission: Submission, handed_out: set[str]) -> str | None:
+def _own_code(submission: Submission, handed_out: set[str]) -> str | None:
     if not submission.files:
         return ""
     own = sorted(set(submission.files.values()) - handed_out)

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from grader.model.results import Comment, ItemResult, Result
+from grader.model.results import Adjustment, Comment, ItemResult, Result, is_unmarked
 from grader.model.text import one_line
 from grader.views.code_view import numbered
 
@@ -10,18 +10,26 @@ from grader.views.code_view import numbered
 def decisions(result: Result) -> list[str]:
     """Return each score that a person has set, and each deduction."""
     lines = [
-        f"{change['author']} set {change['item'] or 'the final score'} to {change['score']}: "
-        f"{change['reason']}"
+        f"{change['author']} set {change['item'] or 'the final score'} to {change['score']}"
+        f"{_beside_the_checks(change)}: {change['reason']}"
         for change in result["overrides"]
     ]
     if any(change.get("disputed") for change in result["overrides"]):
         lines.append("Your markers have yet to agree, so this score is not final.")
     for item in result["items"]:
+        if item.get("marked_earlier") and item["score"] < item["max_score"]:
+            lines.append(f"{item['title']} was marked before your work changed.")
         lines += [
             f"{item['title']}, {one['points']} off: {one['text']}"
             for one in item.get("deductions", [])
         ]
     return lines
+
+
+def _beside_the_checks(change: Adjustment) -> str:
+    if "checks_give" not in change:
+        return ""
+    return f", for your earlier work (the checks now give {change['checks_give']})"
 
 
 def comment_place(comment: Comment) -> str:
@@ -36,7 +44,7 @@ def comment_place(comment: Comment) -> str:
 def as_text(result: Result) -> list[str]:
     """Return a paragraph for each decision and comment."""
     paragraphs = [_filled(line) for line in decisions(result)]
-    for comment in result.get("comments", []):
+    for comment in result["comments"]:
         code = comment.get("code", []) if "line" in comment else []
         last = comment.get("line", 0)
         lines = [
@@ -61,8 +69,3 @@ def lead_of(result: Result, number: int) -> str:
 def item_points(item: ItemResult) -> str:
     """Return an item's score out of its maximum."""
     return f"{'?' if is_unmarked(item) else item['score']}/{item['max_score']}"
-
-
-def is_unmarked(item: ItemResult) -> bool:
-    """Return whether the item is still to be marked by hand."""
-    return item.get("manual", False) and not item.get("marked")

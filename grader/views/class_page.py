@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from urllib.parse import quote
 
+from grader.model.files import file_stem
 from grader.model.flags import AWAITING, FLAGS
 from grader.model.results import Results, Summary
-from grader.views.findings import file_stem
 from grader.views.page import page
 from grader.views.summary import summaries_of
 
@@ -19,7 +19,12 @@ def _feedback_link(student: Summary) -> str:
     return f"feedback/{quote(file_stem(student['id']))}.html"
 
 
-def class_page(results: Results, link: Callable[[Summary], str] = _feedback_link) -> Iterator[str]:
+def class_page(
+    results: Results,
+    link: Callable[[Summary], str] = _feedback_link,
+    similar: tuple[str, str] = ("similar/index.html", "similar/pair-{}.html"),
+) -> Iterator[str]:
+    """`similar` has the address of the list of pairs, and of the pair of any rank."""
     header, students = results.header, summaries_of(results)
     scores = [one["score"] for one in students if one["score"] is not None]
     mistakes: dict[str, list[str]] = defaultdict(list)
@@ -42,6 +47,8 @@ def class_page(results: Results, link: Callable[[Summary], str] = _feedback_link
         unmarked=Counter(i for one in waiting for i, got in one["scores"].items() if got is None),
         looks=sorted(looks.items()),
         mistakes=sorted(mistakes.items(), key=lambda pair: (-len(pair[1]), pair[0])),
+        pairs=results.pairs,
+        similar=similar,
         rates=_pass_rates(students),
         sections=any("section" in one["identity"] for one in students),
     )

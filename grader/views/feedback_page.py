@@ -45,7 +45,7 @@ def feedback_page(header: Header, result: Result) -> str:
         total=score_line(result),
         items=items_with_rows(result),
         decisions=decisions(result),
-        comments=[(c, comment_place(c), _commented(c)) for c in result.get("comments", [])],
+        comments=[(c, comment_place(c), _commented(c)) for c in result["comments"]],
         cards=cards,
         notes=result["notes"] + adjustments(header, result),
         replays=replays.data(),

@@ -1,16 +1,20 @@
 """What every report says, whatever its format: the causes, most pressing first."""
 
-import re
 import textwrap
-import unicodedata
 from dataclasses import dataclass, field
 
 from grader.model.faults import COMPILE_ERROR, SYNTAX_ERROR
-from grader.model.files import digest
 from grader.model.points import total
-from grader.model.results import CaseRun, CheckResult, Header, ItemResult, Result, checks_of
+from grader.model.results import (
+    CaseRun,
+    CheckResult,
+    Header,
+    ItemResult,
+    Result,
+    checks_of,
+    is_unmarked,
+)
 from grader.model.text import typed
-from grader.views.by_hand import is_unmarked
 from grader.views.code_view import code_view, repair_text
 from grader.views.figure import board_of, draw
 
@@ -98,7 +102,7 @@ def findings(result: Result) -> list[Finding]:
     for item, check in sorted(checks_of(result), key=lambda pair: not _is_public(pair[1])):
         if check["verdict"] in ("failed", "error"):
             failed = check["verdict"] == "failed"
-            cause = check.get("cause") or (check["mistake"] if failed else check["message"])
+            cause = check.get("cause", "")
             # Only a fault, such as a syntax error, can be one cause in several items.
             cause = f"{item['id']} {cause}" if failed or item.get("slip") else cause
             if cause in causes:
@@ -181,14 +185,14 @@ def adjustments(header: Header, result: Result) -> list[str]:
             f"{result['penalty_percent']}% ({result['penalty']})."
         )
     graded = {item["id"]: item for item in result["items"]}
-    for id, item in header.get("manual", {}).items() if graded else ():
+    for id, item in header["manual"].items() if graded else ():
         if id not in graded:
             lines.append(
                 f"{id} is marked by hand. The final grade adds its {item['points']} points."
             )
         elif is_unmarked(graded[id]):
             lines.append(f"{id} is still to be marked by hand, for up to {item['points']} points.")
-    if left_out := header.get("left_out"):
+    if left_out := header["left_out"]:
         lines.append(
             f"Hidden tests were left out: {', '.join(left_out)}, worth {total(left_out.values())} "
             "more. The final grade adds them."
@@ -196,11 +200,3 @@ def adjustments(header: Header, result: Result) -> list[str]:
     if not header["hidden"] and header["boards"] and result["items"]:
         lines.append("Hidden mazes were left out. The final grade adds them to the same checks.")
     return lines
-
-
-def file_stem(id: str) -> str:
-    """Return a name for a student's files that is safe, and theirs alone, on any system."""
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", id))
-    safe = re.sub(r"[^\w@+.() -]", "_", plain, flags=re.ASCII)[:80].strip(" .-")
-    reserved = re.fullmatch(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", safe.lower())
-    return safe if safe == id and not reserved else f"{safe.replace('.', '_')}~{digest(id)[:8]}"

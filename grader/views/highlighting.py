@@ -15,6 +15,7 @@ _STYLES = {
     "Token.Name.Function": "name",
     "Token.Name.Class": "name",
 }
+_OWN_WORDS = ("Token.Keyword", "Token.Operator", "Token.Name.Builtin")
 _LEXERS = {"py": "python", "java": "java"}
 _MOST_LEXED = 50_000  # characters of a file; the rest is not coloured
 _WIDEST = 2000
@@ -27,13 +28,13 @@ def tokens(file: str, source: str) -> Iterator[tuple[str, str]]:
 
 
 def highlighted(file: str, source: str, mask: Callable[[str], str] = str) -> list[Markup]:
-    """Return each line of a file. Comments and strings go through `mask`."""
+    """Return each line of a file. All but the language's own words go through `mask`."""
     source = "\n".join(line[:_WIDEST] for line in clean(source).split("\n")) + "\n"
-    rows = [""]
-    for kind, text in (*tokens(file, source[:_MOST_LEXED]), ("", mask(source[_MOST_LEXED:]))):
+    rows, cut = [""], source.rfind("\n", 0, _MOST_LEXED) + 1
+    for kind, text in (*tokens(file, source[:cut]), ("", source[cut:])):
         style = _style_of(kind)
         for at, part in enumerate(
-            (mask(text) if style in ("comment", "string") else text).split("\n")
+            (text if kind.startswith(_OWN_WORDS) else mask(text)).split("\n")
         ):
             rows += [""] * bool(at)
             rows[-1] += (

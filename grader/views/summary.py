@@ -1,8 +1,7 @@
 """Reduces a result to what the reports of a whole class need."""
 
 from grader.model.flags import needing_a_look
-from grader.model.results import Result, Results, Summary, checks_of
-from grader.views.by_hand import is_unmarked
+from grader.model.results import Result, Results, Summary, checks_of, is_unmarked
 from grader.views.findings import Finding, check_name, findings
 
 
@@ -10,7 +9,7 @@ def summarise(result: Result) -> Summary:
     passed = {check_name(item, c): c["verdict"] == "passed" for item, c in checks_of(result)}
     return {
         "id": result["id"],
-        "number": result.get("number"),
+        "number": result.get("number", 0),
         "identity": result["identity"],
         "hash": result["hash"],
         "scores": {i["id"]: None if is_unmarked(i) else i["score"] for i in result["items"]},
@@ -23,7 +22,7 @@ def summarise(result: Result) -> Summary:
         "checks": " ".join(passed),
         "failed": [name for name in passed if not passed[name]],
         "overrides": result["overrides"],
-        "marks": result.get("marks", ""),
+        "withheld": result["withheld"],
     }
 
 

@@ -6,10 +6,9 @@ from pathlib import Path
 
 from grader.model import plugins
 from grader.model.errors import UsageError, suggest
-from grader.model.files import write_whole
+from grader.model.files import file_stem, write_whole
 from grader.model.results import Header, Report, Result, Results
 from grader.model.student_view import for_student
-from grader.views.findings import file_stem
 
 
 def _report(name: str, side: str) -> Report:
@@ -57,7 +56,7 @@ def write_class(results: Results, folder: Path, name: str) -> None:
         write_whole(path, content)
 
 
-def remove_feedback(folder: Path, id: str, names: Iterable[str]) -> None:
-    """Remove a student's files in those formats."""
-    for name in names:
-        (folder / f"{file_stem(id)}{_report(name, 'student').suffix}").unlink(missing_ok=True)
+def feedback_files(folder: Path, names: Iterable[str]) -> Callable[[str], list[Path]]:
+    """Return a function that gives the paths of a student's files in those formats."""
+    suffixes = [_report(name, "student").suffix for name in names]
+    return lambda id: [folder / f"{file_stem(id)}{suffix}" for suffix in suffixes]

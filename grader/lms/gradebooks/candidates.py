@@ -3,19 +3,21 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from grader.lms.gradebooks.roster import Person, Roster
+from grader.lms.system import systems
 from grader.model.people import fold
 from grader.model.results import Identity
 
-_INTERNAL_IDS = ("canvas", "moodle")  # which could equal a student number by chance
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def squash(text: str) -> str:
     """Return the letters and digits, in lower case. Accents go; the vowel signs of Hindi stay."""
+    if text.isascii():
+        return "".join(filter(str.isalnum, text.lower()))
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
     return "".join(c for c in plain if unicodedata.category(c)[0] in "LMN" and c != "\u02bc")
 
@@ -56,42 +58,60 @@ def _claims(who: Identity) -> list[_Claim]:
 
 class Candidates:
     def __init__(self, roster: Roster, submissions: Mapping[str, Identity]) -> None:
-        self.roster = roster
-        self._by: dict[tuple[str, str], list[Person]] = defaultdict(list)
-        for person in roster.people:
-            self._index(person)
+        self.roster, self.submissions = roster, submissions
+        self._internal = {name for name, system in systems().items() if system.internal_ids}
+        self._indexes: dict[str, dict[str, Person | list[Person]]] = {}
         # The columns that hold the download's ids and emails, as far as any row shows.
         self._shared: dict[tuple[str, str], set[int]] = defaultdict(set)
         for claim in (claim for who in submissions.values() for claim in _claims(who)):
             for kind, key in (("id", claim.lms_id), ("email", claim.email), ("login", claim.login)):
                 for person in self._with_key(key):
-                    certain = claim.source not in _INTERNAL_IDS and kind != "login"
+                    certain = claim.source not in self._internal and kind != "login"
                     if certain or person in self._named(claim, ""):
                         columns = (at for at, own in person.keys.items() if _same(own, key))
                         self._shared[claim.source, kind].update(columns)
 
-    def _index(self, person: Person) -> None:
-        system, keys = self.roster.system, self._public_keys(person)
-        own = re.sub(r"^\D+(?=\d+$)", "", person.own_id) if system == "moodle" else person.own_id
-        for kind, values in {
-            "own": [own],  # of "Participant 5531", the number
-            "group": [squash(person.group)],
-            "key": keys,
-            "number": [key.lstrip("0") for key in keys if key.isdecimal()],
-            "any": [own, *person.keys.values()],
-            "name": ["".join(_words(person.name))],
-            "turned": _family_first(person.name),
-        }.items():
-            for value in set(values) - {""}:
-                self._by[kind, value].append(person)
+    def _by(self, kind: str, wanted: str) -> list[Person]:
+        """Return the people who have this. A roster may be huge, so little is built or kept."""
+        if kind not in self._indexes:
+            values: Callable[[Person], Iterable[str]] = {
+                "own": lambda person: [self._own_id(person)],
+                "group": lambda person: [squash(person.group)],
+                "key": self._public_keys,
+                "number": lambda p: [
+                    key.lstrip("0") for key in self._public_keys(p) if key.isdecimal()
+                ],
+                "any": lambda person: [self._own_id(person), *person.keys.values()],
+                "name": lambda person: ["".join(_words(person.name))],
+                "turned": lambda person: _family_first(person.name),
+            }[kind]
+            index = self._indexes[kind] = {}
+            for person in self.roster.people:
+                for value in set(values(person)) - {""}:
+                    if isinstance(first := index.setdefault(value, person), list):
+                        first.append(person)
+                    elif first is not person:
+                        index[value] = [first, person]
+        found = self._indexes[kind].get(wanted, [])
+        return found if isinstance(found, list) else [found]
+
+    def _own_id(self, person: Person) -> str:
+        """Of Moodle's "Participant 5531", it is the number."""
+        moodle = self.roster.system == "moodle"
+        return re.sub(r"^\D+(?=\d+$)", "", person.own_id) if moodle else person.own_id
 
     def _public_keys(self, person: Person) -> list[str]:
-        private = self.roster.own_column if self.roster.system in _INTERNAL_IDS else None
+        private = self.roster.own_column if self.roster.system in self._internal else None
         return [key for column, key in person.keys.items() if column != private]
 
     def known_as(self, key: str) -> list[Person]:
         """Return the people who have this id, login or email."""
-        return self._by.get(("any", fold(key))) or self._with_key(fold(key))
+        return self._by("any", fold(key)) or self._with_key(fold(key))
+
+    def shares_an_id(self, id: str, person: Person) -> bool:
+        """Return whether the download itself gives one of the person's ids for a submission."""
+        (claim, *_) = _claims(self.submissions[id])
+        return any(person in self._with_key(key) for key in (fold(id), claim.lms_id, claim.email))
 
     def of(self, id: str, who: Identity) -> list[list[Person]]:
         """Return, for each of the submission's owners, the people who could be that one."""
@@ -100,7 +120,7 @@ class Candidates:
             return [self._person(claim, "") for claim in claims]
         alone = self._person(claims[0], id)
         teams: dict[str, list[Person]] = defaultdict(list)
-        for person in self._by.get(("group", squash(claims[0].name or id)), []):
+        for person in self._by("group", squash(claims[0].name or id)):
             teams[fold(person.group)].append(person)
         if claims[0].source == "canvas" and claims[0].lms_id and alone:  # a member's id is in it
             teams = {name: team for name, team in teams.items() if alone[0] in team}
@@ -114,15 +134,15 @@ class Candidates:
 
     def _person(self, claim: _Claim, id: str) -> list[Person]:
         if claim.source == self.roster.system and self.roster.own_column is not None:
-            people = self._by.get(("own", claim.lms_id), [])
+            people = self._by("own", claim.lms_id)
             # Moodle puts a group's id where a participant's would be, so the names must agree.
             return [p for p in people if claim.source != "moodle" or _agree(claim.name, p)]
         named = self._named(claim, id)
         by_id = self._with_key(claim.lms_id)
-        if claim.source in _INTERNAL_IDS:
+        if claim.source in self._internal:
             shared = self._shared["canvas", "id"] if claim.source == "canvas" else set()
             by_id = [p for p in by_id if p in named or claim.lms_id in map(p.keys.get, shared)]
-        own = self._by.get(("own", fold(id)), []) if not claim.source else []
+        own = self._by("own", fold(id)) if not claim.source else []
         keyed = own or [*self._with_key(fold(id)), *self._with_key(claim.email), *by_id]
         if not keyed:
             by_login = [person for person in self._with_key(claim.login) if person in named]
@@ -136,14 +156,14 @@ class Candidates:
 
     def _with_key(self, key: str) -> list[Person]:
         """A spreadsheet may have taken the zeros from the front of a number."""
-        return self._by.get(("key", key)) or self._by.get(("number", key.lstrip("0")), [])
+        return (self._by("key", key) or self._by("number", key.lstrip("0"))) if key else []
 
     def _named(self, claim: _Claim, id: str) -> list[Person]:
         if claim.source == "canvas" and claim.name == claim.name.lower():  # as in its file names
-            return self._by.get(("turned", squash(claim.name)), [])
+            return self._by("turned", squash(claim.name))
         # A folder's name may be either way round; an LMS's display name is not.
-        turned = [] if claim.name else self._by.get(("turned", squash(id)), [])
-        return [*self._by.get(("name", "".join(_words(claim.name or id))), []), *turned]
+        turned = [] if claim.name else self._by("turned", squash(id))
+        return [*self._by("name", "".join(_words(claim.name or id))), *turned]
 
     def _contradicts(self, claim: _Claim, person: Person) -> bool:
         """Return whether a namesake has another id or address, where the two files share those."""

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from itertools import chain
 from unicodedata import normalize
 
 from grader.lms.gradebooks.candidates import squash
@@ -88,9 +89,10 @@ def decimal_mark(roster: Roster, column: int) -> str:
     """Return the mark that the file's scores have. Those nearest to the column count first."""
     scoring = roster.book.score_columns(roster.headings) if roster.book else []
     others = set(range(len(roster.headings))) - roster.about_people
+    stated = stated_maximum(roster, column)
     for columns in ([column], scoring, others):
-        cells = [row.cell(at) for row in roster.rows[roster.header + 1 :] for at in columns]
-        cells.append(stated_maximum(roster, column))
+        below = (row.cell(at) for row in roster.rows[roster.header + 1 :] for at in columns)
+        cells = chain(below, [stated])
         if marks := {found[1] for cell in cells if (found := re.fullmatch(r"\d+([.,])\d+", cell))}:
             return "," if marks == {","} else "."
     return "."

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from grader.lms.gradebooks.candidates import Candidates, squash
-from grader.lms.gradebooks.roster import Person, Roster
-from grader.model.download import Entry
+from grader.lms.gradebooks.roster import Person
+from grader.model.facts import Enrolment
 from grader.model.results import Identity
 
 Chosen = Mapping[str, list[str]]  # submission -> the keys of its owners, as a person has said
@@ -16,18 +16,19 @@ _SECOND_TRY = re.compile(r"(.+?)(?:-\d\d?| ?\(\d+\)|[-_ ]+(?:copy|new|final|v?\d
 
 @dataclass
 class Matching:
+    chosen: Chosen
     owners: dict[str, list[Person]] = field(default_factory=dict)  # by submission
     ambiguous: dict[str, str] = field(default_factory=dict)  # submission -> why
-    unmatched: list[str] = field(default_factory=list)
+    unmatched: set[str] = field(default_factory=set)
     missing: list[Person] = field(default_factory=list)
 
 
-def match(submissions: Mapping[str, Identity], roster: Roster, chosen: Chosen) -> Matching:
+def match(candidates: Candidates, chosen: Chosen) -> Matching:
     """Return who owns what."""
-    candidates, matching = Candidates(roster, submissions), Matching()
+    matching = Matching(chosen)
     claims: dict[Person, list[str]] = defaultdict(list)
     involved: set[Person] = set()
-    for id, who in submissions.items():
+    for id, who in candidates.submissions.items():
         if id in chosen:
             options = [candidates.known_as(key) for key in chosen[id]]
         elif not any(options := candidates.of(id, who)):
@@ -40,7 +41,7 @@ def match(submissions: Mapping[str, Identity], roster: Roster, chosen: Chosen) -
         if id in matching.ambiguous:
             continue
         if not all(options):
-            matching.unmatched.append(id)
+            matching.unmatched.add(id)
         matching.owners[id] = list(dict.fromkeys(people[0] for people in options if people))
         for person in matching.owners[id]:
             claims[person].append(id)
@@ -48,7 +49,9 @@ def match(submissions: Mapping[str, Identity], roster: Roster, chosen: Chosen) -
         for id in ids if len(ids) > 1 else ():
             matching.ambiguous[id] = f"is one of {len(ids)} submissions that match {person.label}"
             matching.owners.pop(id, None)
-    matching.missing = [p for p in roster.people if p not in involved and p not in claims]
+    matching.missing = [
+        p for p in candidates.roster.people if p not in involved and p not in claims
+    ]
     return matching
 
 
@@ -61,26 +64,20 @@ def _owners_of_first_try(id: str, who: Identity, candidates: Candidates) -> list
     return [person for people in candidates.of(first[1], as_first) for person in people]
 
 
-def enrol(entries: list[Entry], roster: Roster, chosen: Chosen) -> list[Person]:
-    """Add what the roster knows to each entry, or else a flag. Return who is missing."""
-    matching = match({entry.id: entry.identity for entry in entries}, roster, chosen)
-    for entry in entries:
-        who, owners = entry.identity, matching.owners.get(entry.id, [])
-        if entry.id in matching.ambiguous or entry.id in matching.unmatched:
-            entry.flag(
-                "unmatched", f"It {matching.ambiguous.get(entry.id, 'is not on the roster')}."
-            )
-        if any(person.draft for person in owners):
-            entry.flag("draft", "No gradebook gets its score until this is settled.")
-        as_group = any(
-            squash(person.group) == squash(who.get("name", "-")) != "" for person in owners
-        )
-        if len(owners) == 1 and "members" not in who and not as_group:
-            who["name"] = owners[0].name or who.get("name", "")
-        if owners:
-            who["keys"] = [key for person in owners for key in person.keys.values()]
-            entry.identity = _details(owners[0]) | who
-    return matching.missing
+def enrolment(id: str, who: Identity, matching: Matching) -> Enrolment:
+    """Return what the roster adds to a submission: who it is, or else a flag."""
+    owners, known, flags = matching.owners.get(id, []), Identity(), []
+    if id in matching.ambiguous or id in matching.unmatched:
+        flags.append(("unmatched", f"It {matching.ambiguous.get(id, 'is not on the roster')}."))
+    if any(person.draft for person in owners):
+        flags.append(("draft", "No gradebook gets its score until this is settled."))
+    if owners:
+        known = _details(owners[0]) | who
+        known["keys"] = [key for person in owners for key in person.keys.values()]
+    as_group = any(squash(person.group) == squash(who.get("name", "-")) != "" for person in owners)
+    if len(owners) == 1 and "members" not in who and not as_group:
+        known["name"] = owners[0].name or who.get("name", "")
+    return {"identity": known, "flags": flags}
 
 
 def identity_of(person: Person) -> Identity:

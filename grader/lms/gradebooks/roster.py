@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from unicodedata import normalize
@@ -25,10 +26,11 @@ _KEYS = (
 _GROUPS = ("group", "groupname", "team")
 _SECTIONS = ("section", "sectionname", "sections")
 _TITLE_ROWS = 20
+_SPOILT = re.compile(r"(\d+)\.0+|\d[.,]\d+e\+\d+|-|n/a")
 _EMAIL = re.compile(r"[^\s@]+@[^\s@]+\.\w+")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Person:
     row: Row
     name: str
@@ -58,9 +60,21 @@ class Roster:
     own_column: int | None = None  # of the system's own id
     about_people: set[int] = field(default_factory=set)  # the columns that can hold no score
 
-    @property
+    @cached_property
     def headings(self) -> list[str]:
         return _headings(self.rows[self.header])
+
+    @property
+    def doubt(self) -> str:
+        """A sentence on how the names may have been misread, or ""."""
+        name = next((person.name for person in self.people if not person.name.isascii()), "")
+        if not (name and self.table.guessed_encoding):
+            return ""
+        return (
+            f"{self.table.path} does not say which encoding it is in. It was read as "
+            f"{self.table.guessed_encoding}, which gives '{one_line(name)}'. If that is not a "
+            "name, save the file as CSV UTF-8."
+        )
 
 
 def read_roster(path: Path) -> Roster:
@@ -106,7 +120,8 @@ def _bare(heading: str) -> str:
 
 def _key(cell: str) -> str:
     """A spreadsheet writes the id 7 as 7.0, and spoils a long one as 1.2E+11."""
-    return re.sub(r"^(\d+)\.0+$|^\d[.,]\d+e\+\d+$|^(?:-|n/a)$", r"\1", fold(cell))
+    spoilt = _SPOILT.fullmatch(key := fold(cell))
+    return (spoilt[1] or "") if spoilt else key
 
 
 def _read_people(roster: Roster) -> None:
@@ -125,6 +140,7 @@ def _read_people(roster: Roster) -> None:
     roster.own_column = column(book.own_id) if book else None
     keyed = [at for at, head in enumerate(bare) if head in _KEYS or _are_emails(below, at)]
     roster.about_people = {at for at in (*known, *keyed) if at is not None}
+    time, status = column("lastmodifiedsubmission"), column("status")
     for row in below:
         person = Person(
             row,
@@ -133,14 +149,18 @@ def _read_people(roster: Roster) -> None:
             own_id=_key(row.cell(roster.own_column)),
             group=row.cell(group),
             section=row.cell(section),
-            time=read_written_time(row.cell(column("lastmodifiedsubmission"))),
-            extension=_extension(row.cell(column("status"))),
+            time=read_written_time(row.cell(time)),
+            extension=_extension(row.cell(status)),
             draft=bool(book and book.is_draft(headings, row)),
         )
         # In a gradebook, a row with no id is something else, such as "Points Possible".
         named = any(map(_bare, [*person.keys.values(), "" if book else person.name]))
-        if named and _headings(row) != headings:
+        if named and not _repeats(row, headings):
             roster.people.append(person)
+
+
+def _repeats(row: Row, headings: list[str]) -> bool:
+    return normalize("NFKC", row.cell(0)).lower() == headings[0] and _headings(row) == headings
 
 
 def _extension(status: str) -> str | None:

@@ -1,8 +1,9 @@
 """A table in a file, which can be written back with only some cells changed."""
 
+import codecs
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Protocol
@@ -12,20 +13,31 @@ from grader.model.files import read_bytes
 from grader.model.gradebook import Row
 from grader.model.text import encoding_of
 
-MAX_BYTES = 50 * 1024 * 1024
-Cell = tuple[Row, int]  # and its column
+MAX_BYTES, MAX_ROWS, MAX_CELLS = 50 * 1024 * 1024, 400_000, 4_000_000
+Changes = Mapping[int, Mapping[int, str | Decimal]]  # new cells, by line and column
 
 
 class Table(Protocol):
     path: Path
+    guessed_encoding: str  # if the file does not show how its letters are to be read, or ""
     sheets: Sequence[str]
     layouts: Sequence[str]  # the ways in which it might be read: its delimiters, or its sheets
 
     def rows(self, layout: str) -> Iterator[Row]:
         """Yield the rows."""
 
-    def changed(self, layout: str, cells: Sequence[tuple[Cell, str | Decimal]], mark: str) -> bytes:
-        """Return the file with these cells set. `mark` is the decimal mark."""
+    def written(
+        self,
+        layout: str,
+        rows: Sequence[Row],
+        columns: Sequence[int] | None,
+        changes: Changes,
+        mark: str,
+    ) -> bytes:
+        """Return a file of these rows, changed. With no columns, it is otherwise as it was.
+
+        `mark` is the decimal mark.
+        """
 
 
 def open_table(path: Path) -> Table:
@@ -45,21 +57,30 @@ class TextTable:
     layouts: Sequence[str] = ",;\t|"
 
     def __init__(self, path: Path, data: bytes) -> None:
-        self.path, self._encoding = path, encoding_of(data)
-        if self._encoding in ("utf_16", "utf_32"):  # so that it is written back in the same order
-            self._encoding += "_le" if data.startswith(b"\xff") else "_be"
+        self.path, self._encoding = path, codecs.lookup(encoding_of(data)).name.removesuffix("-sig")
+        if self._encoding in ("utf-16", "utf-32"):  # so that it is written back in the same order
+            self._encoding += "-le" if data.startswith(b"\xff") else "-be"
+        self.guessed_encoding = (
+            "" if self._encoding.startswith(("utf", "ascii")) else self._encoding
+        )
         try:
             text = data.decode(self._encoding)
         except UnicodeDecodeError:
             raise UsageError(f"{path}: is not text. Export it again, as CSV.") from None
         self._bom = "\ufeff" * text.startswith("\ufeff")
+        if max(text.count("\n"), text.count("\r")) > MAX_ROWS:
+            raise UsageError(f"{path}: it has over {MAX_ROWS:,} lines. Export just this course.")
         self._lines = io.StringIO(text.removeprefix(self._bom), newline="").readlines()
 
     def rows(self, layout: str) -> Iterator[Row]:
         reader = csv.reader(self._lines, delimiter=layout, skipinitialspace=layout != "\t")
-        first = 0
+        first = count = 0
         try:
             for cells in reader:
+                if (count := count + len(cells)) > MAX_CELLS:
+                    raise UsageError(
+                        f"{self.path}: it has over {MAX_CELLS:,} cells. Export fewer columns."
+                    )
                 yield Row(cells, first + 1, "".join(self._lines[first : reader.line_num]))
                 first = reader.line_num
         except csv.Error as error:
@@ -67,22 +88,34 @@ class TextTable:
                 f"{self.path}:{first + 1}: this is not CSV ({error}). Export it again."
             ) from None
 
-    def changed(self, layout: str, cells: Sequence[tuple[Cell, str | Decimal]], mark: str) -> bytes:
-        rows = {row.line: row for row in self.rows(layout)}
-        for (row, column), value in cells:
-            text = value if isinstance(value, str) else f"{value.normalize():f}".replace(".", mark)
-            _set_cell(rows[row.line], column, text, layout)
-        return (self._bom + "".join(row.written for row in rows.values())).encode(self._encoding)
+    def written(
+        self,
+        layout: str,
+        rows: Sequence[Row],
+        columns: Sequence[int] | None,
+        changes: Changes,
+        mark: str,
+    ) -> bytes:
+        lines = (
+            _line(row, changed_cells(row, columns, changes), layout, mark)
+            if columns or row.line in changes
+            else row.written
+            for row in rows
+        )
+        return (self._bom + "".join(lines)).encode(self._encoding)
 
 
-def _set_cell(row: Row, column: int, text: str, delimiter: str) -> None:
-    """Change one cell, keeping the row's line end and its habit of quoting."""
-    body = row.written.rstrip("\r\n")
+def changed_cells(row: Row, columns: Sequence[int] | None, changes: Changes) -> list[str | Decimal]:
+    """Return these cells of a row, or all of them, after the changes."""
+    cells: dict[int, str | Decimal] = {**dict(enumerate(row.cells)), **changes.get(row.line, {})}
+    return [cells.get(at, "") for at in columns or range(max(cells) + 1)] if cells else []
+
+
+def _line(row: Row, cells: list[str | Decimal], delimiter: str, mark: str) -> str:
+    """Return the cells as a line, with the row's own line end and its habit of quoting."""
+    body, out = row.written.rstrip("\r\n"), io.StringIO()
     quote_all = body.startswith('"') and body.count('"') >= 2 * len(row.cells)
-    row.cells += [""] * (column + 1 - len(row.cells))
-    row.cells[column] = text
-    out = io.StringIO()
     csv.writer(
         out, delimiter=delimiter, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
-    ).writerow(row.cells)
-    row.written = out.getvalue().removesuffix("\r\n") + row.written[len(body) :]
+    ).writerow(c if isinstance(c, str) else f"{c.normalize():f}".replace(".", mark) for c in cells)
+    return out.getvalue().removesuffix("\r\n") + row.written[len(body) :]

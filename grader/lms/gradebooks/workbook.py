@@ -6,13 +6,13 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+import openpyxl
 from openpyxl import load_workbook
 
-from grader.lms.gradebooks.table import MAX_BYTES, Cell
+from grader.lms.gradebooks.table import MAX_BYTES, Changes, changed_cells
 from grader.model.errors import UsageError
 from grader.model.gradebook import Row
 
@@ -21,6 +21,8 @@ _MOST_CELLS = 2_000_000
 
 class Workbook:
     """Implements `grader.lms.gradebooks.table.Table`."""
+
+    guessed_encoding = ""
 
     def __init__(self, path: Path, data: bytes) -> None:
         self.path, self._data = path, data
@@ -47,12 +49,28 @@ class Workbook:
                 rows += [Row(list(map(_text, values)), line, "")] * bool(values)
         return iter(rows)
 
-    def changed(self, layout: str, cells: Sequence[tuple[Cell, str | Decimal]], mark: str) -> bytes:
+    def written(
+        self,
+        layout: str,
+        rows: Sequence[Row],
+        columns: Sequence[int] | None,
+        changes: Changes,
+        mark: str,
+    ) -> bytes:
         out = io.BytesIO()
         with self._reading():
-            book: Any = load_workbook(io.BytesIO(self._data))  # this time with its formulas
-            for (row, column), value in cells:
-                book[layout].cell(row.line, column + 1).value = value
+            if columns:
+                book: Any = openpyxl.Workbook()
+                book.active.title = layout
+                for line, row in enumerate(rows, 1):
+                    for at, value in enumerate(changed_cells(row, columns, changes), 1):
+                        cell = book.active.cell(line, at, value)
+                        cell.data_type = "s" if isinstance(value, str) else "n"  # never a formula
+            else:
+                book = load_workbook(io.BytesIO(self._data))  # this time with its formulas
+                for line, cells in changes.items():
+                    for column, value in cells.items():
+                        book[layout].cell(line, column + 1).value = value
             book.save(out)
         return out.getvalue()
 

@@ -2,8 +2,9 @@
 const editor = $("editor"), form = editor.firstElementChild, fields = form.elements;
 const view = () => $("view").dataset;
 const lines = () => [...document.querySelectorAll("[data-file] > .line")];
+const remarks = () => [...document.querySelectorAll(".remark > button")];
 const newBatch = () => [...crypto.getRandomValues(new Uint32Array(2))].map((n) => n.toString(16)).join("");
-let cursor = -1, asked = null, offers = [], offer = -1, busy = false;
+let cursor = -1, asked = null, offers = [], offer = -1, busy = false, warned = false;
 const typedAhead = [];  // keys that came while the server was answering: they are for its answer
 
 function say(text, failed = false) {
@@ -14,11 +15,13 @@ function say(text, failed = false) {
 function display(html, remember) {
   const page = new DOMParser().parseFromString(html, "text/html"), fresh = page.getElementById("view");
   const same = fresh.dataset.student === view().student && fresh.dataset.hash === view().hash;
+  const earlier = new Set(remarks().map(({ dataset }) => dataset.mark));
   if (same && $("code")) {  // the replay and the scrolling stay as they are
     for (const part of ["nav", "#code", "#marks"])
       document.querySelector(part).replaceChildren(...fresh.querySelector(part).childNodes);
     Object.assign(view(), fresh.dataset);
     lines()[cursor]?.classList.add("here");
+    remarks().find(({ dataset }) => !earlier.has(dataset.mark))?.parentNode.scrollIntoView({ block: "nearest" });
   } else {
     $("view").replaceWith(fresh);
     begin();
@@ -80,9 +83,12 @@ function move(wanted, block = "nearest") {
   all[cursor].scrollIntoView({ block });
 }
 
-function ask(action, title, more = {}) {
+function ask(action, title, more = {}, whom = "") {
   asked = { action, batch: newBatch(), ...more };
   form.reset();
+  warned = false;
+  $("whom").textContent = whom;
+  $("whom").hidden = !whom;
   $("asking").textContent = title;
   $("noun").textContent = action === "score" ? "Reason (the student sees it)" : "Comment";
   $("failure").textContent = "";
@@ -90,10 +96,17 @@ function ask(action, title, more = {}) {
   const items = [...document.querySelectorAll(".item")].map(({ dataset }) => dataset);
   fields.target.replaceChildren(
     ...items.map(({ item, most }) => new Option(`${item} (of ${most})`, item)), new Option("the final score", ""));
-  fields.target.value = (items.find((item) => "open" in item) ?? items[0])?.item ?? "";
+  fields.target.value = items.find((item) => "usual" in item)?.item ?? "";
   listOffers();
   editor.showModal();
   (action === "score" ? fields.score : fields.text).focus();
+}
+
+// Typed text is thrown away only at the second asking.
+function cancel() {
+  if (warned || !(fields.text.value.trim() || fields.score.value)) return editor.close();
+  warned = true;
+  $("failure").textContent = "This is not saved. Press Esc again to discard it.";
 }
 
 function askAtCursor() {
@@ -120,7 +133,7 @@ function pick(at) {
 function activate({ dataset }) {
   if (dataset.step) goTo({ step: dataset.step });
   else if (dataset.action) save({ ...dataset });
-  else if (dataset.ask === "everyone") ask("everyone", `To all ${dataset.count} with this mistake`);
+  else if (dataset.ask === "everyone") ask("everyone", `To all ${dataset.count} in the class with this mistake`, {}, dataset.whom);
   else ask(dataset.ask, dataset.ask === "score" ? "Set a score" : "On the whole work");
 }
 
@@ -131,12 +144,12 @@ function press(key, ahead) {
 
 function pressInEditor(key, ahead) {
   const field = document.activeElement, inText = field === fields.text;
-  if (field.tagName === "BUTTON") return false;
-  if (key === "Enter" && inText) form.requestSubmit();
+  if (key === "Escape") cancel();
+  else if (field.tagName === "BUTTON") return false;
+  else if (key === "Enter" && inText) form.requestSubmit();
   else if (key === "Enter" || (ahead && key === "Tab")) (field === fields.target ? fields.score : fields.text).focus();
   else if (key === "ArrowDown" && inText && offers.length) pick(offer + 1);
   else if (key === "ArrowUp" && inText && offer >= 0) pick(offer - 1);
-  else if (ahead && key === "Escape") editor.close();
   else if (ahead && field !== fields.target && (key === "Backspace" || [...key].length === 1)) {
     field.value = key === "Backspace" ? field.value.slice(0, -1) : field.value + key;
     listOffers();
@@ -164,6 +177,9 @@ function pressOnPage(key) {
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  // A key that is held down may move about or type, but does nothing else twice.
+  const repeats = editor.open ? !["Enter", "Escape"].includes(key) : /^([jk]|Arrow.*|Page.*|Tab| )$/.test(key);
+  if (event.repeat && !repeats) return event.preventDefault();
   if (busy && !/^(Shift|F\d+)$/.test(key)) typedAhead.push(key);
   else if (key === "Enter" && event.shiftKey) return;
   else if (target.id === "queue" && ["Enter", "Escape"].includes(key)) target.blur();
@@ -189,7 +205,9 @@ form.onsubmit = (event) => {
   const scored = asked.action === "score" ? { item: fields.target.value, score: fields.score.value } : {};
   if (!busy) save({ ...asked, ...scored, text: fields.text.value });
 };
+form.oninput = () => { warned = false; $("failure").textContent = ""; };
 fields.text.oninput = listOffers;
+editor.oncancel = (event) => { event.preventDefault(); cancel(); };
 $("cancel").onclick = () => editor.close();
 onpopstate = () => location.reload();
 onbeforeunload = (event) => { if (busy || (editor.open && fields.text.value)) event.preventDefault(); };

@@ -1,141 +1,212 @@
-"""Turns what a reviewer asks for into marks. Whatever does not make sense is refused."""
+"""Turns what a reviewer asks for into decisions. Whatever would not count is refused."""
 
-from collections.abc import Mapping
-from typing import Any
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
 
 from grader.model.anchors import anchor_at
+from grader.model.decisions import Change, Decision, most_for, same_person
 from grader.model.errors import UsageError
 from grader.model.flags import LASTING
-from grader.model.points import from_hundredths, percent_of, total
-from grader.model.results import Header, ItemResult, Summary
+from grader.model.opinions import bearing_on, opinions
+from grader.model.results import Result, Summary
+from grader.model.submission import name_of_line
+from grader.scoring import accepted_repair
+from grader.views.findings import findings
 from grader.views.review.desk import Desk
-from grader.views.review.opinions import deductions_of, marks_on, most_for, opinions
+from grader.views.review.names import BLOT
 from grader.views.review.queues import MISTAKE
+from grader.views.summary import mistake_name
 
-LONGEST = 2000  # characters of a comment or reason
-Change = dict[str, Any]  # a mark, less who made it and when
 Asked = Mapping[str, str]
 
 
 def carry_out(desk: Desk, student: Summary, asked: Asked) -> str:
-    """Save the marks for one action, and return what to say."""
+    """Save the decisions for one action, and return what to say."""
+    if desk.has_saved(asked["batch"]):
+        return "Saved."
     if asked["hash"] != student["hash"][:12]:
         raise UsageError(
             "This work has been replaced since it was shown. Copy your text, and reload."
         )
-    if asked.get("item") and asked["item"] not in student["scores"]:
+    item = asked.get("item") or None
+    if item and item not in student["scores"]:
         raise UsageError("That item was not graded for this student. Reload the page.")
+    if desk.hide_names and BLOT in asked.get("text", ""):
+        raise UsageError("The text has a blot in it, which the student would see. Take that out.")
     if asked["action"] == "everyone":
-        if not (asked["queue"].startswith(MISTAKE) and (students := desk.queue(asked["queue"]))):
-            raise UsageError("Choose the queue of a mistake first.")
-        item = asked["queue"].removeprefix(MISTAKE).partition(":")[0]
-        comment = {"kind": "comment", "item": item, "text": _text(asked, "comment")}
-        desk.save(asked["batch"], [(one, comment) for one in students])
-        return f"Saved for all {len(students)}."
-    desk.save(asked["batch"], [(student, _ACTIONS[asked["action"]](desk, student, asked))])
-    return "Saved."
+        return _to_everyone(desk, asked)
+    changes = _ACTIONS[asked["action"]](desk, student, asked)
+    decisions = desk.decisions(asked["batch"], ((student, change) for change in changes))
+    ticks = asked["action"] == "tick"
+    disputed = ticks and _in_conflict(student, item)
+    if disputed and not _in_conflict(desk.course.result(student["id"], decisions), item):
+        raise UsageError("That would end the conflict without a choice. Choose a side to keep.")
+    trouble = desk.save(decisions)
+    after, scores = desk.students[student["id"]], ticks or decisions[-1]["kind"] == "score"
+    finals = [change for change in after["overrides"] if change["item"] is None]
+    if scores and _in_conflict(after, item):
+        return f"Saved, but it is in conflict, and does not count until someone chooses.{trouble}"
+    if scores and item and finals:
+        return f"Saved, but the final score that {finals[-1]['author']} set stands.{trouble}"
+    return f"Saved.{trouble}"
 
 
-def repaired_score(item: ItemResult, header: Header) -> float:
-    """Return what accepting the repair gives: a slip's score with no gate, or else full marks."""
-    most = item["max_score"]
-    as_a_slip = max(
-        item["before_gate"], total([most, -percent_of(most, header.get("slip_costs", 0))])
-    )
-    return as_a_slip if as_a_slip > item["graded"] else most
+def _in_conflict(student: Summary | Result, item: str | None) -> bool:
+    return any(change["item"] == item and change.get("disputed") for change in student["overrides"])
 
 
-def _text(asked: Asked, noun: str) -> str:
-    if not 0 < len(text := asked["text"].strip()) <= LONGEST:
-        raise UsageError(f"Write a {noun} of 1 to {LONGEST:,} characters. The student sees it.")
-    return text
+def ticks_shown(item: str, decisions: Sequence[Decision], hash: str, author: str) -> list[Decision]:
+    """Return the ticks that a reviewer sees as made: their own, or else those that all agree on."""
+    held = opinions(item, decisions, hash)
+    own = [one for one in held if same_person(one.last["author"], author)]
+    sides = {frozenset(one.deductions) if one.ticks else None for one in own or held}
+    if len(sides) != 1 or None in sides:
+        return []
+    return [tick for one in held if frozenset(one.deductions) in sides for tick in one.ticks]
 
 
-def _comment(desk: Desk, student: Summary, asked: Asked) -> Change:
-    change: Change = {"kind": "comment", "text": _text(asked, "comment")}
-    if asked.get("line"):
-        file, source = list((desk.store.source(student["hash"]) or {}).items())[int(asked["file"])]
-        change["anchor"] = anchor_at(file, source, int(asked["line"]))
-    return change
+def _seen(desk: Desk, student: Summary, asked: Asked) -> list[Decision]:
+    """Return the decisions on the item that were there when the page was drawn."""
+    on_item = bearing_on(asked.get("item") or None, desk.course.standing(student["id"]))
+    return [one for one in on_item if one["id"] in asked["seen"].split()]
 
 
-def _tick(desk: Desk, student: Summary, asked: Asked) -> Change:
+def _tick(desk: Desk, student: Summary, asked: Asked) -> Iterator[Change]:
     """A deduction, or with none the word that the item is marked. A second time takes it off."""
     item, deduction = asked["item"], asked.get("deduction")
-    if item not in desk.ledger.header.get("manual", {}):
-        raise UsageError("That item is not marked by hand. Set its score instead.")
-    if deduction and deduction not in deductions_of(item, desk.ledger.header):
-        raise UsageError("That deduction is no longer in the rubric. Reload the page.")
-    ticks = [mark for mark in marks_on(item, desk.marks_of(student)) if mark["kind"] != "score"]
+    for last, ticks in opinions(item, desk.course.standing(student["id"]), student["hash"]):
+        if not ticks and same_person(last["author"], desk.author):
+            raise UsageError(
+                f"A tick cannot count, since your score of {last['score']} stands in place of "
+                "ticks. Remove that score first, or set another."
+            )
+    shown = ticks_shown(item, _seen(desk, student, asked), student["hash"], desk.author)
     if asked.get("off"):
-        same = [mark["id"] for mark in ticks if mark.get("deduction") == deduction]
-        return {"kind": "remove", "replaces": same}
-    seen = [mark["id"] for mark in ticks if mark["id"] in asked["seen"].split()]
+        same = [
+            one["id"]
+            for one in shown
+            if one.get("deduction") == deduction and one["kind"] != "choice"
+        ]
+        if not same:
+            raise UsageError("That has been taken off already. Reload the page.")
+        yield {"kind": "remove", "replaces": same}
+        return
+    if deduction and not any("deduction" in one for one in shown):
+        # Another's word that there is nothing to deduct is contradicted, not added to.
+        shown = [one for one in shown if same_person(one["author"], desk.author)]
     kind = {"kind": "deduction", "deduction": deduction} if deduction else {"kind": "done"}
-    return {**kind, "item": item, "replaces": seen}
+    yield {**kind, "item": item, "replaces": [one["id"] for one in shown]}
 
 
-def _score(desk: Desk, student: Summary, asked: Asked) -> Change:
-    item = asked.get("item") or None
-    most, typed = most_for(item, desk.ledger.header), asked["score"].strip().replace(",", ".")
+def _score(desk: Desk, student: Summary, asked: Asked) -> Iterator[Change]:
+    typed = asked["score"].strip().replace(",", ".")
     digits = typed.replace(".", "", 1)
-    if (
-        not (digits.isascii() and digits.isdigit())
-        or float(typed) > most
-        or round(float(typed), 2) != float(typed)
-    ):
-        raise UsageError(f"The score must be from 0 to {most}, with at most two decimals.")
-    marks = marks_on(item, desk.marks_of(student))
-    own = [
-        mark["id"] for mark in marks if mark["kind"] == "score" and mark["author"] == desk.author
-    ]
-    score = from_hundredths(round(float(typed) * 100))
-    return _score_mark(item, score, most, _text(asked, "reason"), own)
+    score = float(typed) if digits.isascii() and digits.isdigit() else -1  # which is refused
+    yield _own_score(desk, student, asked, score, asked["text"].strip())
 
 
-def _keep(desk: Desk, student: Summary, asked: Asked) -> Change:
-    """Settle a conflict for one of the opinions. One that the reviewer has not seen stays open."""
-    item, header, marks = asked.get("item") or None, desk.ledger.header, desk.marks_of(student)
-    held = {opinion.mark["id"]: opinion for opinion in opinions(item, marks, header)}
-    if asked["mark"] not in held:
-        raise UsageError("Someone has settled this already. Reload the page.")
-    mark, score = held[asked["mark"]]
-    seen = [one["id"] for one in marks_on(item, marks) if one["id"] in asked["seen"].split()]
-    reason = mark.get("text") or f"As {mark['author']} marked it."
-    return _score_mark(item, score, most_for(item, header), reason, seen)
+def _accept(desk: Desk, student: Summary, asked: Asked) -> Iterator[Change]:
+    result = desk.course.result(student["id"])
+    item = next(item for item in result["items"] if item["id"] == asked["item"])
+    if not (repair := item["repair"]):
+        raise UsageError("There is no longer a repair to accept. Reload the page.")
+    source = result.get("code", {}).get(repair["file"], "")
+    where = name_of_line(posixpath.basename(repair["file"]), repair["line"], source)
+    score = accepted_repair(item, desk.course.header.get("slip_costs", 0))
+    yield _own_score(desk, student, asked, score, f"One small edit, at {where}, would mend this.")
 
 
-def _score_mark(
-    item: str | None, score: float, most: float, reason: str, replaces: list[str]
-) -> Change:
-    change = {"kind": "score", "score": score, "out_of": most, "text": reason, "replaces": replaces}
-    return change | ({"item": item} if item else {})
+def _own_score(desk: Desk, student: Summary, asked: Asked, score: float, reason: str) -> Change:
+    item = asked.get("item") or None
+    earlier = bearing_on(item, desk.course.standing(student["id"]))
+    own = (
+        one for one in earlier if one["kind"] == "score" and same_person(one["author"], desk.author)
+    )
+    return {
+        "kind": "score",
+        **({"item": item} if item else {}),
+        "score": int(score) if score % 1 == 0 else score,
+        "out_of": most_for(item, desk.course.header),
+        "text": reason,
+        "replaces": [one["id"] for one in own],
+    }
 
 
-def _settle(desk: Desk, student: Summary, asked: Asked) -> Change:
+def _keep(desk: Desk, student: Summary, asked: Asked) -> Iterator[Change]:
+    """End a conflict by making one side one's own. A side that was not seen stays open."""
+    item = asked.get("item") or None
+    held = opinions(item, desk.course.standing(student["id"]), student["hash"])
+    if not (chosen := next((one for one in held if one.last["id"] == asked["mark"]), None)):
+        raise UsageError("Someone has changed or settled this already. Reload the page.")
+    seen = [one["id"] for one in _seen(desk, student, asked)]
+    if chosen.ticks:
+        yield from (
+            {"kind": "deduction", "item": item, "deduction": id} for id in sorted(chosen.deductions)
+        )
+        yield {"kind": "choice", "item": item, "replaces": seen}
+    else:
+        same = ("kind", "item", "score", "out_of", "text", "bonus", "absent")
+        yield {key: value for key, value in chosen.last.items() if key in same} | {"replaces": seen}
+
+
+def _comment(desk: Desk, student: Summary, asked: Asked) -> Iterator[Change]:
+    change: Change = {"kind": "comment", "text": asked["text"].strip()}
+    if asked.get("line"):
+        files = desk.course.folder.sources.code(student["hash"]) or {}
+        file, source = list(files.items())[int(asked["file"])]
+        change["anchor"] = anchor_at(file, source, int(asked["line"]))
+    yield change
+
+
+def _to_everyone(desk: Desk, asked: Asked) -> str:
+    """The comment goes to the whole class, at each one's own suspect line, unless they have it."""
+    mistake, text = asked["queue"].removeprefix(MISTAKE), asked["text"].strip()
+    if not (asked["queue"].startswith(MISTAKE) and (students := desk.in_the_class(asked["queue"]))):
+        raise UsageError("Choose the queue of a mistake first.")
+    changes = []
+    for student in students:
+        result = desk.course.result(student["id"])
+        finding = next(one for one in findings(result) if mistake_name(one) == mistake)
+        change: Change = {"kind": "comment", "item": finding.item["id"], "text": text}
+        if any(change.items() <= one.items() for one in desk.course.standing(student["id"])):
+            continue
+        places = [finding.check.get("focus"), *finding.item["suspects"], finding.check]
+        files = desk.course.folder.sources.code(student["hash"]) or {}
+        for place in places:
+            if place and (file := place["file"]) in files and file and place["line"]:
+                change["anchor"] = anchor_at(file, files[file], place["line"])
+                break
+        changes.append((student, change))
+    trouble, had = desk.save(desk.decisions(asked["batch"], changes)), len(students) - len(changes)
+    if not had:
+        return f"Saved for all {len(students)}.{trouble}"
+    return f"Saved for {len(changes)} of the {len(students)}. {had} had it already.{trouble}"
+
+
+def _settle(desk: Desk, student: Summary, asked: Asked) -> Iterator[Change]:
     if asked["flag"] in LASTING or asked["flag"] not in student["flags"]:
         raise UsageError("That flag cannot be settled. It goes when its cause does.")
-    return {"kind": "settle", "flag": asked["flag"]}
+    yield {"kind": "settle", "flag": asked["flag"]}
 
 
-def _remove(desk: Desk, student: Summary, asked: Asked) -> Change:
-    """Remove a mark with the earlier versions of it, which would otherwise come back."""
-    marks = {mark["id"]: mark for mark in desk.marks_of(student)}
-    if asked["mark"] not in marks:
+def _remove(desk: Desk, student: Summary, asked: Asked) -> Iterator[Change]:
+    """Remove a comment with its repeats, or a score with its author's earlier ones."""
+    decisions = desk.course.standing(student["id"])
+    if not (chosen := next((one for one in decisions if one["id"] == asked["mark"]), None)):
         raise UsageError("That has been removed already. Reload the page.")
-    mark = marks[asked["mark"]]
-    earlier = [
-        id
-        for id in mark.get("replaces", [])
-        if id in marks and marks[id]["author"] == mark["author"]
-    ]
-    return {
+    keys = (
+        ("kind", "item", "author")
+        if chosen["kind"] == "score"
+        else ("kind", "item", "text", "anchor")
+    )
+    same = [one["id"] for one in decisions if all(one.get(key) == chosen.get(key) for key in keys)]
+    yield {
         "kind": "remove",
-        "replaces": [mark["id"], *(id for id in earlier if marks[id]["kind"] == "score")],
+        "replaces": same if chosen["kind"] in ("score", "comment") else [chosen["id"]],
     }
 
 
 _ACTIONS = {
-    **{"comment": _comment, "tick": _tick, "score": _score},
+    **{"comment": _comment, "tick": _tick, "score": _score, "accept": _accept},
     **{"keep": _keep, "settle": _settle, "remove": _remove},
 }

@@ -1,125 +1,127 @@
 """One reviewer at a results folder: whom they see, under what names, and how they save."""
 
-import re
-import secrets
 from collections.abc import Callable, Iterable
-from typing import Any
+from pathlib import Path
 
-from grader.course.folder import Store, read_json
-from grader.course.logs import HASH_LENGTH, Mark, now, standing
+from grader.course.course import Course, identities_of, read_course
+from grader.course.sources import HANDED_OUT
+from grader.model.decisions import Change, Decision, made
+from grader.model.errors import UsageError
+from grader.model.files import stamp_of
+from grader.model.flags import NO_SUBMISSION
 from grader.model.results import Summary
-from grader.views.review.ledger import Ledger
+from grader.views.index import Index
+from grader.views.publishing import rewrite_feedback
+from grader.views.review.names import Names, is_named
 from grader.views.review.queues import queues_of
-from grader.views.similarity.comparing import pairs_file
-from grader.views.similarity.ranking import Pair
+from grader.views.similarity.found import Found, read_found
 
-_HIDDEN = "\u2592" * 3
+Changes = Iterable[tuple[Summary, Change]]
 
 
 class Desk:
-    def __init__(self, store: Store, author: str, part: tuple[int, int], hide_names: bool) -> None:
-        self.store, self.author, self.part, self.hide_names = store, author, part, hide_names
-        self.ledger = Ledger(store)
-        self.pairs: list[Pair] | None = None
+    def __init__(self, path: Path, author: str, part: tuple[int, int], hide_names: bool) -> None:
+        self.path, self.author, self.part, self.hide_names = path, author, part, hide_names
+        self.trail: list[tuple[str, int]] = []  # each queue and student that was left with "Next"
+        self._open()
         self.refresh()
+
+    def _open(self) -> None:
+        course = read_course(self.path)
+        self._names = _names_in(course) if self.hide_names else None
+        self._masks: dict[tuple[str, ...], Callable[[str], str]] = {}
+        self._found_at: object = None
+        self.course, self._index = course, Index(course)
 
     def refresh(self) -> None:
         """Take in what other reviewers and other commands have done."""
-        if self.ledger.is_outdated:
-            self.ledger, self.pairs = Ledger(self.store), None
-        self.ledger.refresh()
+        if self.course.is_outdated:
+            self._open()
+        self.course.refresh()
+        self.students = self._index.summaries()
+        if (stamp := stamp_of(self.course.folder.similar_file)) != self._found_at:
+            self.found: Found | None = read_found(self.course.folder)
+            self._found_at = stamp
 
     @property
     def share(self) -> list[Summary]:
         """The students of this reviewer's part. With names hidden, their order tells nothing."""
         part, parts = self.part
-        own = [s for s in self.ledger.students.values() if number_of(s) % parts == part % parts]
-        return sorted(own, key=number_of) if self.hide_names else own
+        own = [one for one in self.students.values() if one["number"] % parts == part % parts]
+        return sorted(own, key=lambda one: one["number"]) if self.hide_names else own
 
-    def queue(self, name: str) -> list[Summary]:
-        """Return those of the share who are in a queue."""
-        return [student for student in self.share if name in queues_of(student)]
+    def in_the_class(self, queue: str) -> list[Summary]:
+        """Return all who are in a queue, in any part."""
+        return [one for one in self.students.values() if queue in queues_of(one)]
 
     def student(self, number: int) -> Summary | None:
         """Return the student of that number, in any part."""
-        return next((s for s in self.ledger.students.values() if s["number"] == number), None)
+        return next((one for one in self.students.values() if one["number"] == number), None)
 
     def name(self, id: str) -> str:
         """Return what to call a student, or other work that they were compared with."""
-        student = self.ledger.students.get(id)
-        if self.hide_names:
-            return f"Student {student['number']}" if student else "Other work"
-        return id
+        if not self.hide_names:
+            return id
+        return f"Student {self.students[id]['number']}" if id in self.students else "Other work"
 
-    def mask(self, ids: Iterable[str]) -> Callable[[str], str]:
-        """Return a function that blots these students' names and ids out of a text, if need be."""
-        known: list[str] = []
-        for id in ids if self.hide_names else ():
-            who = self.ledger.students[id]["identity"] if id in self.ledger.students else {}
-            known += [id, who.get("name", ""), who.get("lms_id", ""), *who.get("keys", [])]
-            known += [text for member in who.get("members", []) for text in member.values()]
-        parts = (re.split(r"[\W_]+", text.partition("@")[0]) for text in known)
-        words = {*known, *(word for some in parts for word in some)}
-        listed = sorted((word for word in words if len(word) > 2), key=len, reverse=True)
-        pattern = re.compile(rf"(?i)(?<![^\W_])({'|'.join(map(re.escape, listed))})(?![^\W_])")
-        return (lambda text: pattern.sub(_HIDDEN, text)) if listed else str
+    def mask(self, ids: Iterable[str] = ()) -> Callable[[str], str]:
+        """Return a function that blots names out of a text about these students, if need be."""
+        if not self._names:
+            return str
+        works = self.course.works
+        if (owners := tuple(ids)) not in self._masks:
+            known = ((id, works[id]["identity"] if id in works else {}) for id in owners)
+            self._masks[owners] = self._names.mask(known)
+        return self._masks[owners]
 
-    def similar_pairs(self) -> list[Pair]:
-        """Return the pairs that `similar` has found, as far as the work is still the same."""
-        stored: Any = read_json(pairs_file(self.store))
-        pairs = stored["pairs"] if stored else self.pairs or []
-        students = self.ledger.students
+    def decisions(self, batch: str, changes: Changes) -> list[Decision]:
+        """Return changes that belong together as this author's decisions."""
         return [
-            pair
-            for pair in pairs
-            if all(
-                id not in students or students[id]["hash"] == hash
-                for id, hash in zip(pair["students"], pair["hashes"], strict=True)
+            made(
+                f"{batch}-{at}",
+                self.author,
+                student["id"],
+                student["hash"],
+                change | {"batch": batch},
             )
-        ]
-
-    def marks_of(self, student: Summary) -> list[Mark]:
-        """Return the marks that stand."""
-        return standing(self.ledger.marks.by_student.get(student["id"], []))
-
-    def save(self, batch: str, changes: Iterable[tuple[Summary, dict[str, Any]]]) -> None:
-        """Store marks that belong together, then rewrite the feedback of those they concern."""
-        marks: list[Any] = [
-            {
-                **{"id": f"{batch}-{at}", "student": student["id"], "author": self.author},
-                **{"time": now(), "submission": student["hash"][:HASH_LENGTH], "batch": batch},
-                **change,
-            }
             for at, (student, change) in enumerate(changes)
         ]
-        if not any(mark.get("batch") == batch for mark in self.ledger.marks.all):  # a second try
-            self.ledger.marks.files.add(marks)
-        self.ledger.refresh()
-        self.ledger.write_feedback(
-            {mark["student"] for mark in marks} & self.ledger.students.keys()
-        )
 
-    def undo(self) -> list[Summary]:
-        """Take back this author's last action, and return the students whom that concerns."""
-        owners = {m["id"]: id for id, marks in self.ledger.marks.by_student.items() for m in marks}
-        own = [
-            mark
-            for mark in standing(self.ledger.marks.all)
-            if mark["author"] == self.author and "batch" in mark and not mark.get("undo")
-            if mark["id"] in owners
-        ]
-        last = [mark for mark in own if mark["batch"] == own[-1]["batch"]]
-        changes = [
-            (
-                self.ledger.students[owners[mark["id"]]],
-                {"kind": "remove", "replaces": [mark["id"]], "undo": True},
+    def has_saved(self, batch: str) -> bool:
+        """Return whether the page is trying again what has been done."""
+        return any(one.get("batch") == batch for one in self.course.all)
+
+    def save(self, decisions: list[Decision]) -> str:
+        """Store them, then rewrite the feedback. Return "", or why that is not up to date."""
+        self.course.decide(decisions)
+        try:
+            self.refresh()
+            rewrite_feedback(
+                self.course, {one["student"] for one in decisions} & self.students.keys()
             )
-            for mark in last
-        ]
-        if changes:
-            self.save(secrets.token_hex(8), changes)
-        return [student for student, _ in changes]
+        except (UsageError, OSError) as error:
+            cause = self.mask(one["student"] for one in decisions)(str(error))
+            return f" It counts, but the feedback is not up to date until `export` is run. {cause}"
+        return ""
 
 
-def number_of(student: Summary) -> int:
-    return student["number"] or 0
+def _names_in(course: Course) -> Names:
+    """A roster may lack one or two, who are then hidden by their ids and the names left over."""
+    identities, absent = identities_of(course.works), course.header["absent"]
+    unknown = [
+        id
+        for id, work in course.works.items()
+        if not (
+            is_named(work["identity"])
+            or {NO_SUBMISSION, "unknown-owner"} & dict(work["flags"]).keys()
+        )
+    ]
+    roster = any(who.get("name") and "keys" in who for who in (*identities.values(), *absent))
+    if unknown and not roster:
+        raise UsageError(
+            f"{course.folder.path}: the download does not give {len(unknown)} of the students' "
+            "names, so they cannot be hidden. Run `grade` again with --roster and a file that has "
+            "a column of names, or leave out --hide-names."
+        )
+    handed_out = "\n".join((course.folder.sources.code(HANDED_OUT) or {}).values())
+    return Names([*identities.items(), *(("", who) for who in absent)], handed_out)

@@ -12,17 +12,19 @@ from flask import Flask, Response, abort, redirect, request
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from grader.model.errors import UsageError
+from grader.model.results import Summary
 from grader.views.class_page import class_page
-from grader.views.page import page
+from grader.views.publishing import results_of
 from grader.views.review.actions import carry_out
-from grader.views.review.desk import Desk, number_of
+from grader.views.review.desk import Desk
 from grader.views.review.queues import EVERYONE, UNMARKED, queues_of
 from grader.views.review.student_page import student_page
-from grader.views.similarity.comparing import compare, side_by_side
-from grader.views.similarity.ranking import Pair
+from grader.views.review.undoing import undo
+from grader.views.similarity.comparing import compare
+from grader.views.similarity.found import current_ids
+from grader.views.similarity.pages import pair_page, pairs_page
 
 HOST = "127.0.0.1"
-_MOST_PAIRS = 50
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
@@ -75,7 +77,7 @@ def _application(desk: Desk, token: str, port: int, busy: threading.Lock) -> Fla
                 desk.refresh()
                 return views[name](desk)
             except (UsageError, OSError) as error:
-                return _plain(str(error), 409)
+                return _plain(desk.mask()(str(error)), 409)
 
     @app.after_request
     def add_headers(response: Response) -> Response:
@@ -91,56 +93,59 @@ def _plain(text: str, status: int) -> Response:
 
 def _student(desk: Desk) -> str:
     """`student` is a number. With `step`, the one after or before them in the queue is shown."""
-    queue = request.args.get("queue") or (UNMARKED if desk.queue(UNMARKED) else EVERYONE)
+    unmarked = any(UNMARKED in queues_of(one) for one in desk.share)
+    queue = request.args.get("queue") or (UNMARKED if unmarked else EVERYONE)
     student, step = (
         desk.student(request.args.get("student", 0, int)),
         request.args.get("step", 0, int),
     )
     if student and not step:
         return student_page(desk, student, queue)
+    if not step or (desk.trail and desk.trail[-1][0] != queue):
+        desk.trail.clear()
+    if step < 0 and desk.trail and (last := desk.student(desk.trail.pop()[1])):
+        return student_page(desk, last, queue)  # who may have left the queue by being marked
+    if step > 0 and student:
+        desk.trail.append((queue, student["number"]))
     order = desk.share[:: -1 if step < 0 else 1]
     at = order.index(student) + 1 if student in order else 0
     ahead = [one for one in order[at:] + order[:at] if queue in queues_of(one)]
     wrapped = ahead and at and order.index(ahead[0]) < at
-    return student_page(
-        desk, next(iter(ahead), None), queue, "Round to the other end." * bool(wrapped)
-    )
+    said = "Round to the other end." if wrapped else ""
+    return student_page(desk, next(iter(ahead), None), queue, said)
 
 
 def _mark(desk: Desk) -> Any:
     try:
         asked = {key: str(value) for key, value in request.get_json().items()}
         student, queue = desk.student(int(asked["student"])), asked["queue"]
-        if asked["action"] == "undo":
-            undone = desk.undo()
-            student = student if student in undone or not undone else undone[0]
-            said = "Undone." if undone else "There is nothing of yours to undo."
+        if asked["action"] in ("undo", "redo"):
+            batch = asked.get("batch") or secrets.token_hex(8)
+            concerned, said = undo(desk, batch, again=asked["action"] == "redo")
+            student = student if student in concerned or not concerned else concerned[0]
         elif student:
             said = carry_out(desk, student, asked)
         else:
             raise UsageError("That student is no longer in the results. Reload the page.")
     except (AttributeError, IndexError, KeyError, ValueError):
         return _plain("That is not a request that this page makes.", 400)
-    return student_page(desk, student and desk.student(number_of(student)), queue, said)
+    return student_page(desk, student and desk.student(student["number"]), queue, said)
 
 
 def _class(desk: Desk) -> str:
+    def link(student: Summary) -> str:
+        return f"./?student={student['number']}"
+
     if desk.hide_names:
         raise UsageError("The class page shows names, and those are hidden.")
-    return "".join(class_page(desk.ledger.results(), lambda one: f"./?student={one['number']}"))
+    results = results_of(desk.course, desk.students, desk.found)
+    return "".join(class_page(results, link, ("similar", "similar?pair={}")))
 
 
 def _similar(desk: Desk) -> str:
-    if not desk.similar_pairs() and desk.pairs is None:
-        desk.pairs = compare(desk.ledger, {}, jobs=1)[0][:_MOST_PAIRS]
-    pairs, rank = desk.similar_pairs(), request.args.get("pair", 0, int)
-
-    def named(pair: Pair) -> Pair:
-        return pair | {"students": list(map(desk.name, pair["students"]))}
-
-    if not 0 < rank <= len(pairs):
-        rows = [(named(pair), f"similar?pair={at}") for at, pair in enumerate(pairs, 1)]
-        return page("pairs.html", title=desk.ledger.header["title"], rows=rows)
-    pair = pairs[rank - 1]
-    sides = side_by_side(pair, desk.store, desk.mask(pair["students"]))
-    return page("pair.html", pair=named(pair), sides=sides, back="similar")
+    found = desk.found = desk.found or compare(desk.course, {}, top=None, jobs=1)
+    if not 0 < (rank := request.args.get("pair", 0, int)) <= len(found["pairs"]):
+        return pairs_page(found, desk.course, "similar?pair={}", desk.name)
+    pair = found["pairs"][rank - 1]
+    mask = desk.mask(current_ids(pair, desk.course))
+    return pair_page(pair, found, desk.course, "similar", desk.name, mask)

@@ -1,14 +1,14 @@
 """The page on which a reviewer sees one student."""
 
-import posixpath
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from grader.course.folder import HANDED_OUT
-from grader.model.flags import FLAGS, LASTING, reasons_of
-from grader.model.results import Comment, ItemResult, Result, Summary
-from grader.model.submission import name_of_line
+from grader.course.sources import HANDED_OUT
+from grader.model.flags import FLAGS, LASTING
+from grader.model.opinions import bearing_on
+from grader.model.results import Comment, Result, Summary
+from grader.scoring import accepted_repair
 from grader.views.by_hand import comment_place
 from grader.views.code_view import repair_text
 from grader.views.feedback_page import items_with_rows
@@ -16,11 +16,10 @@ from grader.views.findings import adjustments, score_line
 from grader.views.highlighting import highlighted
 from grader.views.page import page
 from grader.views.replays import Replays
-from grader.views.review.actions import repaired_score
-from grader.views.review.desk import Desk, number_of
-from grader.views.review.opinions import deductions_of, differ, marks_on, opinions
+from grader.views.review.actions import ticks_shown
+from grader.views.review.desk import Desk
 from grader.views.review.queues import MISTAKE, menu, queues_of
-from grader.views.similarity.comparing import NO_SOURCE
+from grader.views.similarity.found import current_ids, is_outdated
 from grader.views.starter_lines import starter_lines
 
 _MOST_LINES = 5000  # of one student that are shown
@@ -38,66 +37,95 @@ class Line(NamedTuple):
 
 def student_page(desk: Desk, student: Summary | None, queue: str, said: str = "") -> str:
     """Return the page. With no student, it says that the queue is done."""
-    share, header = desk.share, desk.ledger.header
-    members = [number_of(one) for one in share if queue in queues_of(one)]
+    share, header = desk.share, desk.course.header
+    members = [one["number"] for one in share if queue in queues_of(one)]
+    everyone = desk.in_the_class(queue) if queue.startswith(MISTAKE) else []
     values: dict[str, Any] = {
         **{"desk": desk, "header": header, "student": student, "said": said, "queue": queue},
-        **{"members": members, "menu": menu(share, queue), "bulk": queue.startswith(MISTAKE)},
-        "warnings": desk.ledger.marks.warnings * (not desk.hide_names),
+        **{"members": members, "menu": menu(share, queue)},
+        "everyone": [desk.name(one["id"]) for one in everyone],
+        "warnings": [] if desk.hide_names else desk.course.warnings,
     }
+    if desk.hide_names:
+        values["everyone"].sort(key=lambda name: (len(name), name))  # the order would tell
     if student:
         values |= _of_the_student(desk, student)
     return page("review.html", "replay.js", "review.js", **values)
 
 
 def _of_the_student(desk: Desk, student: Summary) -> dict[str, Any]:
-    header, result = desk.ledger.header, desk.ledger.result(student["id"])
-    marks, mask = desk.marks_of(student), desk.mask([student["id"]])
-    source = desk.store.source(student["hash"])
-    replays = Replays(header)
-    replays.add_all(result)
-    used = Counter(m["text"] for m in reversed(desk.ledger.marks.all) if m["kind"] == "comment")
-    held = {item: opinions(item, marks, header) for item in (None, *student["scores"])}
+    course, id = desk.course, student["id"]
+    header, result, mask = course.header, course.result(id), desk.mask([id])
+    decisions, sources = course.standing(id), course.folder.sources
+    source = sources.code(student["hash"])
     return {
-        **{"result": result, "total": score_line(result), "mask": mask, "replays": replays.data()},
+        **{"result": result, "total": score_line(result), "mask": mask},
+        "replays": _replays(desk, result, mask),
         "notes": [
             *result["notes"],
             *adjustments(header, result),
-            *result["remarks"] * (not desk.hide_names),
+            *([] if desk.hide_names else result["remarks"]),
         ],
-        "missing": NO_SOURCE if source is None and result["items"] else "",
-        "files": list(_files(result, source or {}, desk.store.source(HANDED_OUT) or {}, mask)),
-        "loose": [(c, comment_place(c)) for c in result.get("comments", []) if "line" not in c],
-        "offered": [text for text, _ in used.most_common(_MOST_OFFERED)],
+        "without_code": source is None and bool(result["items"]),
+        "files": list(_files(result, source or {}, sources.code(HANDED_OUT) or {}, mask)),
+        "loose": [(c, comment_place(c)) for c in result["comments"] if "line" not in c],
+        "offered": _offered(desk),
         "items": items_with_rows(result),
-        "held": held,
-        "disputed": {item for item in held if differ(held[item])},
-        "seen": " ".join(mark["id"] for item in held for mark in marks_on(item, marks)),
-        "deductions": {item: deductions_of(item, header).values() for item in held},
+        "usual_item": _usual_item(result),
+        "seen": " ".join(
+            one["id"] for item in (None, *student["scores"]) for one in bearing_on(item, decisions)
+        ),
         "ticked": {
-            (m["item"], m.get("deduction")) for m in marks if m["kind"] in ("done", "deduction")
+            (item, tick.get("deduction"))
+            for item in header["manual"]
+            for tick in ticks_shown(item, decisions, student["hash"], desk.author)
+            if tick["kind"] != "choice"
         },
-        "repairs": {i["id"]: _offer(i, result, desk) for i in result["items"] if i.get("repair")},
+        "repairs": {
+            item["id"]: accepted_repair(item, header.get("slip_costs", 0))
+            for item in result["items"]
+            if item["repair"]
+        },
         "flags": [
-            (flag, FLAGS.get(flag, flag), "" if desk.hide_names and flag in _NAME_OTHERS else why)
-            for flag, why in reasons_of(result).items()
+            (flag, FLAGS.get(flag, flag), result["reasons"].get(flag, "") if told else "")
+            for flag in result["flags"]
+            for told in [not (desk.hide_names and flag in _NAME_OTHERS)]
         ],
         "lasting": LASTING,
         "pairs": [
-            (rank, pair, desk.name(next(id for id in pair["students"] if id != student["id"])))
-            for rank, pair in enumerate(desk.similar_pairs(), 1)
-            if student["id"] in pair["students"]
+            (rank, pair, desk.name(ids[ids[0] == id]))
+            for rank, pair in enumerate(desk.found["pairs"] if desk.found else [], 1)
+            if id in (ids := current_ids(pair, course)) and not is_outdated(pair, course)
         ][:3],
     }
 
 
-def _offer(item: ItemResult, result: Result, desk: Desk) -> tuple[float, str]:
-    """Return the score and the reason with which a repair is accepted."""
-    repair = item["repair"]
-    assert repair
-    source = result.get("code", {}).get(repair["file"], "")
-    where = name_of_line(posixpath.basename(repair["file"]), repair["line"], source)
-    return repaired_score(item, desk.ledger.header), f"One small edit, at {where}, would mend this."
+def _usual_item(result: Result) -> str:
+    """Return the item that a score is for unless another is chosen. No decision changes which."""
+    ranked = sorted(
+        result["items"],
+        key=lambda item: (not item.get("manual"), item["graded"] >= item["max_score"]),
+    )
+    return ranked[0]["id"] if ranked else ""
+
+
+def _offered(desk: Desk) -> list[str]:
+    """Return earlier comments, the most used first. With names hidden, none that has one."""
+    comments = [one for one in reversed(desk.course.all) if one["kind"] == "comment"]
+    whose = {one["text"]: one["student"] for one in comments}
+    texts = [
+        text for text, _ in Counter(one["text"] for one in comments).most_common(_MOST_OFFERED)
+    ]
+    return [text for text in texts if desk.mask([whose[text]])(text) == text]
+
+
+def _replays(desk: Desk, result: Result, mask: Callable[[str], str]) -> dict[str, object]:
+    replays = Replays(desk.course.header)
+    replays.add_all(result)
+    for walk in replays.walks:
+        walk["failure"] = walk["failure"] and mask(walk["failure"])
+        walk["printed"] = [(step, mask(text)) for step, text in walk["printed"]]
+    return replays.data()
 
 
 def _files(
@@ -106,7 +134,7 @@ def _files(
     """Yield each file's number and name, with its lines unless it is just as it was handed out."""
     room = _MOST_LINES
     for number, (file, text) in enumerate(source.items()):
-        commented = any(comment.get("file") == file for comment in result.get("comments", []))
+        commented = any(comment.get("file") == file for comment in result["comments"])
         if text in handed_out.values() and not commented and file not in result.get("code", {}):
             yield number, mask(file), None
             continue
@@ -128,9 +156,9 @@ def _annotate(file: str, lines: list[Line], result: Result) -> None:
         return lines[place["line"] - 1] if here else Line("", "", [], [], [])
 
     for item in result["items"]:
-        for suspect in item.get("suspects", [])[: 1 if item.get("repair") else None]:
+        for suspect in item["suspects"][: 1 if item["repair"] else None]:
             line_at(suspect).suspects.append(item["id"])
-        if item.get("repair"):
+        if item["repair"]:
             line_at(item["repair"]).repairs.append((item["id"], repair_text(item)))
-    for comment in result.get("comments", []):
+    for comment in result["comments"]:
         line_at(comment).comments.append(comment)

@@ -1,19 +1,23 @@
 """Ranks pairs of submissions by the code that they share and the rest of the class does not."""
 
+import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
+
+from grader.model.results import Pair
 
 SHORTEST = 30  # fingerprints of a student's own; with fewer, honest answers often agree
-_PROBES = 60  # of each one's rarest fingerprints, which are looked up
-_HOLDERS = 25  # of each, who are looked at
-_CANDIDATES = 8  # for each, which are then compared in full
+COPIED = 0.7  # of the shorter one's own code; a match like this with outside work is always listed
+_LOOKUPS = 3_000_000  # of who holds a fingerprint, shared out among the class
+_LEAST_LOOKUPS = 2000  # for each
+_PATIENCE = 8  # partners in a row who do not make the list, before the rest are passed over
 _USUAL_CLASS = 30  # added to the size of a class, so that a small one still has rare code
 _DOUBT = 12  # weight that two strangers may share by chance, so that a short match scores less
 
 
-class Work(NamedTuple):
+class Printed(NamedTuple):
     id: str
     hash: str
     prints: frozenset[int]  # less those of the starter and the given packages
@@ -21,55 +25,76 @@ class Work(NamedTuple):
     outside: bool = False  # it comes from --against
 
 
-class Pair(TypedDict):
-    students: list[str]
-    score: float  # from 0 to 1
-    shared: float  # the part of the shorter one's own code that the other has too
-    too_short: bool
-    hashes: list[str]  # of the two, under which their sources are kept
+class Ranking:
+    def __init__(self, works: Sequence[Printed]) -> None:
+        self.works = works
+        self._holders: dict[int, list[int]] = defaultdict(list)
+        for number, work in enumerate(works):
+            for mark in work.prints:
+                self._holders[mark].append(number)
+        size = len(works) + _USUAL_CLASS
+        by_count = [(math.log(size / max(2, n)) / math.log(size / 2)) ** 3 for n in range(size)]
+        self._weights = {mark: by_count[len(numbers)] for mark, numbers in self._holders.items()}
+        self._totals = [math.fsum(map(self._weights.__getitem__, work.prints)) for work in works]
 
+    def is_common(self, mark: int) -> bool:
+        """Return whether so many have a fingerprint that it counts for under half."""
+        return self._weights[mark] < 0.5
 
-def ranked_pairs(works: Sequence[Work]) -> list[Pair]:
-    """Return the pairs that share anything rare, the likeliest first."""
-    holders: dict[int, list[int]] = defaultdict(list)
-    for number, work in enumerate(works):
-        for mark in work.prints:
-            holders[mark].append(number)
-    size = len(works) + _USUAL_CLASS
-    by_count = [(math.log(size / max(2, n)) / math.log(size / 2)) ** 3 for n in range(size)]
-    weights = {mark: by_count[len(numbers)] for mark, numbers in holders.items()}
-    totals = [sum(map(weights.__getitem__, work.prints)) for work in works]
-    pairs: list[Pair] = []
-    for first, second in set(_candidates(works, holders)):
-        one, other = works[first], works[second]
+    def best_pairs(self, top: int, all_copies: bool) -> list[Pair]:
+        """Return so many pairs, the likeliest first.
+
+        `all_copies` adds each student's best match with outside work, if that is close.
+        """
+        best: list[tuple[float, bool, int, int]] = []  # a heap, with the least likely first
+        tried: set[tuple[int, int]] = set()
+        copies: dict[int, tuple[float, bool, int, int]] = {}
+        for number in range(len(self.works)):
+            misses = 0
+            for other in self._partners(number):
+                first, second = sorted((number, other))  # outside work comes after the class
+                if (first, second) in tried:
+                    continue
+                tried.add((first, second))
+                pair, outside = self._pair(first, second), self.works[second].outside
+                entry = pair["score"], outside, -first, -second
+                heapq.heappush(best, entry)
+                listed = len(best) <= top or heapq.heappop(best) is not entry
+                if all_copies and outside and pair["shared"] >= COPIED and not pair["too_short"]:
+                    listed |= first not in copies
+                    copies[first] = max(entry, copies.get(first, entry))
+                if (misses := 0 if listed else misses + 1) == _PATIENCE:
+                    break
+        entries = sorted({*best, *copies.values()}, reverse=True)
+        return [self._pair(-first, -second) for _, _, first, second in entries]
+
+    def _partners(self, number: int) -> Iterator[int]:
+        """Yield those who share its rarest fingerprints, whoever shares most first."""
+        work, votes = self.works[number], Counter[int]()
+        room = max(_LEAST_LOOKUPS, _LOOKUPS // len(self.works), 2 * len(work.prints))
+        counts = ((len(self._holders[mark]), mark) for mark in work.prints)
+        for count, mark in sorted(pair for pair in counts if pair[0] > 1):
+            votes.update(self._holders[mark])
+            if (room := room - count) <= 0:
+                break
+        for other, _ in votes.most_common():
+            partner = self.works[other]
+            strangers = work.team.isdisjoint(partner.team) and not (
+                work.outside and partner.outside
+            )
+            if other != number and strangers:
+                yield other
+
+    def _pair(self, first: int, second: int) -> Pair:
+        one, other = self.works[first], self.works[second]
         common, fewer = one.prints & other.prints, min(len(one.prints), len(other.prints))
-        small, large = sorted((totals[first], totals[second]))
-        # Mostly against the shorter, so that padding a copy does not hide it.
-        score = math.fsum(map(weights.__getitem__, common)) / (0.75 * small + 0.25 * large + _DOUBT)
-        pairs.append(
-            {
-                "students": [one.id, other.id],
-                "score": round(score, 4),
-                "shared": round(len(common) / fewer, 2),
-                "too_short": fewer < SHORTEST,
-                "hashes": [one.hash, other.hash],
-            }
-        )
-    return sorted(pairs, key=lambda pair: (-pair["score"], pair["students"]))
-
-
-def _candidates(works: Sequence[Work], holders: dict[int, list[int]]) -> Iterator[tuple[int, int]]:
-    """Yield a few partners for each, so that the time grows only as the class does."""
-    for number, work in enumerate(works):
-        shared = sorted((len(holders[m]), m) for m in work.prints if len(holders[m]) > 1)
-        votes: Counter[int] = Counter()
-        for _, mark in shared[:_PROBES]:
-            votes.update(holders[mark][:_HOLDERS])
-        strangers = [
-            other
-            for other, _ in votes.most_common()
-            if other != number
-            and work.team.isdisjoint(works[other].team)
-            and not (work.outside and works[other].outside)
-        ]
-        yield from ((min(number, other), max(number, other)) for other in strangers[:_CANDIDATES])
+        small, large = sorted((self._totals[first], self._totals[second]))
+        weight = math.fsum(map(self._weights.__getitem__, common))
+        return {
+            "students": [one.id, other.id],
+            # Mostly against the shorter, so that padding a copy does not hide it.
+            "score": round(weight / (0.75 * small + 0.25 * large + _DOUBT), 4),
+            "shared": round(len(common) / fewer, 2),
+            "too_short": fewer < SHORTEST,
+            "hashes": [one.hash, other.hash],
+        }

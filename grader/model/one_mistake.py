@@ -1,30 +1,28 @@
 """One mistake costs once. This is the only place where one check bears on another's verdict."""
 
-from collections.abc import Mapping
-
+from grader.model.facts import Rubric, Run, Runs, waiting_for
 from grader.model.results import CaseRun
-from grader.running.observed import Run, waiting_for
-from grader.running.plan import Key, Plan
 
 
-def final_verdicts(stored: Mapping[str, Run], plan: Plan) -> dict[Key, Run]:
-    """Return how each check of the plan counts.
+def final_verdicts(runs: Runs, rubric: Rubric) -> dict[tuple[str, str], Run]:
+    """Return how each check counts, by the ids of its item and itself.
 
     Once a public case has shown a mistake, which further checks it fails on hidden cases is the
     seed's luck, so those pass. If none has, they fail, and hold back the checks that need them.
     """
-    checks = {planned.key: stored[plan.hashes[planned.key]] for planned in plan.checks}
-    shown = {mistake for seen in checks.values() for mistake in seen["shows"]}
-    for planned in plan.checks:
-        seen, item = checks[planned.key], planned.item.id
+    checks = [(item["id"], check) for item in rubric.items for check in item["checks"]]
+    verdicts = {(item, check["id"]): runs["checks"][check["hash"]] for item, check in checks}
+    shown = {mistake for seen in verdicts.values() for mistake in seen["shows"]}
+    for item, check in checks:
+        seen = verdicts[item, check["id"]]
         if seen["excused_by"] and shown.issuperset(seen["excused_by"]):
             seen = _excused(seen)
-        for need in planned.check.needs:
-            if seen["verdict"] == "passed" != checks.get((item, need), seen)["verdict"]:
+        for need in check["needs"]:
+            if seen["verdict"] == "passed" != verdicts.get((item, need), seen)["verdict"]:
                 seen = seen.copy()
                 seen["verdict"], seen["message"] = "skipped", waiting_for(need, seen["share"])
-        checks[planned.key] = seen
-    return checks
+        verdicts[item, check["id"]] = seen
+    return verdicts
 
 
 def _excused(seen: Run) -> Run:

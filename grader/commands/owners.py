@@ -1,0 +1,88 @@
+"""Settles whose each submission is in a gradebook, asking where a person must say."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import suppress
+
+from grader.commands import console, options
+from grader.course.course import Course, identities_of, owners_in
+from grader.course.folder import Folder
+from grader.course.logs import Logs
+from grader.lms.gradebooks.candidates import Candidates
+from grader.lms.gradebooks.fill import require_clear
+from grader.lms.gradebooks.matching import Chosen, Matching, match
+from grader.lms.gradebooks.owners import (
+    accounts_of,
+    as_decisions,
+    by_name_alone,
+    remembered,
+    typed_matches,
+)
+from grader.lms.gradebooks.roster import Person, Roster
+from grader.model.decisions import Decision, standing
+from grader.model.errors import UsageError
+from grader.model.flags import NO_WORK
+from grader.model.opinions import not_overruled
+
+
+def match_owners(course: Course, roster: Roster, given: Namespace) -> Matching:
+    """Return who owns what. Each match that is made or confirmed here is kept as a decision."""
+    identities = identities_of(course.works)
+    candidates, accounts = Candidates(roster, identities), accounts_of(identities)
+
+    def keep(chosen: Chosen) -> None:
+        if chosen and course.folder.writable:
+            author = options.author(given.author)
+            course.decide(
+                list(as_decisions(chosen, author, course.works, course.matches, candidates))
+            )
+
+    typed = typed_matches(given.match, course.people, candidates)
+    keep(typed)
+    # Someone who handed in nothing is known only by a key.
+    absent = (id for id, work in course.works.items() if work["hash"] == NO_WORK)
+    chosen = {id: [id] for id in absent if identities[id].get("name") != id}
+    for id, matches in course.matches.items():
+        if (owners := typed.get(id, owners_in(matches))) is None:
+            each = " and ".join(f"{one['author']} says {one['owners']}" for one in matches)
+            raise UsageError(f'Of whose {id} is, {each}. Settle that with --match "{id}=ID".')
+        chosen[id] = owners
+    chosen |= typed
+    open_ones = {id: account for id, account in accounts.items() if id not in chosen}
+    earlier = remembered(open_ones, matches_beside(course.folder)) if open_ones else {}
+    matching = match(candidates, {**chosen, **earlier})
+    require_clear(matching, roster)
+    by_name = by_name_alone(accounts, matching, candidates)
+    if by_name and not given.confirm_names:
+        _ask(by_name, roster)
+    confirmed = {id: [next(iter(one.keys.values()))] for id, one in by_name.items() if one.keys}
+    keep({id: owners for id, owners in earlier.items() if id not in matching.unmatched} | confirmed)
+    return matching
+
+
+def matches_beside(folder: Folder) -> Iterator[Decision]:
+    """Yield the matches that stand in the results folders next to this one."""
+    with suppress(OSError):
+        for path in sorted(folder.path.parent.iterdir()):
+            with suppress(OSError, UsageError):  # it is someone else's, or a newer release's
+                if path != folder.path and Folder(path).works_file.is_file():
+                    decisions = standing(Logs(Folder(path).logs).read())
+                    yield from not_overruled([one for one in decisions if one["kind"] == "match"])
+
+
+def _ask(by_name: dict[str, Person], roster: Roster) -> None:
+    lines = "".join(f"\n  {id} -> {person.label}" for id, person in by_name.items())
+    text = (
+        f"{roster.table.path}: these match by name alone, so the work of a student who has left "
+        f"would go to their namesake:{lines}"
+    )
+    if console.interactive():
+        console.warn(text)
+        if console.answer("Are all of them right? [y/N] ") in ("y", "yes"):
+            return
+        text = ""
+    raise UsageError(
+        f"{text}\nNothing was written. If all are right, add --confirm-names. Correct one with "
+        '--match "SUBMISSION=ID", or leave it out with --match "SUBMISSION=". What you confirm is '
+        "remembered for results folders beside this one."
+    )

@@ -1,0 +1,304 @@
+"""A class's facts, with each decision given to the student whom it names."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+from grader.course.by_hand import read_matches, read_overrides
+from grader.course.folder import Facts, Folder, StoredRubric
+from grader.course.logs import Logs
+from grader.course.upgrade import has_results, upgraded
+from grader.model.decisions import Decision, problem_with, standing
+from grader.model.errors import UsageError
+from grader.model.facts import Rubric, Work, bare_work, no_runs
+from grader.model.files import digest, stamp_of
+from grader.model.flags import GRADER_FAULT, NO_SUBMISSION, NO_WORK
+from grader.model.lateness import LatePolicy
+from grader.model.node import Node
+from grader.model.opinions import not_overruled
+from grader.model.people import People, fold
+from grader.model.results import Header, Identity, Result
+from grader.model.text import one_line
+from grader.rubric.late import read_policy
+from grader.scoring import grade
+
+_MOST_NAMED = 5
+
+
+def facts_in(folder: Folder) -> Facts | None:
+    """Return the facts of a folder that any release wrote, if its class has been graded."""
+    return folder.facts() or upgraded(folder)
+
+
+def read_course(path: Path) -> "Course":
+    """Return the class in a results folder."""
+    folder = Folder(path)
+    stamp = stamp_of(folder.works_file)
+    return Course(folder, facts_in(folder) or _not_graded(folder), stamp)
+
+
+@contextmanager
+def open_course(path: Path) -> Iterator["Course"]:
+    """Yield the class in a results folder. Other runs stay out, unless it is read-only."""
+    folder = Folder(path)
+    if not (folder.works_file.exists() or has_results(folder)):  # no lock goes in any other folder
+        _not_graded(folder)
+    with folder.locked() if folder.writable else nullcontext():
+        yield read_course(path)
+
+
+def _not_graded(folder: Folder) -> Facts:
+    raise UsageError(
+        f"{folder.path}: it holds no graded class. Name the folder that `grade` wrote."
+    )
+
+
+class Course:
+    works: dict[str, Work]  # by id, with those who have a score but handed in nothing
+    people: People  # finds any of those
+    decisions: dict[str, list[Decision]]  # by id, with those that have been removed
+    matches: dict[str, list[Decision]]  # those that stand, by id
+    header: Header
+
+    def __init__(self, folder: Folder, facts: Facts, read_at: tuple[int, ...] = ()) -> None:
+        """`read_at` is the stamp of the file that holds these facts, if one does."""
+        self.folder, self.facts, self.read_at = folder, facts, read_at
+        self.logs = Logs(folder.logs)
+        self.all: list[Decision] = []
+        self.decisions, self.matches = {}, {}
+        self.on_roster = {one["keys"][0]: one for one in facts["header"]["absent"]}
+        self._enrolled = {work["id"]: as_enrolled(work) for work in facts["works"]}
+        self._flag_copies()
+        self._unmatched = People(identities_of(self._enrolled))
+        self._handed_in: dict[str, Work] = {}
+        self._stamps: dict[str, str] = {}
+        self._files: object = None
+        self._typed: tuple[object, list[Decision]] = None, []
+        self.refresh()
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether another command has replaced the facts since they were read."""
+        return stamp_of(self.folder.works_file) != self.read_at
+
+    def refresh(self) -> None:
+        """Read the decisions again, if any file of them has changed."""
+        folder = self.folder
+        typed = stamp_of(folder.overrides_file), stamp_of(folder.matches_file)
+        files = typed, [(path, stamp_of(path)) for path in self.logs.paths]
+        if files == self._files:
+            return
+        if typed != self._typed[0]:
+            facts = self.facts
+            overrides = read_overrides(folder.overrides_file, facts["applied"], [facts["header"]])
+            self._typed = typed, [*overrides.values(), *read_matches(folder.matches_file)]
+        self.all = sorted([*self._typed[1], *self.logs.read()], key=lambda one: one["time"])
+        self._share_out()
+        self._files = files
+
+    def decide(self, decisions: Sequence[Decision]) -> None:
+        """Add one author's new decisions to their log, if all of them make sense."""
+        for decision in decisions:
+            if problem := problem_with(decision, self.header):
+                raise UsageError(problem)
+        if decisions:
+            self.logs.add(decisions)
+            self.refresh()
+
+    def standing(self, id: str) -> list[Decision]:
+        """Return the decisions about a student that have not been removed."""
+        return standing(self.decisions.get(id, []))
+
+    def result(self, id: str, with_more: Iterable[Decision] = ()) -> Result:
+        """Return one student's result, or what it would be with more decisions."""
+        work, decisions = self.works[id], [*self.decisions.get(id, []), *with_more]
+        runs = self.folder.runs(work["runs"]) if "runs" in work else no_runs()
+        if runs is None:
+            reason = f"facts/runs/{work['runs']}.json is missing or damaged. Run `grade` again."
+            runs = no_runs((GRADER_FAULT, reason))
+        at_lines = any("anchor" in decision for decision in decisions)
+        files = self.folder.sources.code(work["hash"]) if at_lines else None
+        result = grade(work, runs, decisions, self._rubric_of(work), files)
+        result["number"] = self.numbers[id]
+        return result
+
+    def stamp(self, id: str) -> str:
+        """Return a hash of all that is the student's own in what their result is made from."""
+        if id not in self._stamps:
+            work, late = self.works[id], self._rubric.late
+            own = late and (late.extensions.get(id), late.times.get(id))
+            about = work, self.decisions.get(id), self.numbers[id], own
+            self._stamps[id] = digest(repr(about))[:16]
+        return self._stamps[id]
+
+    def _share_out(self) -> None:
+        matches = matches_in(self.all, self._unmatched, self.facts["former"])
+        if matches != self.matches or not self._handed_in:
+            self.matches = matches
+            self._match()
+        named = {name: self._id_of(name) for name in {one["student"] for one in self.all}}
+        absent = self._absent(named)
+        missing = People(identities_of(absent))
+        decisions: dict[str, list[Decision]] = defaultdict(list)
+        strays: dict[str, None] = {}
+        for one in self.all:
+            name = one["student"]
+            if len(ids := named[name] or missing.find(name)) == 1:
+                decisions[ids[0]].append(one)
+            elif name not in self.facts["former"] and one["kind"] != "match":
+                strays[one["id"]] = None
+        for id in {*decisions, *self.decisions}:
+            if decisions.get(id) != self.decisions.get(id) or id in absent:
+                self._stamps.pop(id, None)
+        self.decisions, self.works = dict(decisions), self._handed_in | absent
+        self.people = People(identities_of(self.works)) if absent else self._matched
+        self.numbers = numbered(absent, self.facts["numbers"])
+        lost = (one for one in standing(self.all) if one["id"] in strays)
+        names = dict.fromkeys(one["student"] for one in lost if one["kind"] != "remove")
+        self.warnings = [*self.logs.warnings, *map(self._stray_warning, names)]
+        self.header = self.facts["header"].copy()
+        self.header["warnings"] = [*self.warnings, *self._late_warnings, *self.header["warnings"]]
+
+    def _match(self) -> None:
+        """Take in the matches. They give students more ids, which an extension may name."""
+        self._handed_in = {
+            id: _as_matched(work, self.matches.get(id, [])) for id, work in self._enrolled.items()
+        }
+        identities = identities_of(self._handed_in)
+        self._matched, self._stamps = People(identities), {}
+        stored, late = self.facts["rubric"], self._late_policy(self.facts["rubric"])
+        self._late_warnings = late.warnings(self._matched, identities) if late else []
+        self._rubric = Rubric(
+            stored["items"], stored["slip_costs"], late and late.by_submission(self._matched)
+        )
+
+    def _id_of(self, name: str) -> list[str]:
+        return self._matched.find(self.facts["former"].get(name) or name)
+
+    def _absent(self, named: Mapping[str, list[str]]) -> dict[str, Work]:
+        """Return an empty work for each person who has a score but handed in nothing."""
+        on_roster, absent = People(self.on_roster), dict[str, Identity]()
+        for one in standing(self.all):
+            name = one["student"]
+            pruned = name in self.facts["former"] and not one.get("absent")
+            if one["kind"] == "score" and not (named[name] or pruned):
+                if len(listed := on_roster.find(name)) == 1:
+                    absent[listed[0]] = self.on_roster[listed[0]]
+                elif one.get("absent") and fold(name) not in map(fold, absent):
+                    absent[name] = {}
+        return {
+            id: bare_work(id, NO_WORK) | {"identity": who, "flags": [(NO_SUBMISSION, "")]}
+            for id, who in absent.items()
+        }
+
+    def _stray_warning(self, name: str) -> str:
+        if self._matched.find(name):
+            return f"An override or mark counts for nobody: {self._matched.problem(name)}"
+        return (
+            f"An override or mark names '{one_line(name)}', who has no submission. "
+            f"{self._matched.advice(name)}"
+        )
+
+    def _late_policy(self, stored: StoredRubric) -> LatePolicy | None:
+        return (
+            read_policy(Node.of(stored["late"], self.folder.works_file)) if stored["late"] else None
+        )
+
+    def _rubric_of(self, work: Work) -> Rubric:
+        """Work that could not be run again has its earlier checks, and today's manual items."""
+        if "rubric" not in work:
+            return self._rubric
+        earlier = self.facts["earlier_rubrics"][work["rubric"]]
+        items = {item["id"]: item for item in self._rubric.items}
+        automatic = {item["id"]: item for item in earlier["items"]}
+        items = {
+            id: item if item["manual"] else automatic[id]
+            for id, item in items.items()
+            if item["manual"] or id in automatic
+        } | {id: item for id, item in automatic.items() if id not in items}
+        same = earlier["late"] == self.facts["rubric"]["late"]
+        late = self._rubric.late if same else self._late_policy(earlier)
+        return Rubric(list(items.values()), earlier["slip_costs"], late)
+
+    def _flag_copies(self) -> None:
+        """Add to each work the flags that come from the class and the rubric, not from a run."""
+        authors: dict[str | None, list[str]] = defaultdict(list)
+        teams: dict[str | None, Counter[str]] = defaultdict(Counter)
+        for id, work in self._enrolled.items():
+            authors[work.get("own_code", "")].append(id)
+            teams[work.get("own_code", "")][work["identity"].get("group") or id] += 1
+        for id, work in self._enrolled.items():
+            if (code := work.get("own_code", "")) is None:
+                work["flags"].append(("starter", ""))
+            elif code and len(teams[code]) > 1:
+                same = authors[code]
+                others = [other for other in same[: _MOST_NAMED + 1] if other != id][:_MOST_NAMED]
+                rest = len(same) - 1 - len(others)
+                more = f" and {rest} more" if rest else ""
+                work["remarks"].append(
+                    f"The code is identical to that of {', '.join(others)}{more}."
+                )
+                work["flags"].append(("identical", work["remarks"][-1]))
+            if "rubric" in work:
+                work["flags"] += self._outdated(self.facts["earlier_rubrics"][work["rubric"]])
+
+    def _outdated(self, earlier: StoredRubric) -> list[tuple[str, str]]:
+        fix = "Grade the download that holds it again."
+        then, now = (
+            {item["id"]: item["points"] for item in rubric["items"] if not item["manual"]}
+            for rubric in (earlier, self.facts["rubric"])
+        )
+        if then != now:
+            return [("other-points", fix)]
+        return [("not-regraded", fix)] if earlier["hash"] != self.facts["rubric"]["hash"] else []
+
+
+def identities_of(works: Mapping[str, Work]) -> dict[str, Identity]:
+    """Return each work's identity, by id."""
+    return {id: work["identity"] for id, work in works.items()}
+
+
+def matches_in(
+    decisions: Sequence[Decision], people: People, former: Mapping[str, str | None]
+) -> dict[str, list[Decision]]:
+    """Return the matches that stand, under the ids that the submissions have now."""
+    matches: dict[str, list[Decision]] = {}
+    for one in not_overruled([one for one in standing(decisions) if one["kind"] == "match"]):
+        if len(ids := people.find(former.get(one["student"]) or one["student"])) == 1:
+            matches.setdefault(ids[0], []).append(one)
+    return matches
+
+
+def owners_in(matches: Sequence[Decision]) -> list[str] | None:
+    """Return the ids of a submission's owners, if there are matches of it and they agree."""
+    agree = len({frozenset(map(fold, one["owners"])) for one in matches}) == 1
+    return matches[-1]["owners"] if agree else None
+
+
+def numbered(ids: Iterable[str], numbers: Mapping[str, int]) -> dict[str, int]:
+    """Return the numbers, with the next ones for those of the ids that have none."""
+    new = (id for id in ids if id not in numbers)
+    return {**numbers, **{id: n for n, id in enumerate(new, max(numbers.values(), default=0) + 1)}}
+
+
+def as_enrolled(stored: Work) -> Work:
+    """Return a copy that has what the roster says of it."""
+    work = stored.copy()
+    enrolment = work.pop("enrolment", {"identity": {}, "flags": []})
+    work["identity"] = work["identity"] | enrolment["identity"]
+    work["flags"] = [*work["flags"], *enrolment["flags"]]
+    work["remarks"] = [*work["remarks"], *(reason for _, reason in enrolment["flags"])]
+    return work
+
+
+def _as_matched(enrolled: Work, matches: Sequence[Decision]) -> Work:
+    if (owners := owners_in(matches)) is None:
+        return enrolled
+    work = enrolled.copy()
+    keys = [*work["identity"].get("keys", []), *map(fold, matches[-1].get("keys", owners))]
+    work["identity"] = work["identity"] | {"keys": list(dict.fromkeys(keys))}
+    answered = [reason for flag, reason in work["flags"] if flag == "unmatched"]
+    work["flags"] = [(flag, reason) for flag, reason in work["flags"] if flag != "unmatched"]
+    work["remarks"] = [remark for remark in work["remarks"] if remark not in answered]
+    return work
