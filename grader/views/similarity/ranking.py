@@ -35,7 +35,12 @@ class Ranking:
         size = len(works) + _USUAL_CLASS
         by_count = [(math.log(size / max(2, n)) / math.log(size / 2)) ** 3 for n in range(size)]
         self._weights = {mark: by_count[len(numbers)] for mark, numbers in self._holders.items()}
-        self._totals = [math.fsum(map(self._weights.__getitem__, work.prints)) for work in works]
+        self._totals = [self._weigh(work.prints) for work in works]
+
+    def _weigh(self, prints: frozenset[int]) -> tuple[float, float]:
+        """Return the weight of them all, and of those that are not of a string's wording."""
+        shape = math.fsum(self._weights[mark] for mark in prints if mark > 0)
+        return shape + math.fsum(self._weights[mark] for mark in prints if mark < 0), shape
 
     def is_common(self, mark: int) -> bool:
         """Return whether so many have a fingerprint that it counts for under half."""
@@ -88,13 +93,17 @@ class Ranking:
     def _pair(self, first: int, second: int) -> Pair:
         one, other = self.works[first], self.works[second]
         common, fewer = one.prints & other.prints, min(len(one.prints), len(other.prints))
-        small, large = sorted((self._totals[first], self._totals[second]))
-        weight = math.fsum(map(self._weights.__getitem__, common))
+        # The higher of the two, so that rewording a copy does not hide it.
+        score = max(map(_score, self._weigh(common), self._totals[first], self._totals[second]))
         return {
             "students": [one.id, other.id],
-            # Mostly against the shorter, so that padding a copy does not hide it.
-            "score": round(weight / (0.75 * small + 0.25 * large + _DOUBT), 4),
+            "score": round(score, 4),
             "shared": round(len(common) / fewer, 2),
             "too_short": fewer < SHORTEST,
             "hashes": [one.hash, other.hash],
         }
+
+
+def _score(shared: float, one: float, other: float) -> float:
+    """It is mostly against the shorter, so that padding a copy does not hide it."""
+    return shared / (0.75 * min(one, other) + 0.25 * max(one, other) + _DOUBT)
