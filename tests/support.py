@@ -1,5 +1,6 @@
 """Helpers that drive the real command."""
 
+import csv
 import html
 import io
 import json
@@ -255,3 +256,8 @@ class Reviewer:
         answer = self.request("marks", body | details)
         assert answer[0] == status, answer[1]
         return answer[1]
+
+
+def scores_in(text, column=-1, key=0):
+    """Return the cells of one column of a filled gradebook, by those of another."""
+    return {row[key]: row[column] for row in list(csv.reader(text.splitlines()))[1:]}

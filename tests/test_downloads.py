@@ -13,6 +13,7 @@ from support import (
     refusal,
     rubric,
     run,
+    scores_in,
     shell,
     solution,
     under,
@@ -40,6 +41,7 @@ def week(tmp_path):
         def grade(self, files, late="", book=None):
             write(tmp_path, {"download.zip": zipped(files), "book.csv": book or ""})
             options = [
+                "--prune",
                 "--assignment",
                 rubric(tmp_path, late),
                 *(["--roster", self.book] if book else []),
@@ -90,10 +92,19 @@ def test_canvas(week):
     assert (results["twoémile_12"]["raw_score"], results["twoémile_12"]["penalty"]) == (83, 8.3)
     assert {"unknown-owner", "unmatched"} <= set(results["notes.txt"]["flags"])
     assert "Five, Student" in (week.out / "class.html").read_text()
-    assert week.export() == book.format(100, "74,7", 83).encode("utf-8-sig")
+    upload = [
+        "Student;ID;SIS User ID;SIS Login ID;Section;Mazes (71)",
+        ";;;;;Manual Posting",
+        "Points Possible;;;;;100,00",
+        "One, Student;11;007;a;A;100",
+        "Two, Émile;12;008;b;A;74,7",
+        "One, Student;13;009;c;A;83",
+    ]
+    assert week.export() == ("\r\n".join(upload) + "\r\n").encode("utf-8-sig")
+    assert "would replace it" in week.refusal("--out", week.book)
     assert "No submission, so left as it was: Five, Student (15)" in week.said
     assert "out of 20" in week.refusal("--column", "lab 1")
-    assert b"A;14,94;" in week.export("--column", "lab 1", "--scale")
+    assert b"A;14,94\r" in week.export("--column", "lab 1", "--scale")
     assert "Earlier scores replaced: One, Student (11) had 17,50" in week.said
 
 
@@ -119,7 +130,10 @@ Participant 54,Student Four,Team Blue,{},100.00,"Monday, 5 October 2026, 9:14 PM
 Participant 55,Student Five,,,100.00,-,-
 """  # noqa: E501
     week.grade(files, LATE + "  download_timezone: America/New_York", book.format("", "", "", ""))
-    assert week.export().decode() == book.format(100, 66.4, 91, 91)
+    filled = week.export().decode()
+    assert filled.startswith("Identifier,Full name,Group,Grade,Last modified (submission),Last")
+    assert list(scores_in(filled, 3).values()) == ["100", "66.4", "91", "91"]
+    assert 'tick "Allow updating records' in week.said
 
 
 def test_moodle_never_takes_a_groups_id_for_a_participants(week):
@@ -129,7 +143,8 @@ def test_moodle_never_takes_a_groups_id_for_a_participants(week):
     book += "Teilnehmer/in51,Student One,{},-,-\nTeilnehmer/in55,Student Five,,-,-\n"
     week.grade(files, book=book.format("").encode("cp1252"))
     assert "--column" in week.refusal()
-    assert week.export("--column", "Bewertung") == book.format(83).encode("cp1252")
+    upload = book.format(83).partition("Teilnehmer/in55")[0]
+    assert week.export("--column", "Bewertung") == upload.encode("cp1252")
     assert "Not in this gradebook: Team Blue_55" in week.said
 
 
@@ -155,7 +170,8 @@ def test_blackboard(week):
     late = LATE + "  download_timezone: America/New_York\n  extensions: {c.two: 2026-10-08 12:00}"
     results = week.grade(files, late, empty)
     assert results["a_one"]["remarks"] == ["The latest of 2 attempts was graded."]
-    assert week.export() == codecs.BOM_UTF16_LE + book.format(100, 74.7, 100).encode("utf-16-le")
+    upload = book.replace('"Total [Total Pts: up to 100] |1"\t', "").replace('""\t', "")
+    assert week.export() == codecs.BOM_UTF16_LE + upload.format(100, 74.7, 100).encode("utf-16-le")
 
 
 def test_brightspace(week):
@@ -169,8 +185,10 @@ def test_brightspace(week):
     assert results["Student One_61-90"]["identity"]["time"] == "2026-10-05T11:49:00"
     assert "Same Name_62-90 could be Same Name (002) or Same Name (003)" in week.refusal()
     assert not (week.out / "book-filled.csv").exists()
-    filled = week.export("--match", "Same Name_62-90=003", "--match", "Same Name_63-90=#002")
-    assert filled.decode() == book.format(100, 91, 83)
+    asked = week.refusal("--match", "Same Name_62-90=003", "--match", "Same Name_63-90=#002")
+    assert "Student One_61-90 -> Student One (001)" in asked and "Same Name" not in asked
+    upload = "OrgDefinedId,Mazes Points Grade <Numeric MaxPoints:100>,End-of-Line Indicator\n"
+    assert week.export("--confirm-names").decode() == f"{upload}#001,100,#\n#002,91,#\n#003,83,#"
 
 
 def test_gradescope(week):
@@ -205,7 +223,7 @@ submission_3:
     files = under("assignment_9_export/", files | under("submission_2/", WRONG))
     results = week.grade(files, LATE, book.format("", "", ""))
     assert results["four@example.edu"]["score"] is None
-    assert week.export().decode() == book.format(100, 74.7, 74.7)
+    assert week.export().decode() == book.format(100, 74.7, 74.7).partition('"Four')[0]
 
 
 def test_git_clones(tmp_path):
@@ -281,4 +299,4 @@ def test_names_are_not_turned_round_and_used_columns_are_not_assumed(week):
     book += "a,Alpha,Beta,{}\nb,Beta,Alpha,\nc,Delta,Gamma,\n"
     week.grade(files, book=book.format(41))
     assert "--column" in week.refusal()
-    assert week.export("--column", "Midterm").decode() == book.format(100)
+    assert scores_in(week.export("--column", "Midterm", "--confirm-names").decode()) == {"a": "100"}

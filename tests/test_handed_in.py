@@ -101,7 +101,7 @@ def test_a_coding_line_is_honoured(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", ["é", "id\n7\n", "name\nZoë Müller\n", "S.E", "x = '\u2019\u20ac'  # ½\n" * 40]
+    "text", ["é", "id\n7\n", "name\nZoë Müller\n", "S.E", "x = 1  # it\u2019s ½ €\n" * 40]
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_text_in_any_usual_encoding(text, encoding):

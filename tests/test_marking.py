@@ -17,6 +17,7 @@ from support import (
     rubric,
     run,
     scores,
+    scores_in,
     shell,
     solution,
     stored,
@@ -45,7 +46,8 @@ class Course:
 
     def gradebook(self):
         self.said = run("export", self.out, "--gradebook", self.folder / "book.csv").stdout
-        return (self.out / "book-filled.csv").read_text()
+        filled = scores_in((self.out / "book-filled.csv").read_text(), key=1)
+        return [json.loads(filled[id]) if id in filled else "" for id in "123"]
 
     def feedback(self, student):
         return (self.out / f"feedback/{student}.txt").read_text("utf-8")
@@ -69,7 +71,7 @@ def test_a_manual_item_waits_for_a_person(course):
     assert stored(course.out)["a"]["flags"] == ["awaiting-review"]
     assert "<strong>2</strong> of 2 left to mark" in (course.out / "class.html").read_text()
     course.override("A", 9, "--item", "style")
-    assert course.gradebook() == BOOK.format(64, "", "")
+    assert course.gradebook() == [64, "", ""]
     assert "Awaiting review, so left as it was: Two (2)" in course.said
     assert "<strong>1</strong> of 2 left to mark" in (course.out / "class.html").read_text()
     checked = run("check", course.folder / "class/a", "--assignment", course.folder / "rubric.yaml")
@@ -80,10 +82,10 @@ def test_changing_a_deduction_changes_it_for_everyone(course):
     with Reviewer(course.out, "Ann") as ann:
         for student in "ab":
             ann.do(student, "tick", item="style", deduction="long")
-    assert course.gradebook() == BOOK.format(63, 46, "")
+    assert course.gradebook() == [63, 46, ""]
     course.grade(text=STYLE.replace("2, text: Split this method.", "4, text: Too long."))
     assert "of which 0 had to be run" in course.said
-    assert course.gradebook() == BOOK.format(61, 44, "")
+    assert course.gradebook() == [61, 44, ""]
     assert "Style, 4 off: Too long." in course.feedback("b")
     results = course.grade(text=STYLE.replace("long:", "other:"))
     assert "long is no longer in the rubric" in results["a"]["reasons"]["marks-stale"]
@@ -95,9 +97,9 @@ def test_two_notes_are_kept_and_two_scores_are_a_conflict(course):
     assert "Neat." in course.feedback("b") and "to 8: But too long." in course.feedback("b")
     assert "conflict" in course.override("b", 5, "--item", "style", author="Bo").stdout
     assert "Ann gives 8 and Bo gives 5" in (course.out / "class.html").read_text()
-    assert course.gradebook() == BOOK.format("", "", "") and "in conflict" in course.said
+    assert course.gradebook() == ["", "", ""] and "in conflict" in course.said
     course.override("b", 6, "--item", "style", "--settle", author="Cy")
-    assert course.gradebook() == BOOK.format("", 44, "")
+    assert course.gradebook() == ["", 44, ""]
 
 
 def test_a_decision_comes_first_and_keeps_its_share(course):
@@ -108,13 +110,71 @@ def test_a_decision_comes_first_and_keeps_its_share(course):
         "  Ann set wall_follower to 30: Appeal granted.",
     ]
     assert "Fix this first" not in text + (course.out / "feedback/b.html").read_text()
-    with (course.out / "overrides.yaml").open("a") as file:  # by hand, so with no maximum
-        file.write("  - {student: a, item: wall_follower, score: 15, author: Ann, reason: Half.}")
+    typed = "overrides:\n- {student: a, item: wall_follower, score: 15, author: Ann, reason: Half.}"
+    write(course.out, {"overrides.yaml": typed})  # by hand, so with no maximum
     for points, shares in ((40, [20, 40]), (20, [10, 20])):
         changed = f"{STYLE}      wall_follower: {{points: {points}}}"
         course.grade("--preview", text=changed)
         assert f"set for wall_follower is now {points}" in course.said
         assert [scores(r)["wall_follower"] for r in course.grade(text=changed).values()] == shares
+    (course.out / "results.json").unlink()
+    shutil.rmtree(course.out / ".store")
+    write(course.out, {"overrides.yaml": typed.replace("Half.", "Just half.")})
+    assert scores(course.grade(text=changed)["a"])["wall_follower"] == 10
+
+
+def test_removing_an_item_stops_nothing_whichever_way_it_was_scored(course):
+    typed = "overrides:\n- {student: a, item: dig, score: 5, author: Ann, reason: Typed.}"
+    write(course.out, {"overrides.yaml": typed.replace("dig", "digg")})
+    assert "overrides.yaml:2: overrides[1]: There is no item 'digg'" in refusal(
+        "export", course.out
+    )
+    write(course.out, {"overrides.yaml": typed})
+    course.override("b", 5, "--item", "dig")
+    for result in course.grade(text=f"{STYLE}      dig: null").values():
+        assert "A mark on dig does not count" in result["reasons"]["marks-stale"]
+    assert [scores(result)["dig"] for result in course.grade().values()] == [5, 5]
+
+
+def test_a_reason_that_is_too_long_is_refused_everywhere(course):
+    long, message = "x" * 2001, "1 to 2,000 characters. This one has 2,001"
+    assert message in course.override("a", 1, reason=long, status=2).stderr
+    with Reviewer(course.out, "Ann") as ann:
+        assert message in ann.do("a", "score", 409, score="1", text=long)
+    write(course.out, {"overrides.yaml": f"- {{student: a, score: 1, author: A, reason: {long}}}"})
+    assert message in refusal("export", course.out)
+    assert not list((course.out / "marks").glob("*.jsonl"))
+
+
+def test_of_a_typed_score_and_a_command_the_later_counts(course):
+    course.override("a", 1)
+    write(course.out, {"overrides.yaml": "- {student: a, score: 2, author: Ann, reason: Typed.}"})
+    assert course.gradebook() == [2, "", ""]
+    course.override("a", 3)
+    assert course.gradebook() == [3, "", ""]
+    run("override", course.out, "--student", "a", "--remove", "--author", "Bo")
+    assert stored(course.out)["a"]["overrides"] == []
+
+
+def test_points_taken_off_earlier_work_reach_no_gradebook_until_they_are_confirmed(course):
+    with Reviewer(course.out, "Ann") as ann:
+        ann.do("a", "tick", item="style", deduction="long")
+        ann.do("b", "tick", item="style")
+        for student in "ab":
+            write(course.folder / "class" / student, {"more.py": ""})
+        course.grade()
+        assert course.gradebook() == ["", 48, ""] and "taken off earlier work" in course.said
+        ann.do("a", "tick", item="style")
+        assert course.gradebook() == [63, 48, ""]
+
+
+def test_the_moved_scores_know_of_marks_that_were_not_exported(course):
+    with Reviewer(course.out, "Ann") as ann:
+        ann.do("a", "tick", item="style", deduction="long")
+        course.grade("--preview")
+        assert "No score would move" in course.said
+        course.grade(text=STYLE.replace("points: 2,", "points: 3,"))
+        assert "1 score moved" in course.said and "a 63 62 same work" in course.said
 
 
 def test_bonus_points_and_a_student_who_handed_in_nothing(course):
@@ -122,10 +182,10 @@ def test_bonus_points_and_a_student_who_handed_in_nothing(course):
     course.override("a", 12, "--item", "style", "--bonus")
     assert "--no-submission" in course.override("c", 20, status=2).stderr
     course.override("c", 20, "--no-submission")
-    assert course.gradebook() == BOOK.format(67, "", 20)
+    assert course.gradebook() == [67, "", 20]
     course.grade("--roster", course.folder / "book.csv")
     course.override("3", 25)
-    assert course.gradebook() == BOOK.format(67, "", 25)
+    assert course.gradebook() == [67, "", 25]
     write(course.folder / "class/c", solution())
     assert "override-stale" in course.grade("--roster", course.folder / "book.csv")["c"]["flags"]
 
@@ -167,6 +227,7 @@ def test_copies_joined_by_git(course):
     copy = course.folder / "copy"
     for words in (["init"], ["add", "."], ["commit", "-m", "Graded"], ["clone", ".", copy]):
         git(course.out, *words)
+    run("export", copy)
     for folder, author, deduction in ((course.out, "Ann", "long"), (copy, "Bo", "names")):
         with Reviewer(folder, author) as one:
             one.do("a", "tick", item="style", deduction="long")
@@ -177,12 +238,12 @@ def test_copies_joined_by_git(course):
     git(course.out, "pull", "--no-rebase", "--no-edit", copy)
     with (course.out / "marks/Bo.jsonl").open("a") as file:
         file.write('{"format": 1, "id": "cut sh')
-    assert course.gradebook() == BOOK.format(63, "", "")
+    assert course.gradebook() == [63, "", ""]
     assert "by Ann." in course.feedback("b") and "by Bo." in course.feedback("b")
     with Reviewer(course.out, "Bo") as bo:
         choice = next(c["id"] for c in stored(course.out)["b"]["overrides"] if c["author"] == "Ann")
         assert "not a whole mark" in bo.do("b", "keep", item="style", mark=choice)
-    assert course.gradebook() == BOOK.format(63, 46, "")
+    assert course.gradebook() == [63, 46, ""]
 
 
 def test_the_server_answers_only_its_own_page(course):

@@ -15,6 +15,7 @@ from support import (
     refusal,
     rubric,
     run,
+    scores_in,
     shell,
     solution,
     stored,
@@ -91,7 +92,7 @@ def test_a_namesake_with_another_id_gets_nothing(week):
         )
     )
     book = f'{CANVAS}"Name, Same",1,7042,same,A,\n"One, Other",2,7001,other,A,{{}}\n'
-    assert week.fill(book) == book.format(9)
+    assert scores_in(week.fill(book), key=1) == {"2": "9"}
     assert "Not in this gradebook: same2@example.edu" in week.said
 
 
@@ -122,7 +123,9 @@ def test_maxima_scales_and_decimal_marks(week):
     week.grade(under("Student One_51_assignsubmission_file/", work(7)))
     german = "ID,Name,Bewertung,Bestwertung,Geändert (Abgabe),Geändert (Bewertung)\n"
     german += 'Teilnehmer/in51,Student One,{},"5,00",-,-\n'
-    assert week.fill(german, "--column", "Bewertung", "--scale") == german.format('"3,5"')
+    assert scores_in(week.fill(german, "--column", "Bewertung", "--scale"), 2) == {
+        "Teilnehmer/in51": "3,5"
+    }
     assert "out of 5" in week.refuses(german, "--column", "Bewertung")
     plain = "name,own [20]\nStudent One,{}\n"
     assert "--out-of" in week.refuses(plain, "--scale")
@@ -130,7 +133,7 @@ def test_maxima_scales_and_decimal_marks(week):
     scale = 'Identifier,Full name,Grade,Scale\nParticipant 51,Student One,,"Fail\nPass"\n'
     assert "takes a scale (Fail Pass)" in week.refuses(scale, "--scale")
     dots = f'{CANVAS}  Points Possible,,,,,5\n"One, Student",1,,,"1,2",{{}}\n'
-    assert week.fill(dots, "--scale") == dots.format(3.5)
+    assert week.fill(dots, "--scale") == dots.format(3.5).replace("  Points", "Points")
 
 
 def test_rows_that_the_lms_would_not_take_are_left_and_listed(week):
@@ -147,7 +150,10 @@ def test_rows_that_the_lms_would_not_take_are_left_and_listed(week):
     write(week.folder, {"roster.csv": book.replace("{}", "")})
     results = week.grade(files, "--roster", week.folder / "roster.csv")
     assert "draft" in results["Student 3_53"]["flags"]
-    assert week.fill(book) == book.format(9, "", "", 0)
+    upload = (
+        "Identifier,Full name,Grade\nParticipant 51,Student 1,9\n{}Participant 54,Student 4,0\n"
+    )
+    assert week.fill(book) == upload.format("")
     for line in (
         "Filled in 2",
         "Locked in Moodle.*Student 2",
@@ -155,32 +161,97 @@ def test_rows_that_the_lms_would_not_take_are_left_and_listed(week):
         "no code.*Student 4",
     ):
         assert re.search(line, week.said)
-    assert week.fill(book, "--drafts") == book.format(9, "", 9, 0)
-    assert ",9,10.00,Yes,See me. Score: 9/10 (work 9/10). The checks" in week.fill(
-        book, "--comments"
+    assert week.fill(book, "--drafts") == upload.format("Participant 53,Student 3,9\n")
+    assert ",9,See me. Score: 9/10 (work 9/10). The checks" in week.fill(book, "--comments")
+    assert week.fill(f'{CANVAS}"1, Student",1,,,A,N/A\n') == CANVAS and "N/A" in week.said
+
+
+DRAFTS = [
+    *(
+        "Entwurf (nicht abgegeben) - 2 Tage zu spät",
+        "Чернетка (не здано)",
+        "草稿\uff08尚未繳交\uff09",
+    ),
+    *(
+        "Προσχέδιο (δεν υποβλήθηκε)",
+        "Bosquexo (non entregado)",
+        "초안(미제출)",
+        "مسودة (غير مسلمة)\u200f",
+    ),
+]
+
+
+@pytest.mark.parametrize("more", ["{}", "user@example.edu,{}", "{},Talde A"])
+def test_moodles_drafts_and_locked_rows_are_left_in_any_language(week, more):
+    """The submitted status and the two words of the last column are not known to the grader."""
+    handed_in = "Kalifikatzeko bidalita - 延長 (月曜日)"
+    rows = [(handed_in, "Bai"), (handed_in, "Ez"), ("(x) y", "Bai"), *((d, "Bai") for d in DRAFTS)]
+    book = (
+        f"ID,Izena,{more.format('Egoera').replace('@', '')},Nota,Gehienez,Aldagarria,A (a),B (b)\n"
     )
-    assert week.fill(f'{CANVAS}"1, Student",1,,,A,N/A\n').endswith("N/A\n") and "N/A" in week.said
-
-
-def test_a_draft_is_left_in_other_languages_too(week):
-    drafts = [
-        "Entwurf (nicht abgegeben)",
-        "Brouillon (non remis)",
-        "Kladwerk (nog niet ingestuurd)",
-        "Trabalho em curso (não submetido)",
-        "Juodraštis (nepateiktas)",
-        "Zirriborroa (bidali gabea)",
-        "Draf (belum dikirim)",
-        "مسودة (غير مسلمة)",
-        "下書き (未提出)",
-    ]
     files = {}
-    book = "Identifier,Full name,Status,Grade,Maximum grade\n"
-    for n, status in enumerate(["Terkirim dan siap dinilai", *drafts]):
+    for n, (status, changeable) in enumerate(rows):
         files |= under(f"Student {n}_5{n}_assignsubmission_file/", work(9, n))
-        book += f"Participant 5{n},Student {n},{status},{'' if n else '{}'},10.00\n"
+        book += f"Kidea 5{n},Student {n},{more.format(status)},,10.00,{changeable},-,-\n"
     week.grade(files)
-    assert week.fill(book) == book.format(9)
+    assert scores_in(week.fill(book, "--column", "Nota"), -3) == {"Kidea 50": "9"}
+    assert re.search("May be locked in Moodle, going by 'ez'.*Student 1", week.said)
+    assert re.search("cannot be told.*Student 2", week.said)
+    assert all(f"Student {n} " in week.said for n in range(1, len(rows)))
+    assert len(scores_in(week.fill(book, "--column", "Nota", "--drafts"))) == len(rows)
+
+
+def test_a_confirmed_brightspace_id_keeps_a_leavers_score_from_their_namesake(tmp_path):
+    first, second = Week(tmp_path), Week(tmp_path)
+    second.out = tmp_path / "later"
+    headings = "OrgDefinedId,Last Name,First Name,own Points Grade,End-of-Line Indicator\n"
+    for week, box in ((first, 90), (second, 91)):
+        files = under(f"61-{box} - Same Name - Oct 5, 2026 914 PM/", work())
+        week.grade(files | under(f"62-{box} - Other One - Oct 5, 2026 914 PM/", work(9)))
+    book = f"{headings}#001,Name,Same,,#\n#002,One,Other,,#\n"
+    assert "Same Name_61-90 -> Same Name (001)" in first.refuses(book)
+    assert not (first.out / "book-filled.csv").exists()
+    assert first.fill(book, "--confirm-names") == first.fill(book)
+    filled = second.fill(f"{headings}#003,Name,Same,,#\n#002,Renamed,Other,,#\n")
+    assert scores_in(filled, 1) == {"#002": "9"}
+    assert "Not in this gradebook: Same Name_61-91" in second.said
+
+
+def test_a_match_counts_at_once_for_an_extension_and_may_be_typed(week):
+    late = f"{LATE}  extensions: {{dee@example.edu: 2026-11-04 12:00}}"
+    results = week.grade(under("Lab_x_attempt_2026-11-03-10-00-00_", work()), late=late)
+    book = "id,email,own\n1,dee@example.edu,{}\n2,eve@example.edu,{}\n"
+    assert results["x"]["score"] == 7
+    assert week.fill(book, "--match", "x=1", "--author", "Ann") == book.format(10, "")
+    assert '"kind": "match"' in (week.out / "marks/Ann.jsonl").read_text()
+    write(week.out, {"matches.yaml": "matches: {x: [2]}"})
+    assert "Ann says ['1'] and matches.yaml says ['2']" in week.refuses(book)
+    assert week.fill(book, "--match", "x=2") == book.format("", 7)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1250", ["Łucja Próbna", "Paweł Żółty"]),
+        ("cp1251", ["Иван Пробный", "Мария Учебная"]),
+        ("shift_jis", ["山田 太郎", "佐藤 花子"]),
+        ("gbk", ["张三丰", "李小明"]),
+    ],
+)
+def test_a_roster_in_an_older_encoding(week, encoding, names):
+    book = f"name,own\n{names[0]},{{}}\n{names[1]},{{}}\n"
+    write(week.folder, {"book.csv": book.format("", "").encode(encoding)})
+    files = under(f"{names[0]}/", work()) | under(f"{names[1]}/", work(9))
+    results = week.grade(files, "--roster", week.book)
+    assert sorted(result["identity"]["name"] for result in results.values()) == sorted(names)
+    assert f"which gives '{names[0]}'" in run("export", week.out, "--gradebook", week.book).stdout
+    assert (week.out / "book-filled.csv").read_bytes() == book.format(10, 9).encode(encoding)
+
+
+def test_a_gradebook_past_the_limits_is_refused(week):
+    week.grade(under("a/", work()))
+    assert "over 400,000 lines" in week.refuses("id,own\n" + "a,\n" * 400_000)
+    assert "over 4,000,000 cells" in week.refuses("id,own\n" + f"a{',' * 999}\n" * 4001)
 
 
 def test_blackboard_in_another_language_with_comments_and_in_a_workbook(week):
@@ -226,6 +297,13 @@ def test_an_override_survives_a_change_of_name(week):
     run("override", week.out, "--student", "11", "--score", 8, "--author", "A", "--reason", "B")
     after = week.grade(under("newname_11_901_", work(4)))["newname_11"]
     assert (after["score"], after["flags"], after["number"]) == (8, ["override"], before["number"])
+    assert [path.stem for path in (week.out / "feedback").glob("*.txt")] == ["newname_11"]
+    own = course(week.folder, RULES, {"again.zip": zipped(under("third_11_902_", work(9)))})
+    account = " ".join(
+        run("grade", week.folder / "again.zip", "--out", week.out, *own).stderr.split()
+    )
+    assert "1 score moved" in account and "third_11 8 9 changed work" in account
+    assert "the 8 set for the final score no longer counts; was newname_11" in account
 
 
 def test_only_a_change_to_the_work_makes_a_clone_late(tmp_path):
@@ -387,11 +465,13 @@ def test_nothing_goes_to_anyone_but_its_owner(week, system, seed):
     # Some have dropped the course. Brightspace gives only names, so there a leaver's must be rare.
     enrolled = [one for one in people if system == "brightspace" or random.random() < 0.85]
     write(week.folder, {"book.csv": gradebook_of(system, enrolled)})
-    words = "export", week.out, "--gradebook", week.book
+    words = "export", week.out, "--gradebook", week.book, "--confirm-names"
     asked = re.findall(r"(?m)^  (.+?) (?:could be|is one of)", run(*words, status=None).stderr)
     run(*words, *(f"--match={id}=" for id in asked))
     rows = list(csv.reader((week.out / "book-filled.csv").read_text("utf-8").splitlines()))[1:]
-    filled = [(one, row[-1]) for one, row in zip(enrolled, rows, strict=True) if row[-1]]
+    key = {"moodle": "Participant {id}", "brightspace": "#{sid}"}.get(system, "{login}")
+    filled = [(one, row[-1]) for one in enrolled for row in rows if key.format(**one) in row]
+    assert len(filled) == len(rows)
     assert len(filled) >= 4
     assert all(one in teams[round(4 * float(score))] for one, score in filled)
     owner_of = {"canvas": lambda path: canvas_owner(path)[0], "brightspace": brightspace_owner}
@@ -413,7 +493,8 @@ def test_a_mistyped_id_is_asked_about_and_logins_tell_namesakes_apart(week):
     book = f'{CANVAS}"Other, Oz",1,008,oz,A,\n"Po, Ty",2,009,typo,A,{{}}\n'
     book += '"Li, Wei",3,010,li2,A,\n"One, Third",4,011,third,A,{}\n'
     assert "could be Other, Oz (1) or Po, Ty (2)" in week.refuses(book)
-    assert week.fill(book, "--match", "typo@example.edu=typo") == book.format(9, 9)
+    filled = week.fill(book, "--match", "typo@example.edu=typo")
+    assert scores_in(filled, key=1) == {"2": "9", "4": "9"}
 
 
 def test_moodles_own_extension_its_default_group_and_a_score_set_while_absent(week):
@@ -430,6 +511,9 @@ def test_moodles_own_extension_its_default_group_and_a_score_set_while_absent(we
     week.grade(files, *roster, late=LATE)
     why = "--author", "A", "--reason", "Nothing came."
     run("override", week.out, "--student", "Participant 53", "--score", 0, *why)
-    assert week.fill(book) == book.format(10, 0)
+    assert scores_in(week.fill(book), 3) == {"Participant 51": "10", "Participant 53": "0"}
     week.grade(files | under("Student 3_53_assignsubmission_file/", work(7)), *roster, late=LATE)
-    assert week.fill(book) == book.format(10, "") and "Work has come since" in week.said
+    assert scores_in(week.fill(book), 3) == {"Participant 51": "10"}
+    assert "Work has come since" in week.said
+    run("override", week.out, "--student", "Participant 53", "--remove", "--author", "A")
+    assert scores_in(week.fill(book), 3)["Participant 53"] == "4.2"

@@ -117,6 +117,8 @@ def test_the_class_page_with_2000_students(page, tmp_path):
     document["submissions"] += [
         r | {"id": f"{r['id']}-{n}", "flags": []} for n, r in enumerate(many)
     ]
+    for number, result in enumerate(document["submissions"], 1):
+        result["number"] = number
     write(tmp_path / "large", {"results.json": json.dumps(document)})
     run("export", tmp_path / "large", "--format", "html", "--out", out / "class.html")
     page.goto((out / "class.html").as_uri())

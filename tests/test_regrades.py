@@ -8,8 +8,10 @@ import time
 
 import pytest
 from support import (
+    ONE_FILE,
     SAMPLES,
     command,
+    course,
     files_of,
     find,
     grade,
@@ -21,6 +23,8 @@ from support import (
     stored,
     write,
 )
+
+from grader.course.folder import Folder
 
 WHY = "--author", "TA", "--reason", "Agreed: see the thread"
 
@@ -51,7 +55,7 @@ def test_the_secret_seed_is_kept_and_only_what_changed_is_run(graded, tmp_path):
     assert contents(out) == before
     write(folder / "b", files_of(SAMPLES / "right-hand"))
     shutil.rmtree(folder / "a")
-    account = " ".join(run("grade", folder, "--out", out).stderr.split())
+    account = " ".join(run("grade", folder, "--out", out, "--prune").stderr.split())
     assert "a 100 gone b 70 83 changed work 1 submission, of which 1 had" in account
     assert {path.stem for path in (out / "feedback").iterdir()} == {"b"}
     grade(folder, tmp_path / "other", seed=None)
@@ -59,6 +63,39 @@ def test_the_secret_seed_is_kept_and_only_what_changed_is_run(graded, tmp_path):
         json.loads((o / "results.json").read_text())["seed"] for o in (out, tmp_path / "other")
     }
     assert [len(seed) for seed in seeds] == [32, 32]
+
+
+def test_a_late_batch_keeps_the_others_and_pruning_keeps_their_decisions(graded, tmp_path):
+    folder, out = graded
+    run("override", out, "--student", "a", "--score", 50, *WHY)
+    late = write(tmp_path / "late", {"c": solution()})
+    account = run("grade", late, "--out", out).stderr
+    assert "Not in this download, and kept: a; b." in account and "gone" not in account
+    assert {id: r["score"] for id, r in stored(out).items()} == {"a": 50, "b": 70, "c": 100}
+    assert "identical" in stored(out)["c"]["flags"]
+    changed = rubric(tmp_path, "items: {tremaux: {checks: {example3: {steps: 300}}}}")
+    assert grade(late, out, "--assignment", changed, seed=None)["b"]["score"] == 100
+    number = stored(out)["a"]["number"]
+    assert "no submission" not in run("grade", late, "--out", out, "--prune").stderr
+    assert {path.stem for path in (out / "feedback").iterdir()} == stored(out).keys() == {"c"}
+    back = grade(folder, out, seed=None)["a"]
+    assert (back["score"], back["number"]) == (50, number)
+
+
+def test_those_who_are_kept_are_run_again_with_their_data(tmp_path):
+    tests = {"test_it.py": "import lab\ndef test_it(): assert lab.read() == 'mine'"}
+    work = {"lab.py": "def read(): return open('data.txt').read()", "data.txt": "mine"}
+    write(tmp_path, {"first/a": work, "late/b": work})
+    rules = course(tmp_path, "it: {kind: rules, forbid_imports: [os], points: 10}", {})
+    grade(tmp_path / "first", tmp_path / "without-data", *rules)
+    own = course(tmp_path, ONE_FILE, tests, "modules: lab")
+    assert "not-regraded" in grade(tmp_path / "late", tmp_path / "without-data", *own)["a"]["flags"]
+    grade(tmp_path / "first", tmp_path / "out", *own)
+    write(
+        tmp_path, {"test_it.py": tests["test_it.py"] + "\ndef test_more(): assert not lab.read()"}
+    )
+    kept = grade(tmp_path / "late", tmp_path / "out", *own)["a"]
+    assert (kept["score"], kept["flags"]) == (5, ["identical"])
 
 
 def test_a_rubric_change_can_be_previewed(graded, tmp_path):
@@ -84,7 +121,8 @@ def test_an_override_survives_and_is_flagged_when_the_work_changes(graded):
     ]
     write(folder / "b", {"new.py": ""})
     assert "override-stale" in grade(folder, out, seed=None)["b"]["flags"]
-    (out / "overrides.yaml").write_text("format: 1\noverrides: []\n")
+    for what in (("a",), ("b", "--item", "tremaux")):
+        run("override", out, "--remove", "--author", "TA", "--student", *what)
     assert '"b",15,25,30,0,70' in run("export", out, "--format", "csv").stdout
     assert stored(out)["a"]["score"] == 100
 
@@ -121,11 +159,12 @@ def test_a_hidden_run_can_be_replayed_from_the_results_or_run_again(graded):
     assert "neither a file nor a maze" in refusal("play", what[0], folder / "b", *what[1:])
 
 
-def test_reports_come_again_from_the_results_alone(graded):
+def test_reports_come_again_from_the_facts_alone(graded):
     folder, out = graded
     before = contents(out)
     for gone in (folder, out / "feedback", out / ".store"):
         shutil.rmtree(gone)
+    (out / "results.json").write_text("damaged")
     run("export", out)
     assert contents(out) == before
     run("export", out, "--each", "--format", "markdown")
@@ -156,7 +195,7 @@ def test_an_interrupted_run_loses_nothing_and_resumes(graded, tmp_path, number):
     assert grader.returncode == {2: 130, 9: -9}[number]
     assert contents(out) == before
     done = len(list((out / ".store/graded").glob("*.json")))
-    assert f"of which {62 - done} had to be run" in run("grade", folder, "--out", out).stderr
+    assert f"of which {60 - done} had to be run" in run("grade", folder, "--out", out).stderr
     assert [r["score"] for r in stored(out).values()] == [100, 70] + [100] * 60
 
 
@@ -172,20 +211,25 @@ def test_a_full_disk_and_a_damaged_store_lose_nothing(graded):
         resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
 
     assert "cannot be written" in refusal("grade", folder, "--out", out, preexec_fn=little_room)
-    assert contents(out) == before
-    next((out / ".store/graded").iterdir()).write_text('{"id"')
+    assert contents(out) == before and not list(out.rglob("*.draft"))
+    run("grade", folder, "--out", out)
+    before = contents(out)
+    next((out / "facts/runs").iterdir()).write_text('{"id"')
+    write(out, {".store/index.sqlite": "damaged", "feedback/.a.txt.99999999.draft": ""})
+    assert "grader-fault" in run("export", out, "--format", "csv").stdout
     assert "of which 1 had to be run" in run("grade", folder, "--out", out).stderr
+    assert contents(out) == before
 
 
-def test_results_that_are_damaged_or_from_the_future_are_refused(graded):
+def test_facts_that_are_damaged_or_from_the_future_are_refused(graded):
     _, out = graded
-    text = (out / "results.json").read_text()
+    text = (out / "facts/works.json").read_text()
     for content, phrase in (
         (text[:-2000], "damaged"),
         ("[]", "damaged"),
         (text.replace('"format": 1', '"format": 2'), "Upgrade"),
     ):
-        write(out, {"results.json": content})
+        write(out, {"facts/works.json": content})
         assert phrase in refusal("export", out)
 
 
@@ -200,8 +244,10 @@ def test_only_a_new_or_changed_check_is_run(tmp_path):
         return run("grade", folder, *options).stderr
 
     regrade("")
-    (kept,) = (out / ".store/graded").iterdir()
-    kept.write_text(kept.read_text().replace('"message":""', '"message":"from before"'))
+    (kept,) = (out / "facts/runs").iterdir()
+    runs = json.loads(kept.read_text().replace('"message":""', '"message":"from before"'))
+    Folder(out).stage(kept.stem.partition("-")[0], runs)
+    kept.unlink()
     late = "late: {deadline: 2026-10-05 23:59, timezone: UTC, per_day: 10%}"
     worded = "items: {wall_follower: {title: New, points: 60, checks: {rule: {hint: Look left.}}}}"
     assert "of which 0 had" in regrade(f"{late}\n{worded}")

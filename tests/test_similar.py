@@ -2,8 +2,9 @@
 
 import json
 import re
+import shutil
 
-from support import ROOT, SAMPLES, files_of, refusal, run, solution, write
+from support import ROOT, SAMPLES, files_of, only_linux, refusal, run, solution, write
 
 from grader.views.similarity.fingerprints import fingerprints
 
@@ -50,7 +51,7 @@ def test_a_disguised_copy_ranks_first_and_changes_nothing(tmp_path):
     found = similar(tmp_path, students | {"idle": starter, "idler": starter})
     assert found["pairs"][0]["students"] == ["one", "two"]
     assert not any("idle" in pair["students"] for pair in found["pairs"])
-    assert 'class="line shared"' in (tmp_path / "out/similar/pair-1.html").read_text()
+    assert 'class="line shared rare"' in (tmp_path / "out/similar/pair-1.html").read_text()
     for name in ("results.json", "feedback/one.html", "feedback/one.txt"):
         assert "similar" not in (tmp_path / "out" / name).read_text("utf-8")
 
@@ -85,3 +86,54 @@ def test_java_is_seen_through_too():
     copy = renamed(copy, "marks|back|room|choice|direction|passage")
     one, other = ({mark for mark, _ in fingerprints({"A.java": text})} for text in (source, copy))
     assert one == other and len(one) > 50
+
+
+def test_moved_declarations_and_new_methods_are_seen_through():
+    steps = "double area = radius * radius * 3.14; show(area + radius / 2, radius - 1);"
+    one = f"class A {{ void go(double radius) {{ {steps} }} }}"
+    moved = steps.replace("double area", "area")
+    other = f"class B {{ float area = 0; int n; void go(float radius) {{ int k = 0; {moved} }} }}"
+    prints = [{mark for mark, _ in fingerprints({"A.java": text})} for text in (one, other)]
+    assert prints[0] == prints[1] and len(prints[0]) > 10
+
+
+def test_a_copy_after_long_padding_is_found(tmp_path):
+    def padded(name):
+        padding = f"# {name * 70}\n" * 1200
+        return {"all.py": padding + "\n".join(ORIGINAL.values())}
+
+    found = similar(tmp_path, honest() | {"one": padded("x"), "two": padded("y")})
+    assert found["pairs"][0]["students"] == ["one", "two"] and found["pairs"][0]["shared"] == 1
+
+
+def test_every_copy_of_outside_work_is_listed(tmp_path):
+    write(tmp_path / "public", ORIGINAL)
+    copies = {f"copy{n}": disguised(ORIGINAL) | {"n.py": f"N = {n}"} for n in range(60)}
+    found = similar(tmp_path, honest() | copies, "--against", "public")
+    listed = {pair["students"][0] for pair in found["pairs"] if "public/public" in pair["students"]}
+    assert listed >= copies.keys()
+
+
+@only_linux
+def test_a_pairs_page(browser, tmp_path):
+    common = {"common.py": files_of(SAMPLES / "textbook")["improved_solver.py"]}
+    students = {f"s{n}": common for n in range(12)}
+    similar(tmp_path, students | {"one": ORIGINAL | common, "two": disguised(ORIGINAL) | common})
+    page = browser.new_page(viewport={"width": 1000, "height": 400})
+    page.goto((tmp_path / "out/class.html").as_uri())
+    page.get_by_role("link", name="one and two").click()
+    colour = "line => getComputedStyle(line).backgroundColor"
+    rare, usual = (page.locator(f".line.shared{kind}").first for kind in (".rare", ":not(.rare)"))
+    assert rare.evaluate(colour) != usual.evaluate(colour)
+    page.emulate_media(media="print")
+    assert page.locator("section").first.evaluate("s => s.scrollHeight <= s.clientHeight")
+    assert rare.evaluate("line => getComputedStyle(line).printColorAdjust") == "exact"
+    assert "out of date" not in page.inner_text("main")
+    write(tmp_path / "class/two", {"all.py": "X = 1"})
+    run("grade", "class", "--assignment", "own.yaml", "--out", "out", cwd=tmp_path)
+    page.reload()
+    assert "This page is out of date" in page.inner_text("main")
+    before = {path: path.read_bytes() for path in (tmp_path / "out/similar").iterdir()}
+    shutil.rmtree(tmp_path / "out/similar")
+    run("export", tmp_path / "out")
+    assert {path: path.read_bytes() for path in before} == before
