@@ -74,9 +74,14 @@ def plant(folder: Path, students: list[list[str]], random: Random) -> set[frozen
         (folder / "class" / id).mkdir(parents=True)
         for number, text in enumerate(files):
             (folder / "class" / id / f"part{number}.py").write_text(text, "utf-8")
-    (folder / "rubric.yaml").write_text(_RUBRIC)
-    _grader(folder, "grade", "class", "--assignment", "rubric.yaml", "--out", "out")
+    store_class(folder, "python")
     return {frozenset((id, f"copy-of-{id}")) for id in originals}
+
+
+def store_class(folder: Path, language: str) -> None:
+    """Grade the folder's class, so that `similar` can be run on it."""
+    (folder / "rubric.yaml").write_text(f"{_RUBRIC}language: {language}\n")
+    _grader(folder, "grade", "class", "--assignment", "rubric.yaml", "--out", "out")
 
 
 def in_top_ten(folder: Path, planted: set[frozenset[str]]) -> int:

@@ -266,7 +266,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument(
         "--programs", type=Path, action="append", default=[], metavar="FOLDER",
-        help="for `copies`: independent answers to one exercise, a file each; may be repeated",
+        help="for `copies`: answers to one exercise, a file each; for `disguises`: IR-Plag",
     )  # fmt: skip
     options = parser.parse_args()
     # As after an installation, every tool has its bytecode.

@@ -28,3 +28,17 @@ def browser():
     path = tool("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def open_page(browser):
+    errors = []
+
+    def opened(address):
+        page = browser.new_context().new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(address)
+        return page
+
+    yield opened
+    assert errors == []

@@ -254,7 +254,7 @@ class Reviewer:
         body = {"student": result["number"], "hash": result["hash"][:12], "queue": "all"}
         body |= {"action": action, "batch": os.urandom(8).hex(), "seen": seen}
         answer = self.request("marks", body | details)
-        assert answer[0] == status, answer[1]
+        assert answer[0] == status or (status is None and answer[0] in (200, 409)), answer[1]
         return answer[1]
 
 

@@ -1,9 +1,24 @@
 """What was made with an earlier release still works. The files in `data` are never to be edited."""
 
+import re
 import shutil
+import sys
 
 import pytest
-from support import ROOT, SAMPLES, Reviewer, files_of, grade, refusal, run, scores, stored, write
+from laws.test_derived import KILLED
+from support import (
+    ROOT,
+    SAMPLES,
+    Reviewer,
+    files_of,
+    grade,
+    refusal,
+    run,
+    scores,
+    shell,
+    stored,
+    write,
+)
 from test_plugins import plugin
 
 
@@ -34,7 +49,7 @@ def test_two_of_its_overrides_of_one_score_still_give_the_later(first):
     write(first, {"book.csv": "id,mark\nright-hand,\n"})
     run("export", first, "--gradebook", first / "book.csv", "--column", "mark")
     assert (first / "book-filled.csv").read_text().endswith(",70\n")
-    assert "conflict" in stored(first)["right-hand"]["flags"]
+    assert "An example" not in (first / "feedback/right-hand.txt").read_text("utf-8")
 
 
 def test_its_plugin_works(first, tmp_path):
@@ -57,3 +72,61 @@ def test_a_folder_of_the_second_release_opens_whole(tmp_path):
     assert "No two submissions" in run("similar", out).stdout
     text = run("check", SAMPLES / "textbook", "--assignment", out / "rubric.yaml").stdout
     assert "style is marked by hand" in text
+
+
+@pytest.fixture(params=["0.1", "0.2"])
+def release(request, tmp_path):
+    """A class with a gate, a late penalty, unreadable work and overrides; in 0.2, marks too."""
+    frozen = ROOT / f"tests/data/class-{request.param}"
+    return frozen, shutil.copytree(frozen, tmp_path / "out")
+
+
+def assert_as_it_was(frozen, out):
+    assert (out / "class.csv").read_text() == (frozen / "class.csv").read_text()
+    for id, was in stored(frozen).items():
+        now = stored(out)[id]
+        assert [scores(now, key) for key in ("score", "before_gate")] == [
+            scores(was, key) for key in ("score", "before_gate")
+        ]
+        then, today = ((f / f"feedback/{id}.txt").read_text("utf-8") for f in (frozen, out))
+        if frozen.name.endswith("0.1"):  # which had other headings, and people's decisions last
+            reworded = "Fix this first|Then|What the checks found|They also found"
+            reworded += r"|From your marker:|The \w+ earned"
+            then, today = (sorted(re.sub(reworded, "", text).split()) for text in (then, today))
+        assert today == then
+
+
+def test_a_class_has_the_same_totals_and_feedback_after_the_upgrade(release):
+    frozen, out = release
+    run("export", out)
+    assert_as_it_was(frozen, out)
+    for name in ("feedback", ".store"):
+        shutil.rmtree(out / name)
+    (out / "results.json").unlink()
+    run("export", out)
+    assert_as_it_was(frozen, out)
+
+
+@pytest.mark.slow
+def test_an_upgrade_that_is_killed_at_any_point_loses_nothing(release):
+    frozen, out = release
+    for files in range(0, 100, 3):
+        shutil.rmtree(out)
+        shutil.copytree(frozen, out)
+        if not shell([sys.executable, "-c", KILLED, files, "export", out], status=None).returncode:
+            break
+        run("export", out)
+        assert_as_it_was(frozen, out)
+        assert not list(out.rglob("*.draft"))
+    assert 10 < files < 99
+
+
+def test_a_late_batch_keeps_the_upgraded_scores_unless_the_points_have_changed(release, tmp_path):
+    frozen, out = release
+    late = write(tmp_path / "late", {"new": files_of(SAMPLES / "textbook")})
+    results = grade(late, out, "--assignment", out / "rubric.yaml", seed=None)
+    assert {id: results[id]["score"] for id in stored(frozen)} == {
+        id: result["score"] for id, result in stored(frozen).items()
+    }
+    assert not results["right-hand"]["withheld"]
+    assert "other points" in grade(late, out, seed=None)["right-hand"]["withheld"]

@@ -22,20 +22,6 @@ pytestmark = only_linux
 ATTACK = "</script><img src=x onerror=document.title=1>"
 
 
-@pytest.fixture
-def open_page(browser):
-    errors = []
-
-    def opened(address):
-        page = browser.new_context().new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(address)
-        return page
-
-    yield opened
-    assert errors == []
-
-
 @pytest.mark.slow
 def test_two_mark_a_class_of_40_and_one_is_killed(open_page, tmp_path):
     ids = [f"s{n:02}" for n in range(40)]
@@ -92,8 +78,7 @@ def test_repairs_flags_scores_queues_and_undoing(open_page, tmp_path):
         for keys, shown in (("a", 92.5), ("u", 70), ("s28,5\nClose.\n", 98.5)):
             page.keyboard.type(keys)
             expect(total).to_have_text(f"{shown}/100")
-        page.keyboard.type("f")
-        expect(page.get_by_text("Settled by Ann")).to_be_visible()
+        expect(page.get_by_text("Settled by Ann")).to_be_visible()  # by the score that answers it
         page.locator(".suspect").click()
         page.keyboard.type(f"{ATTACK}\n")
         expect(page.locator(".remark")).to_contain_text(ATTACK)
@@ -106,6 +91,8 @@ def test_repairs_flags_scores_queues_and_undoing(open_page, tmp_path):
             "mistake:wall_follower: the right hand on the wall"
         )
         expect(page.locator("h1")).to_have_text("left")
+        page.keyboard.type("f")
+        expect(page.get_by_text("Settled by Ann")).to_be_visible()
         page.keyboard.type("escr")
         for key in ("ArrowDown", "Enter"):  # the earlier comment is offered
             page.keyboard.press(key)

@@ -93,7 +93,9 @@ def _facts(folder: Folder, old: Old, results: Iterator[Old]) -> Facts:
     }
     works, rubrics, numbers = [], {}, {}
     out_of: dict[str, float] = {}
+    first_release = True  # unless the second has applied marks since
     for result in results:
+        first_release &= "marks" not in result
         numbers[result["id"]] = result.get("number", 0)
         out_of |= {one["id"]: one["out_of"] for one in result["overrides"] if "out_of" in one}
         if "no-submission" not in result["flags"]:
@@ -113,7 +115,7 @@ def _facts(folder: Folder, old: Old, results: Iterator[Old]) -> Facts:
         "works": works,
         "numbers": numbers,
         "former": {},
-        "applied": _applied(folder, header, people, out_of),
+        "applied": _applied(folder, header, people, out_of, first_release),
     }
 
 
@@ -132,9 +134,10 @@ def _unrun(id: str, points: float, header: Header) -> ItemPoints:
 
 def _reasons(result: Old) -> dict[str, str]:
     """The first release kept no reasons, but they are among its remarks and notes."""
-    unsorted = "" if "reasons" in result else " ".join(result["remarks"] + result["notes"])
-    flags = (flag for flag in result["flags"] if flag not in _DERIVED)
-    return {flag: result.get("reasons", {}).get(flag, unsorted) for flag in flags}
+    unsorted = {flag: " ".join(result["remarks"] + result["notes"]) for flag in result["flags"]}
+    unsorted["unmatched"] = next((text for text in result["remarks"] if text[:3] == "It "), "")
+    reasons = result.get("reasons", unsorted)
+    return {flag: reasons.get(flag, "") for flag in result["flags"] if flag not in _DERIVED}
 
 
 def _work(result: Old) -> Work:
@@ -220,7 +223,9 @@ def _run(check: Old, hash: str) -> tuple[Run, CheckPoints]:
     }
 
 
-def _applied(folder: Folder, header: Header, people: People, out_of: dict[str, float]) -> Applied:
+def _applied(
+    folder: Folder, header: Header, people: People, out_of: dict[str, float], first_release: bool
+) -> Applied:
     """Record what each override meant.
 
     One with no time was as old as the entry above it. One with no maximum had that of its first
@@ -243,7 +248,6 @@ def _applied(folder: Folder, header: Header, people: People, out_of: dict[str, f
         by_student.setdefault("/".join(people.find(one["student"])) or one["student"], []).append(
             one
         )
-    first_release = header["version"].startswith("0.1.")
     for decisions in by_student.values():
         for item in {one.get("item") for one in decisions}:
             live = not_overruled(bearing_on(item, decisions))

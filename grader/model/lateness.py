@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
 
 from grader.model.people import People
+from grader.model.points import from_hundredths
 from grader.model.results import Identity
 from grader.model.text import one_line
 
@@ -64,7 +65,7 @@ class LatePolicy:
         penalties = set()
         for moment in moments:
             days = _days_begun(deadline, moment.timestamp() - self.grace.total_seconds())
-            penalties.add(min(self.at_most, round(days * self.per_day, 2)))
+            penalties.add(min(self.at_most, from_hundredths(round(days * self.per_day * 100))))
         return penalties.pop() if len(penalties) == 1 else None
 
 

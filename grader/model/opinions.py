@@ -29,7 +29,7 @@ def not_overruled(decisions: Sequence[Decision]) -> list[Decision]:
 
 
 def opinions(item: str | None, decisions: Sequence[Decision], hash: str) -> list[Opinion]:
-    """Return an opinion for each person whom nobody has overruled. The last is the one to show.
+    """Return an opinion for each person whom nobody has overruled. The latest is last.
 
     `decisions` are those that stand. A score beats its author's own ticks. A tick that was made in
     sight of another person's takes theirs in. An opinion of this work beats any of earlier work.
@@ -50,5 +50,6 @@ def opinions(item: str | None, decisions: Sequence[Decision], hash: str) -> list
     for score in (one for one in live if one["kind"] == "score"):
         held.pop(score["author"].casefold(), None)
         held[score["author"].casefold()] = Opinion(score, [])
-    of_this_work = [one for one in held.values() if not is_about_other_work(one.last, hash)]
-    return of_this_work or list(held.values())
+    in_order = sorted(held.values(), key=lambda opinion: live.index(opinion.last))
+    of_this_work = [one for one in in_order if not is_about_other_work(one.last, hash)]
+    return of_this_work or in_order

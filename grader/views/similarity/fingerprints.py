@@ -29,8 +29,7 @@ class Token(NamedTuple):
 
 class Span(NamedTuple):
     file: str
-    first: int  # lines
-    last: int
+    lines: list[int]  # of its tokens
 
 
 def fingerprints(files: Mapping[str, str]) -> Iterator[tuple[int, Span]]:
@@ -47,12 +46,12 @@ def fingerprints(files: Mapping[str, str]) -> Iterator[tuple[int, Span]]:
             piece = list(_without_names(method, own))
             for start in range(max(1, len(piece) - length + 1) if len(piece) > length // 2 else 0):
                 run = piece[start : start + length]
-                yield _hash(_shape(run)), Span(name, run[0].line, run[-1].line)
+                yield _hash(_shape(run)), Span(name, [token.line for token in run])
         # Strangers word a message each in their own way, so the very same words count as well.
         for token in code:
             if len(words := token.wording.split()) > 2:
                 for number in range(min(len(words) + 2, _MOST_WORDS)):
-                    yield -_hash(f"{number} {token.wording}"), Span(name, token.line, token.line)
+                    yield -_hash(f"{number} {token.wording}"), Span(name, [token.line])
 
 
 def _code(name: str, source: str) -> list[Token]:

@@ -99,7 +99,7 @@ def _sides(
         their_files = {name: number for number, name in enumerate(sources[1 - side])}
         marks: dict[tuple[str, int], list[int]] = {}
         for mark, span in spans[side]:
-            for line in range(span.first, span.last + 1):
+            for line in set(span.lines):
                 marks.setdefault((span.file, line), []).append(mark)
         shown = []
         for file, text in files.items():
@@ -114,7 +114,7 @@ def _sides(
                 there: Span = theirs[(rare or shared)[-1]]  # which starts on this line
                 style = "shared rare" if len(rare) >= _ENOUGH * len(shared) else "shared"
                 lines.append(
-                    Line(code, style, f"s{1 - side}-{their_files[there.file]}-{there.first}")
+                    Line(code, style, f"s{1 - side}-{their_files[there.file]}-{there.lines[0]}")
                 )
             shown.append((mask(file), lines))
         yield shown
