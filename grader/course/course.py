@@ -1,5 +1,6 @@
 """A class's facts, with each decision given to the student whom it names."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
@@ -128,8 +129,8 @@ class Course:
         if id not in self._stamps:
             work, late = self.works[id], self._rubric.late
             own = late and (late.extensions.get(id), late.times.get(id))
-            about = work, self.decisions.get(id), self.numbers[id], own
-            self._stamps[id] = digest(repr(about))[:16]
+            about = work, self.decisions.get(id), self.numbers[id], repr(own)
+            self._stamps[id] = digest(json.dumps(about))[:16]
         return self._stamps[id]
 
     def _share_out(self) -> None:

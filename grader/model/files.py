@@ -76,10 +76,10 @@ def remove_dead_drafts(folder: Path) -> None:
             draft.unlink(missing_ok=True)
 
 
-def stamp_of(path: Path) -> tuple[int, ...]:
+def stamp_of(path: str | Path) -> tuple[int, ...]:
     """Return what changes whenever a file does, or () if there is none."""
     try:
-        status = path.stat()
+        status = os.stat(path)
     except OSError:
         return ()
     return status.st_size, status.st_mtime_ns

@@ -305,11 +305,11 @@ def is_unmarked(item: ItemResult) -> bool:
     return item.get("manual", False) and not item.get("marked")
 
 
-def json_lines(header: Header, results: Iterable[str]) -> Iterator[str]:
-    """Yield one JSON document with a line for the JSON of each result."""
+def json_lines(header: Header, results: Iterable[Result]) -> Iterator[str]:
+    """Yield one JSON document with a line for each result."""
     yield f'{to_json(header)[:-1]}, "submissions": [\n'
     for index, result in enumerate(results):
-        yield f"{',' if index else ''}{result}\n"
+        yield f"{',' if index else ''}{to_json(result)}\n"
     yield "]}\n"
 
 

@@ -14,12 +14,12 @@ from grader.model.errors import UsageError
 from grader.model.files import digest
 from grader.model.flags import GRADER_FAULT
 from grader.model.plugins import code_hash
-from grader.model.results import Summary, to_json
+from grader.model.results import Summary, json_lines, to_json
 from grader.views.summary import summarise
 
 _TABLES = """
 CREATE TABLE IF NOT EXISTS summaries (id TEXT PRIMARY KEY, stamp TEXT, summary TEXT);
-CREATE TABLE IF NOT EXISTS results (id TEXT PRIMARY KEY, result TEXT);
+CREATE TABLE IF NOT EXISTS results (id TEXT PRIMARY KEY, result BLOB);
 CREATE TABLE IF NOT EXISTS reports (name TEXT PRIMARY KEY, stamp TEXT);
 """
 _OF_THE_CLASS = ("missing", "absent", "warnings")  # in the header, but in nobody's result
@@ -62,7 +62,7 @@ class Index:
                     row = id, stamp, json.dumps(summary)
                     self._database.execute("REPLACE INTO summaries VALUES (?, ?, ?)", row)
                     self._database.execute(
-                        "REPLACE INTO results VALUES (?, ?)", (id, to_json(result))
+                        "REPLACE INTO results VALUES (?, ?)", (id, to_json(result).encode())
                     )
         return {id: self._known[id][1] for id in self.course.works}
 
@@ -74,13 +74,15 @@ class Index:
             self._database.executemany(f"DELETE FROM {table} WHERE id = ?", zip(gone))
         return gone
 
-    def results_as_json(self) -> Iterator[str]:
-        """Yield everyone's result, as `summaries` has stored it."""
+    def results_json(self) -> Iterator[str | bytes]:
+        """Yield the pieces of `results.json`, from the results that `summaries` has stored."""
         assert self._database
-        for id in self.course.works:
-            yield self._database.execute(
-                "SELECT result FROM results WHERE id = ?", [id]
-            ).fetchone()[0]
+        opening, closing = json_lines(self.course.header, [])
+        yield opening
+        for at, id in enumerate(self.course.works):
+            query = self._database.execute("SELECT result FROM results WHERE id = ?", [id])
+            yield from (b"," if at else b"", query.fetchone()[0], b"\n")
+        yield closing
 
 
 @contextmanager

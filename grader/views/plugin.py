@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 
 from grader.model.hooks import hookimpl
-from grader.model.results import Header, Report, Result, Results, json_lines, to_json
+from grader.model.results import Header, Report, Result, Results, json_lines
 from grader.views import platforms, tables
 
 
@@ -29,8 +29,8 @@ def maze_grader_reports() -> Mapping[str, Report]:
         "csv": Report(".csv", tables.class_csv, tables.student_csv),
         "json": Report(
             ".json",
-            lambda results: json_lines(results.header, map(to_json, results)),
-            lambda header, result: "".join(json_lines(header, [to_json(result)])),
+            lambda results: json_lines(results.header, results),
+            lambda header, result: "".join(json_lines(header, [result])),
         ),
         "html": Report(".html", _class_page, _feedback_page),
         "junit": Report(".xml", of_student=platforms.junit),

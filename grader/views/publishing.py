@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grader.course.course import Course, read_course
 from grader.model.files import digest, stamp_of, write_whole
-from grader.model.results import Results, Summary, json_lines
+from grader.model.results import Results, Summary, to_json
 from grader.views.index import Index, open_database
 from grader.views.similarity.found import Found, read_found
 from grader.views.writing import feedback_files, write_class, write_feedback
@@ -45,9 +45,9 @@ def publish(course: Course, afresh: bool = False, jobs: int = 1) -> dict[str, Su
             course.read_at = stamp_of(folder.works_file)
         written = dict(database.execute("SELECT name, stamp FROM reports"))
         stamps = {id: index.stamp(id) + summary["withheld"] for id, summary in summaries.items()}
-        whole = digest(repr(course.header), *stamps.values())
+        whole = digest(to_json(course.header), *stamps.values())
 
-        def state(made_from: str, paths: Iterable[Path]) -> str:
+        def state(made_from: str, paths: Iterable[str | Path]) -> str:
             return f"{made_from} {[stamp_of(path) for path in paths]}"
 
         def record(name: str, stamp: str) -> None:
@@ -55,13 +55,13 @@ def publish(course: Course, afresh: bool = False, jobs: int = 1) -> dict[str, Su
 
         path = folder.path / "results.json"
         if written.get("results") != state(whole, [path]):
-            write_whole(path, json_lines(course.header, index.results_as_json()))
+            write_whole(path, index.results_json())
             record("results", state(whole, [path]))
 
         files = feedback_files(folder.path / "feedback", _STUDENT_FORMATS)
         gone = {*index.forget_those_gone(), *course.facts["former"], *course.facts["numbers"]}
-        for path in (path for id in gone - course.works.keys() for path in files(id)):
-            path.unlink(missing_ok=True)
+        for name in (name for id in gone - course.works.keys() for name in files(id)):
+            Path(name).unlink(missing_ok=True)
         due = [id for id in stamps if written.get(f"for {id}") != state(stamps[id], files(id))]
         _write_in_shares(course, due, min(jobs, 1 + len(due) // _WORTH_A_WORKER))
         for id in due:

@@ -1,5 +1,6 @@
 """Looks up report formats, and writes reports to files."""
 
+import os
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -56,7 +57,12 @@ def write_class(results: Results, folder: Path, name: str) -> None:
         write_whole(path, content)
 
 
-def feedback_files(folder: Path, names: Iterable[str]) -> Callable[[str], list[Path]]:
+def feedback_files(folder: Path, names: Iterable[str]) -> Callable[[str], list[str]]:
     """Return a function that gives the paths of a student's files in those formats."""
     suffixes = [_report(name, "student").suffix for name in names]
-    return lambda id: [folder / f"{file_stem(id)}{suffix}" for suffix in suffixes]
+
+    def paths(id: str) -> list[str]:  # not Path objects, which are slow to make by the thousand
+        stem = os.path.join(folder, file_stem(id))
+        return [stem + suffix for suffix in suffixes]
+
+    return paths

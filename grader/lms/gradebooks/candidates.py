@@ -63,7 +63,8 @@ class Candidates:
         self._indexes: dict[str, dict[str, Person | list[Person]]] = {}
         # The columns that hold the download's ids and emails, as far as any row shows.
         self._shared: dict[tuple[str, str], set[int]] = defaultdict(set)
-        for claim in (claim for who in submissions.values() for claim in _claims(who)):
+        claims = (claim for who in submissions.values() for claim in _claims(who))
+        for claim in (claim for claim in claims if not self._has_own_id(claim)):
             for kind, key in (("id", claim.lms_id), ("email", claim.email), ("login", claim.login)):
                 for person in self._with_key(key):
                     certain = claim.source not in self._internal and kind != "login"
@@ -94,6 +95,9 @@ class Candidates:
                         index[value] = [first, person]
         found = self._indexes[kind].get(wanted, [])
         return found if isinstance(found, list) else [found]
+
+    def _has_own_id(self, claim: _Claim) -> bool:
+        return claim.source == self.roster.system and self.roster.own_column is not None
 
     def _own_id(self, person: Person) -> str:
         """Of Moodle's "Participant 5531", it is the number."""
@@ -133,7 +137,7 @@ class Candidates:
         return [[person] for team in teams.values() for person in team] or [alone]
 
     def _person(self, claim: _Claim, id: str) -> list[Person]:
-        if claim.source == self.roster.system and self.roster.own_column is not None:
+        if self._has_own_id(claim):
             people = self._by("own", claim.lms_id)
             # Moodle puts a group's id where a participant's would be, so the names must agree.
             return [p for p in people if claim.source != "moodle" or _agree(claim.name, p)]
