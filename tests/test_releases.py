@@ -13,6 +13,7 @@ from support import (
     files_of,
     grade,
     refusal,
+    rubric,
     run,
     scores,
     shell,
@@ -129,4 +130,8 @@ def test_a_late_batch_keeps_the_upgraded_scores_unless_the_points_have_changed(r
         id: result["score"] for id, result in stored(frozen).items()
     }
     assert not results["right-hand"]["withheld"]
-    assert "other points" in grade(late, out, seed=None)["right-hand"]["withheld"]
+    drawn = (out / "feedback/right-hand.txt").read_text("utf-8").partition("\n")[2]
+    other = rubric(tmp_path, "items: {wall_follower: null}")
+    assert "other points" in grade(late, out, "--assignment", other)["right-hand"]["withheld"]
+    maze = re.search(r"(?s)In fork.*?Hint", drawn)[0]
+    assert maze in (out / "feedback/right-hand.txt").read_text("utf-8")

@@ -86,7 +86,7 @@ def run(given: Namespace) -> int:
             works, ran = run_class(handed_in, plan, folder, jobs, given.cluster, advance)
         rerun = {work["id"] for work in works}
         works += [
-            with_its_rubric(work, earlier, facts["rubric"], facts["earlier_rubrics"])
+            with_its_rubric(work, earlier, facts)
             for work in merged.kept
             if earlier and work["id"] not in rerun
         ]
@@ -132,6 +132,7 @@ def _facts_without_works(folder: Folder, plan: Plan, earlier: Facts | None) -> F
         "items": plan.rubric.items,
         "slip_costs": assignment.slip_costs,
         "late": assignment.late.plain() if assignment.late else None,
+        "boards": {},
     }
     applied, headers = (
         (earlier["applied"], [earlier["header"], header]) if earlier else ({}, [header])

@@ -19,7 +19,7 @@ from grader.model.lateness import LatePolicy
 from grader.model.node import Node
 from grader.model.opinions import not_overruled
 from grader.model.people import People, fold
-from grader.model.results import Header, Identity, Result
+from grader.model.results import Header, Identity, Result, checks_of
 from grader.model.text import one_line
 from grader.rubric.late import read_policy
 from grader.scoring import grade
@@ -122,6 +122,11 @@ class Course:
         files = self.folder.sources.code(work["hash"]) if at_lines else None
         result = grade(work, runs, decisions, self._rubric_of(work), files)
         result["number"] = self.numbers[id]
+        if "rubric" in work:  # its walks were in the mazes of that time
+            boards = self.facts["earlier_rubrics"][work["rubric"]]["boards"]
+            for run in (run for _, check in checks_of(result) for run in check["runs"]):
+                if run["case"] in boards:
+                    run.setdefault("board", boards[run["case"]])
         return result
 
     def stamp(self, id: str) -> str:

@@ -20,12 +20,13 @@ from grader.course.sources import Sources
 from grader.model.errors import UsageError
 from grader.model.facts import ItemPoints, Runs, Work
 from grader.model.files import digest, read_json, remove_dead_drafts, write_whole
-from grader.model.results import Header
+from grader.model.results import Board, Header
 
 FORMAT = 1
 # `export` makes these again, so they need never be merged between copies.
 _FOR_GIT = {
     ".gitignore": ".store/\nfeedback*\nsimilar/\nclass.*\nresults.json\n",
+    "sources/.gitattributes": "other/* -text\n",
     "marks/.gitattributes": "* merge=union\n",
 }
 
@@ -35,6 +36,7 @@ class StoredRubric(TypedDict):
     items: list[ItemPoints]
     slip_costs: float | None
     late: dict[str, Any] | None  # as in the YAML
+    boards: dict[str, Board]  # by case name, where they are not the header's
 
 
 class Facts(TypedDict):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from grader.course.course import numbered
-from grader.course.folder import Facts, StoredRubric
+from grader.course.folder import Facts
 from grader.model.facts import Work
 from grader.model.files import digest
 from grader.model.people import fold
@@ -59,12 +59,14 @@ def _emails(work: Work) -> list[str]:
     return list(map(fold, emails)) if all(emails) else []
 
 
-def with_its_rubric(
-    work: Work, earlier: Facts, today: StoredRubric, rubrics: dict[str, StoredRubric]
-) -> Work:
-    """Return work that cannot be run again. Its checks are added to `rubrics`, under a name."""
+def with_its_rubric(work: Work, earlier: Facts, today: Facts) -> Work:
+    """Return work that cannot be run again. Its checks are added to today's facts, under a name."""
     own = earlier["earlier_rubrics"][work["rubric"]] if "rubric" in work else earlier["rubric"]
-    automatic = [item for item in own["items"] if not item["manual"]]
-    own = own | {"items": automatic, "late": today["late"]}
-    rubrics[name := digest(repr(own))[:16]] = own
+    boards, now = earlier["header"]["boards"] | own["boards"], today["header"]["boards"]
+    own = own | {
+        "items": [item for item in own["items"] if not item["manual"]],
+        "late": today["rubric"]["late"],
+        "boards": {case: board for case, board in boards.items() if now.get(case) != board},
+    }
+    today["earlier_rubrics"][name := digest(repr(own))[:16]] = own
     return work | {"rubric": name}

@@ -90,6 +90,7 @@ def _facts(folder: Folder, old: Old, results: Iterator[Old]) -> Facts:
         "items": [_unrun(id, points, header) for id, points in header["item_points"].items()],
         "slip_costs": header.get("slip_costs"),
         "late": None,
+        "boards": {},
     }
     works, rubrics, numbers = [], {}, {}
     out_of: dict[str, float] = {}

@@ -143,6 +143,7 @@ class Identity(TypedDict, total=False):
     time: str  # ISO 8601; it has no zone if the download has none
     late: bool  # the LMS's own mark
     keys: list[str]  # the ids, logins and emails that the roster has for its owners
+    names: list[str]  # that the roster has for them
     section: str
     extension: str  # until when, if the roster says that one was granted; it has no zone
     address: str  # what the LMS knows the submission by, when feedback is handed back

@@ -74,6 +74,7 @@ def enrolment(id: str, who: Identity, matching: Matching) -> Enrolment:
     if owners:
         known = _details(owners[0]) | who
         known["keys"] = [key for person in owners for key in person.keys.values()]
+        known["names"] = [person.name for person in owners if person.name]
     as_group = any(squash(person.group) == squash(who.get("name", "-")) != "" for person in owners)
     if len(owners) == 1 and "members" not in who and not as_group:
         known["name"] = owners[0].name or who.get("name", "")

@@ -116,7 +116,7 @@ def _names_in(course: Course) -> Names:
             or {NO_SUBMISSION, "unknown-owner"} & dict(work["flags"]).keys()
         )
     ]
-    roster = any(who.get("name") and "keys" in who for who in (*identities.values(), *absent))
+    roster = any(is_named(who) and "keys" in who for who in (*identities.values(), *absent))
     if unknown and not roster:
         raise UsageError(
             f"{course.folder.path}: the download does not give {len(unknown)} of the students' "

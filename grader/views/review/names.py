@@ -22,8 +22,15 @@ _AT_AN_END, _ANYWHERE = 4, 5  # letters with which a name is found inside a long
 
 
 def is_named(who: Identity) -> bool:
-    """Return whether the student's name is known, word by word. Canvas runs its words together."""
-    return bool(who.get("name")) and (who.get("source") != "canvas" or "keys" in who)
+    """Return whether the name is known word by word. "quillnora" and "Participant" are not."""
+    name = who.get("name", "")
+    unspaced = any(unicodedata.east_asian_width(letter) == "W" for letter in name)
+    return bool(who.get("names")) or unspaced or len(name.split()) > 1
+
+
+def _names(who: Identity) -> list[str]:
+    members = (member["name"] for member in who.get("members", []))
+    return [who.get("name", ""), *who.get("names", []), *members]
 
 
 @cache
@@ -34,7 +41,7 @@ def _plain(text: str) -> str:
 
 def _name_words(who: Identity) -> Iterator[list[str]]:
     """Yield the words of each owner's name, in each way that they are spelt."""
-    for name in (who.get("name", ""), *(member["name"] for member in who.get("members", []))):
+    for name in _names(who):
         composed = unicodedata.normalize("NFC", name).lower()
         for spelling in {composed, composed.translate(_SPELT_OUT)}:
             joined = re.sub("['\u2019\u02bc-]", "", spelling)
@@ -42,11 +49,15 @@ def _name_words(who: Identity) -> Iterator[list[str]]:
                 yield [word for word in map(_plain, _WORD.findall(text)) if word][:6]
 
 
-def _ids(id: str, who: Identity) -> set[str]:
+def _ids(id: str, who: Identity) -> list[str]:
+    """Return each id and login, and the first part of each email."""
     members = (member[key] for member in who.get("members", []) for key in ("lms_id", "email"))
     known = [id, who.get("lms_id", ""), who.get("email", ""), *who.get("keys", []), *members]
-    own = [part.partition("@")[0] for text in known for part in text.split("+")]
-    words = {_plain(word) for text in own for word in (text, *_WORD.findall(text))}
+    return [part.partition("@")[0] for text in known for part in text.split("+")]
+
+
+def _id_words(id: str, who: Identity) -> set[str]:
+    words = {_plain(word) for text in _ids(id, who) for word in (text, *_WORD.findall(text))}
     return {word for word in words if len(word) >= (_SHORTEST_NUMBER if word.isdecimal() else 2)}
 
 
@@ -60,7 +71,7 @@ class Names:
         self._ids: set[str] = set()
         for id, who in everyone:
             self._names.update(word for words in _name_words(who) for word in words if word[1:])
-            self._ids.update(word for word in _ids(id, who) if not word.isdecimal())
+            self._ids.update(key for key in map(_plain, _ids(id, who)) if len(key) >= _ANYWHERE)
         self._ids -= self._names | self._ordinary
         self._names -= self._ordinary
 
@@ -70,7 +81,7 @@ class Names:
         joined: set[str] = set()
         unspaced: set[str] = set()
         for id, who in owners:
-            words |= _ids(id, who)
+            words |= _id_words(id, who)
             for name in _name_words(who):
                 words.update(word for word in name if word[1:])
                 for one, other in permutations(name, 2):
@@ -80,8 +91,8 @@ class Names:
                 words.update(
                     part for at in range(3, len(whole) - 2) for part in (whole[:at], whole[at:])
                 )
-            written = [who.get("name", ""), *(member["name"] for member in who.get("members", []))]
-            unspaced.update(c for c in "".join(written) if unicodedata.east_asian_width(c) == "W")
+            written = "".join(_names(who))
+            unspaced.update(c for c in written if unicodedata.east_asian_width(c) == "W")
         joined = {form for form in joined if len(form) > 2}
         long = [form for form in words | joined if len(form) >= _AT_AN_END and not form.isdecimal()]
 
@@ -105,13 +116,13 @@ class Names:
 
         @cache
         def blotted(word: str) -> str:
-            shown = [BLOT if is_theirs(part) or is_anyones(part) else part for part in _parts(word)]
-            rest = "".join(shown)
-            # A name may run across its humps, as in McTest or s1234.
-            left = (piece for piece in rest.split(BLOT) if piece)
-            if _plain(word) in words | joined or any(is_theirs(p) or is_anyones(p) for p in left):
-                return rest if rest == word and _plain(word) in self._ordinary - words else BLOT
-            return re.sub(f"({BLOT})+", BLOT, rest)
+            parts = (BLOT if is_theirs(part) or is_anyones(part) else part for part in _parts(word))
+            shown = re.sub(f"({BLOT})+", BLOT, "".join(parts))
+            # A name may run across the parts of a word, as in McTest or s1234.
+            pieces = [piece for piece in shown.split(BLOT) if piece]
+            if _plain(word) in words or any(is_theirs(one) or is_anyones(one) for one in pieces):
+                return BLOT
+            return shown
 
         return lambda text: _WORD.sub(lambda word: blotted(word[0]), text)
 
