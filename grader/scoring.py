@@ -333,15 +333,17 @@ def _weigh(
         each = " and ".join(f"{one.last['author']} gives {score}" for one, score in counting)
         alike = len({score for _, score in counting}) == 1
         add_flag(result, CONFLICT, f"For {what}, {each}{', by other deductions' if alike else ''}.")
-    for (last, ticks), score in counting:
+    for opinion, score in counting:
+        last, ticks = opinion
         if ticks and not disputed:
             continue
+        deducted = f"Deductions: {', '.join(sorted(opinion.deductions)) or 'none'}."
         change: Adjustment = {
             "id": last["id"],
             "item": item,
             "score": score,
             "author": one_line(last["author"]),
-            "reason": on_one_line(last.get("text", "by the deductions.")),
+            "reason": on_one_line(last.get("text", deducted)),
             "submission": last["submission"],
         }
         if not ticks:

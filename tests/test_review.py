@@ -74,7 +74,8 @@ def test_repairs_flags_scores_queues_and_undoing(open_page, tmp_path):
         expect(page.locator(".repair .added")).to_contain_text("== 1")
         expect(page.locator(".given", has_text="class ImprovedSolver")).to_have_count(1)
         expect(page.get_by_text(ATTACK)).to_be_visible()
-        assert any("hidden" in name for name in page.locator("#walks option").all_inner_texts())
+        walks = page.locator("#walks option").all_inner_texts()
+        assert any("hidden" in name for name in walks) and len(walks) == len(set(walks))
         for keys, shown in (("a", 92.5), ("u", 70), ("s28,5\nClose.\n", 98.5)):
             page.keyboard.type(keys)
             expect(total).to_have_text(f"{shown}/100")

@@ -96,6 +96,7 @@ def test_two_ticks_made_unseen_are_a_conflict_even_if_they_cost_the_same(team):
     press(first, "1", "Saved.")
     press(second, "2", "in conflict")
     expect(second.get_by_text("A gives 8 and B gives 8, by other deductions")).to_be_visible()
+    expect(second.get_by_text("A: 8. Deductions: long.")).to_be_visible()
     assert team.exported()["a"] == ""
     press(second, "y2", "Saved.")  # A's is kept, and then added to in sight
     assert team.exported()["a"] == "66"

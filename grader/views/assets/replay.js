@@ -152,6 +152,7 @@ function choose(number) {
 function startReplay() {
   clearInterval(timer);
   if (!$("player")) return;
+  $("walks").replaceChildren();
   let compass;
   ({ boards, walks, compass } = JSON.parse($("data").textContent));
   WAYS = Object.fromEntries(Object.entries(compass).map(([letter, way]) =>
