@@ -83,7 +83,10 @@ def _is_points_possible(row: Row, column: int) -> bool:
 
 def _imported(headings: list[str], who: set[int], score: int, _: int | None) -> set[int]:
     """Canvas takes any cell that differs, even a blank, as a change of grade."""
-    return {*range(headings.index("section") + 1), score}
+    identity = (
+        "student|lastname|firstname|(sis user |sis login |integration )?id|root account|section"
+    )
+    return {*columns_like(f"^({identity})$", headings), score}
 
 
 def _feedback_path(id: str, who: Identity) -> str:
