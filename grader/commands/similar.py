@@ -46,13 +46,13 @@ def run(given: Namespace) -> int:
                 folder.sources.in_memory[work.hash] = work.files
         outside = {id: work.hash for id, work in others.items()}
         found = compare(course, outside, given.top, cores.count())
-        text = _as_text(found["pairs"], found["too_short"])
-        console.say(as_json(found) if given.format == "json" else text)
         if folder.writable:
             write_whole(folder.similar_file, json.dumps(found))
             publish(course)
         if given.out:
             write_pages(found, course, given.out)
+    text = _as_text(found["pairs"], found["too_short"])
+    console.say(as_json(found) if given.format == "json" else text)
     if folder.writable or given.out:
         index = (given.out or results / "similar") / "index.html"
         console.warn(f"\nEach pair is shown side by side in {index}, and in `review`.")

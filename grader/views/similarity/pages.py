@@ -1,6 +1,7 @@
 """The list of pairs, and each pair side by side."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from grader.model.plugins import code_hash
 from grader.model.results import Pair, to_json
 from grader.views.highlighting import highlighted
 from grader.views.page import page
-from grader.views.similarity.fingerprints import Span, fingerprints
+from grader.views.similarity.fingerprints import fingerprints
 from grader.views.similarity.found import Found, current_ids, hash_of_class, is_outdated
 from grader.views.starter_lines import starter_lines
 
@@ -22,6 +23,11 @@ class Line(NamedTuple):
     code: str  # HTML
     style: str  # "shared rare", "shared" or ""
     partner: str  # the element on the other side where the same code is
+
+
+class _Side(NamedTuple):
+    files: list[tuple[str, list[tuple[str, list[int]]]]]  # each line's HTML and fingerprints
+    places: dict[int, str]  # of each fingerprint: the numbers of its file and its first line
 
 
 def as_json(found: Found) -> str:
@@ -50,11 +56,15 @@ def pair_page(
     mask: Callable[[str], str] = str,
 ) -> str:
     """Return the two side by side. `mask` hides names in their code."""
+    sides = [_side(course.folder.sources, hash, mask) for hash in pair["hashes"]]
     return page(
         "pair.html",
         pair=pair,
         names=list(map(name, current_ids(pair, course))),
-        sides=_sides(pair, set(found["common"]), course.folder.sources, mask),
+        sides=[
+            list(_marked(sides[side], sides[1 - side], 1 - side, set(found["common"])))
+            for side in (0, 1)
+        ],
         outdated=is_outdated(pair, course),
         back=back,
     )
@@ -79,42 +89,40 @@ def write_pages(found: Found, course: Course, folder: Path) -> None:
     write_whole(folder / "index.html", pairs_page(found, course, "pair-{}.html"))
 
 
-def _sides(
-    pair: Pair, common: set[int], kept: Sources, mask: Callable[[str], str]
-) -> Iterator[list[tuple[str, list[Line]]]]:
-    """Yield, for each of the two, its files with the lines that the other has too marked."""
-    handed_out = kept.code(HANDED_OUT) or {}
+@lru_cache(maxsize=32)  # one work is often in many pairs
+def _side(kept: Sources, hash: str, mask: Callable[[str], str]) -> _Side:
+    handed_out, code = kept.code(HANDED_OUT) or {}, kept.code(hash) or {}
     ignored = {mark for mark, _ in fingerprints(handed_out)}
-    sources = [
-        {
-            name: text
-            for name, text in (kept.code(hash) or {}).items()
-            if text not in handed_out.values()
-        }
-        for hash in pair["hashes"]
-    ]
-    spans = [[one for one in fingerprints(files) if one[0] not in ignored] for files in sources]
-    for side, files in enumerate(sources):
-        theirs = dict(reversed(spans[1 - side]))
-        their_files = {name: number for number, name in enumerate(sources[1 - side])}
-        marks: dict[tuple[str, int], list[int]] = {}
-        for mark, span in spans[side]:
+    files = {name: text for name, text in code.items() if text not in handed_out.values()}
+    numbers, side = {name: number for number, name in enumerate(files)}, _Side([], {})
+    marks: dict[tuple[str, int], list[int]] = {}
+    for mark, span in fingerprints(files):
+        if mark not in ignored:
+            side.places.setdefault(mark, f"{numbers[span.file]}-{span.lines[0]}")
             for line in set(span.lines):
-                marks.setdefault((span.file, line), []).append(mark)
-        shown = []
-        for file, text in files.items():
-            lines, given = [], starter_lines(file, text.split("\n"), handed_out)
-            for number, code in enumerate(highlighted(file, text.rstrip(), mask), 1):
-                every = marks.get((file, number), []) if number - 1 not in given else []
-                shared = [mark for mark in every if mark in theirs]
-                if not (code.strip() and shared and len(shared) >= _ENOUGH * len(every)):
-                    lines.append(Line(code, "", ""))
-                    continue
-                rare = [mark for mark in shared if mark not in common]
-                there: Span = theirs[(rare or shared)[-1]]  # which starts on this line
-                style = "shared rare" if len(rare) >= _ENOUGH * len(shared) else "shared"
-                lines.append(
-                    Line(code, style, f"s{1 - side}-{their_files[there.file]}-{there.lines[0]}")
-                )
-            shown.append((mask(file), lines))
-        yield shown
+                marks.setdefault((span.file, line - 1), []).append(mark)
+    for name, text in files.items():
+        given = starter_lines(name, text.split("\n"), handed_out)
+        lines = enumerate(highlighted(name, text.rstrip(), mask))
+        own: list[tuple[str, list[int]]] = [
+            (html, [] if at in given else marks.get((name, at), [])) for at, html in lines
+        ]
+        side.files.append((mask(name), own))
+    return side
+
+
+def _marked(
+    own: _Side, other: _Side, other_number: int, common: set[int]
+) -> Iterator[tuple[str, list[Line]]]:
+    """Yield each file, with the lines that the other has too marked."""
+
+    def line(html: str, marks: list[int]) -> Line:
+        shared = [mark for mark in marks if mark in other.places]
+        if not shared or len(shared) < _ENOUGH * len(marks):
+            return Line(html, "", "")
+        rare = [mark for mark in shared if mark not in common]
+        style = "shared rare" if len(rare) >= _ENOUGH * len(shared) else "shared"
+        return Line(html, style, f"s{other_number}-{other.places[(rare or shared)[-1]]}")
+
+    for name, lines in own.files:
+        yield name, [line(*one) for one in lines]
