@@ -307,9 +307,10 @@ def _score_of(opinion: Opinion, most: float, rule: ItemPoints | None = None) -> 
 def _weigh(
     result: Result, item: str | None, held: list[tuple[Opinion, float]], checks: float | None
 ) -> list[tuple[Opinion, float]]:
-    """Record what people hold a score to be, and return those opinions that count.
+    """Record what people hold a score to be. Return the opinions that count, the shown one last.
 
-    One about earlier work counts only while it gives more than the checks now do.
+    One about earlier work counts only while it gives more than the checks now do. Where people
+    agree their ticks are shown, and in a conflict the latest score.
     """
     what, counting = item or "the final score", []
     for opinion, score in held:
@@ -353,7 +354,7 @@ def _weigh(
         if checks is not None and is_about_other_work(last, result["hash"]):
             change["checks_give"] = checks
         result["overrides"].append(change)
-    return counting
+    return sorted(counting, key=lambda one: (bool(one[0].ticks) != disputed, one[0].last["time"]))
 
 
 def _doubts(result: Result, decisions: list[Decision], rubric: Rubric) -> None:

@@ -154,6 +154,23 @@ def test_of_a_typed_score_and_a_command_the_later_counts(course):
     assert course.gradebook() == [3, "", ""]
     run("override", course.out, "--student", "a", "--remove", "--author", "Bo")
     assert stored(course.out)["a"]["overrides"] == []
+    assert "the 2 for 'a' was taken back" in run("export", course.out).stderr
+
+
+def test_a_choice_never_splits_a_side_that_has_grown_unseen(course):
+    with Reviewer(course.out, "Ann") as ann:
+        ann.do("a", "tick", item="style", deduction="long")
+        course.override("a", 4, "--item", "style", author="Bo")
+        sides = [change["id"] for change in stored(course.out)["a"]["overrides"]]
+        copy = shutil.copytree(course.out, course.folder / "copy")
+        ann.do("a", "tick", item="style", deduction="names")
+    choice = {"item": "style", "mark": sides[1], "seen": " ".join(sides)}
+    with Reviewer(course.out, "Bo") as here, Reviewer(copy, "Bo") as elsewhere:
+        assert "Reload the page" in here.do("a", "keep", 409, **choice)
+        elsewhere.do("a", "keep", **choice)
+    shutil.copy(copy / "marks/Bo.jsonl", course.out / "marks")
+    assert course.gradebook() == ["", "", ""]
+    assert "Ann gives 6.5 and Bo gives 4" in stored(course.out)["a"]["reasons"]["conflict"]
 
 
 def test_points_taken_off_earlier_work_reach_no_gradebook_until_they_are_confirmed(course):

@@ -517,3 +517,18 @@ def test_moodles_own_extension_its_default_group_and_a_score_set_while_absent(we
     assert "Work has come since" in week.said
     run("override", week.out, "--student", "Participant 53", "--remove", "--author", "A")
     assert scores_in(week.fill(book), 3)["Participant 53"] == "4.2"
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["one_11_9{}_", "Lab_one_attempt_2026-10-05-{}-00-00_", "61-90 - One - Oct 5, 2026 {}14/"],
+)
+def test_an_older_download_does_not_replace_a_later_attempt(week, name):
+    first, later = under(name.format(20), work(4)), under(name.format(22), work(9))
+    for files, options, score in ((later, (), 9), (first, (), 9), (first, ["--prune"], 4)):
+        assert [result["score"] for result in week.grade(files, *options).values()] == [score]
+    write(week.folder, {"later.zip": zipped(later)})
+    both = week.folder / "later.zip", week.folder / "download.zip"
+    done = run("grade", *both, "--assignment", week.folder / "assignment.yaml", "--out", week.out)
+    assert [result["score"] for result in stored(week.out).values()] == [9]
+    assert "Passed over for a later attempt" in done.stderr

@@ -15,12 +15,13 @@ from grader.course.folder import FORMAT, Facts, Folder, StoredRubric
 from grader.course.logs import Logs
 from grader.course.merging import Merged, merge, with_its_rubric
 from grader.course.sources import HANDED_OUT
-from grader.lms.downloads.classes import download_formats, read_class
+from grader.lms.downloads.classes import download_formats, read_class, with_distinct_ids
 from grader.lms.downloads.collect import collect
 from grader.lms.gradebooks.candidates import Candidates
 from grader.lms.gradebooks.matching import enrolment, identity_of, match
 from grader.lms.gradebooks.owners import accounts_of, remembered
 from grader.lms.gradebooks.roster import Roster, read_roster
+from grader.lms.system import latest_attempts
 from grader.model.assignment import Assignment
 from grader.model.download import Entry
 from grader.model.errors import UsageError
@@ -73,7 +74,9 @@ def run(given: Namespace) -> int:
         # Overrides that were typed since count on both sides, so that only this grading is listed.
         old = earlier and Course(folder, earlier | {"applied": facts["applied"]})
         before = Index(old).summaries() if old else {}
-        new = list(map(_work_of, entries))
+        graded = earlier["works"] if earlier and not given.prune else []
+        entries, passed_over = latest_attempts(entries, (work["identity"] for work in graded))
+        new = list(map(_work_of, entries := with_distinct_ids(entries)))
         merged = merge(new, earlier, old.numbers if old else {}, given.prune)
         facts["numbers"], facts["former"] = merged.numbers, merged.former
         if roster:
@@ -96,14 +99,14 @@ def run(given: Namespace) -> int:
         if given.preview:
             after = Index(course).summaries()
             console.say(moved_scores(before, after, course, "would move") or "No score would move.")
-            _tell_of_kept(merged.kept)
+            _tell_of_kept(merged.kept, passed_over)
             console.say("Nothing was changed. To accept, run the same command without --preview.")
         else:
             folder.sources.keep_code(HANDED_OUT, handed_out_code(plan))
             after = publish(course, jobs=jobs)
             console.show(render(results_of(course, after)))
             _conclude(course.header, moved_scores(before, after, course, "moved") if old else "")
-            _tell_of_kept(merged.kept)
+            _tell_of_kept(merged.kept, passed_over)
             console.warn(
                 f"\n{_counted(entries)}, of which {ran} had to be run. "
                 f"Results, class.html and feedback are in {out}"
@@ -222,9 +225,13 @@ def _conclude(header: Header, moves: str) -> None:
         console.warn(f"\n{text}")
 
 
-def _tell_of_kept(kept: list[Work]) -> None:
-    if kept:
+def _tell_of_kept(works: list[Work], passed_over: list[str]) -> None:
+    if passed_over:
         console.warn(
-            f"\nNot in this download, and kept: {listed([work['id'] for work in kept])}. "
-            "To remove them, add --prune."
+            f"\nPassed over for a later attempt, in another download: {listed(passed_over)}. To "
+            "grade the earlier one, give only its download and add --prune."
+        )
+    if kept := [work["id"] for work in works if work["id"] not in passed_over]:
+        console.warn(
+            f"\nNot in this download, and kept: {listed(kept)}. To remove them, add --prune."
         )

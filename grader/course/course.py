@@ -160,9 +160,17 @@ class Course:
         self.decisions, self.works = dict(decisions), self._handed_in | absent
         self.people = People(identities_of(self.works)) if absent else self._matched
         self.numbers = numbered(absent, self.facts["numbers"])
-        lost = (one for one in standing(self.all) if one["id"] in strays)
+        stand = standing(self.all)
+        lost = (one for one in stand if one["id"] in strays)
         names = dict.fromkeys(one["student"] for one in lost if one["kind"] != "remove")
         self.warnings = [*self.logs.warnings, *map(self._stray_warning, names)]
+        ids_that_stand = {one["id"] for one in stand}
+        self.warnings += [
+            f"overrides.yaml: the {one['score']} for '{one_line(one['student'])}' was taken back, "
+            "so it does not count. Delete the entry, or reword its reason to set it again."
+            for one in self._typed[1]
+            if one["kind"] == "score" and one["id"] not in ids_that_stand
+        ]
         self.header = self.facts["header"].copy()
         self.header["warnings"] = [*self.warnings, *self._late_warnings, *self.header["warnings"]]
 
@@ -183,12 +191,12 @@ class Course:
         return self._matched.find(self.facts["former"].get(name) or name)
 
     def _absent(self, named: Mapping[str, list[str]]) -> dict[str, Work]:
-        """Return an empty work for each person who has a score but handed in nothing."""
+        """Return an empty work for each person who has a final score but handed in nothing."""
         on_roster, absent = People(self.on_roster), dict[str, Identity]()
         for one in standing(self.all):
             name = one["student"]
             pruned = name in self.facts["former"] and not one.get("absent")
-            if one["kind"] == "score" and not (named[name] or pruned):
+            if one["kind"] == "score" and "item" not in one and not (named[name] or pruned):
                 if len(listed := on_roster.find(name)) == 1:
                     absent[listed[0]] = self.on_roster[listed[0]]
                 elif one.get("absent") and fold(name) not in map(fold, absent):

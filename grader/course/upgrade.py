@@ -22,7 +22,7 @@ from grader.model.opinions import bearing_on, not_overruled
 from grader.model.people import People
 from grader.model.points import percent_of, total
 from grader.model.results import FORMAT as RESULTS_FORMAT
-from grader.model.results import Header
+from grader.model.results import Header, Identity
 
 Old = dict[str, Any]
 _LIST_OPENS, _LIST_CLOSES = b'"submissions": [', b"]}"
@@ -144,13 +144,16 @@ def _reasons(result: Old) -> dict[str, str]:
 def _work(result: Old) -> Work:
     reasons = _reasons(result)
     enrolled = [(flag, reasons[flag]) for flag in _OF_THE_ROSTER if flag in reasons]
+    who, added = dict(result["identity"]), Identity()
+    if who.get("source") in ("blackboard", "brightspace") and len(who.get("time", "")) > 19:
+        added["time"] = who.pop("time")  # it has a zone, so it is from `late`, not of the attempt
     return {
         "id": result["id"],
         "hash": result["hash"],
-        "identity": result["identity"],
+        "identity": cast(Identity, who),
         "flags": [],
         "remarks": [],
-        "enrolment": {"identity": {}, "flags": enrolled},
+        "enrolment": {"identity": added, "flags": enrolled},
     }
 
 

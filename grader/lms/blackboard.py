@@ -106,4 +106,4 @@ _GRADEBOOK = Gradebook(
     ),
     imported=_imported,
 )
-BLACKBOARD = System("blackboard", _entries, _GRADEBOOK)
+BLACKBOARD = System("blackboard", _entries, _GRADEBOOK, attempt=lambda who: who.get("time", ""))

@@ -93,4 +93,11 @@ _UPLOAD = Upload(
     "The download lacks Brightspace's two ids",
     "In Brightspace, choose Add Feedback Files, then Publish All Feedback.",
 )
-BRIGHTSPACE = System("brightspace", _entries, _GRADEBOOK, _UPLOAD, account=_account)
+BRIGHTSPACE = System(
+    "brightspace",
+    _entries,
+    _GRADEBOOK,
+    _UPLOAD,
+    account=_account,
+    attempt=lambda who: who.get("time", ""),
+)

@@ -89,6 +89,11 @@ def _imported(headings: list[str], who: set[int], score: int, _: int | None) -> 
     return {*columns_like(f"^({identity})$", headings), score}
 
 
+def _attempt(who: Identity) -> str:
+    """A later upload has a higher number."""
+    return who["address"].partition("_")[2].zfill(30) if "address" in who else ""
+
+
 def _feedback_path(id: str, who: Identity) -> str:
     """Canvas takes the first two numbers for the user and the upload, so the name has none."""
     if "address" not in who:
@@ -115,4 +120,4 @@ _UPLOAD = Upload(
     "No upload is known to attach it to (as with a text entry)",
     "In Canvas, choose Re-Upload Submissions on the assignment. Each upload adds another comment.",
 )
-CANVAS = System("canvas", _entries, _GRADEBOOK, _UPLOAD, internal_ids=True)
+CANVAS = System("canvas", _entries, _GRADEBOOK, _UPLOAD, internal_ids=True, attempt=_attempt)

@@ -1,7 +1,7 @@
 """All that we know of one learning management system, as one plugin."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -35,6 +35,9 @@ class System:
     internal_ids: bool = False  # its downloads' ids could equal a student number by chance
     # If its downloads share no id with its gradebook: gives its own lasting id of a student.
     account: Callable[[Identity], str] | None = None
+
+    # Gives text that sorts a student's attempts, or "". None if the download's own is always meant.
+    attempt: Callable[[Identity], str] | None = None
 
     @hookimpl
     def maze_grader_entries(
@@ -75,6 +78,28 @@ class System:
 
 def _owner(student: Summary) -> tuple[str, str]:
     return student["identity"].get("source", ""), student["identity"].get("lms_id", student["id"])
+
+
+def latest_attempts(
+    entries: list[Entry], earlier: Iterable[Identity]
+) -> tuple[list[Entry], list[str]]:
+    """Return the entries less those with a later attempt, here or `earlier`, and their ids."""
+    readers = {name: system.attempt for name, system in systems().items() if system.attempt}
+
+    def attempt(who: Identity) -> tuple[tuple[str, str], str]:
+        source, id = who.get("source", ""), who.get("lms_id", "")
+        return (source, id), readers[source](who) if id and source in readers else ""
+
+    latest = dict(sorted(map(attempt, [*earlier, *(entry.identity for entry in entries)])))
+    chosen, passed_over, taken = [], [], set()
+    for entry in entries:
+        owner, when = attempt(entry.identity)
+        if when and when < latest[owner]:
+            passed_over.append(entry.id)
+        elif not (when and owner in taken):  # or else two downloads have the same attempt
+            chosen.append(entry)
+            taken.add(owner)
+    return chosen, passed_over
 
 
 def systems() -> dict[str, System]:

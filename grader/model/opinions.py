@@ -29,18 +29,20 @@ def not_overruled(decisions: Sequence[Decision]) -> list[Decision]:
 
 
 def opinions(item: str | None, decisions: Sequence[Decision], hash: str) -> list[Opinion]:
-    """Return an opinion for each person whom nobody has overruled. The latest is last.
+    """Return an opinion for each person whom nobody has overruled, in the order of joining in.
 
     `decisions` are those that stand. A score beats its author's own ticks. A tick that was made in
     sight of another person's takes theirs in. An opinion of this work beats any of earlier work.
     """
-    live = not_overruled(bearing_on(item, decisions))
-    ticks = [one for one in live if one["kind"] != "score"]
+    every = bearing_on(item, decisions)
+    live, ticks = not_overruled(every), [one for one in every if one["kind"] != "score"]
     by_ticks: dict[str, Opinion] = {}
-    for tick in ticks:
+    for tick in (one for one in live if one["kind"] != "score"):
         author = tick["author"].casefold()
         earlier = by_ticks.pop(author).ticks if author in by_ticks else []
-        ids = {tick["id"], *tick.get("replaces", []), *(one["id"] for one in earlier)}
+        # What it adds to stays a part of it, even if someone who had not seen it overruled that.
+        adds_to = tick.get("replaces", []) if tick["kind"] != "choice" else []
+        ids = {tick["id"], *adds_to, *(one["id"] for one in earlier)}
         by_ticks[author] = Opinion(tick, [one for one in ticks if one["id"] in ids])
     held = dict(by_ticks)
     for author, opinion in by_ticks.items():
@@ -50,6 +52,7 @@ def opinions(item: str | None, decisions: Sequence[Decision], hash: str) -> list
     for score in (one for one in live if one["kind"] == "score"):
         held.pop(score["author"].casefold(), None)
         held[score["author"].casefold()] = Opinion(score, [])
-    in_order = sorted(held.values(), key=lambda opinion: live.index(opinion.last))
+    authors = dict.fromkeys(one["author"].casefold() for one in every)
+    in_order = [held[author] for author in authors if author in held]
     of_this_work = [one for one in in_order if not is_about_other_work(one.last, hash)]
     return of_this_work or in_order

@@ -40,10 +40,9 @@ def download_formats() -> dict[str, Callable[..., list[Entry] | None]]:
 def read_class(
     paths: Iterable[Path], assignment: Assignment, out: Path, source: str | None = None
 ) -> list[Entry]:
-    """Return an entry for each student in these downloads, sorted, each with an id of its own."""
+    """Return the entries of all these downloads."""
     distinct = {path.resolve(): path for path in paths}.values()
-    entries = [one for path in distinct for one in _read(path, assignment, out.resolve(), source)]
-    return _with_distinct_ids(entries)
+    return [one for path in distinct for one in _read(path, assignment, out.resolve(), source)]
 
 
 def _read(path: Path, assignment: Assignment, out: Path, source: str | None) -> list[Entry]:
@@ -93,7 +92,8 @@ def _holds(file: File, out: Path) -> bool:
     return isinstance(file, DiskFile) and Path(file.path) in ours
 
 
-def _with_distinct_ids(entries: list[Entry]) -> list[Entry]:
+def with_distinct_ids(entries: list[Entry]) -> list[Entry]:
+    """Return the entries sorted, each with an id of its own."""
     for entry in entries:
         entry.id = one_line(entry.id, 150) or "unnamed"
     # Without regard to case, since each id names a file.

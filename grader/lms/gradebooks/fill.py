@@ -123,8 +123,10 @@ def _why_closed(student: Summary, person: Person, roster: Roster, column: int, d
     if person.row.cell(column).upper() in ("EX", "EXCUSED", "EXEMPT"):
         return "Excused"
     settled = "draft" in student["flags"] and "draft" not in student["looks"]
-    if (person.draft or "draft" in student["looks"]) and not (drafts or settled):
+    if person.draft and not (drafts or settled):
         return "A draft that was never submitted (--drafts fills these)"
+    if "draft" in student["looks"] and not drafts:
+        return "A draft when it was graded (grade it again, or --drafts fills these)"
     return roster.book.why_closed(roster.headings, person.row, column) if roster.book else ""
 
 

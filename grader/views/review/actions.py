@@ -46,6 +46,8 @@ def carry_out(desk: Desk, student: Summary, asked: Asked) -> str:
     finals = [change for change in after["overrides"] if change["item"] is None]
     if scores and _in_conflict(after, item):
         return f"Saved, but it is in conflict, and does not count until someone chooses.{trouble}"
+    if asked.get("off") and asked.get("deduction") and after["scores"] == student["scores"]:
+        return f"Saved, but the score stays as it was.{trouble}"
     if scores and item and finals:
         return f"Saved, but the final score that {finals[-1]['author']} set stands.{trouble}"
     return f"Saved.{trouble}"
@@ -133,12 +135,13 @@ def _own_score(desk: Desk, student: Summary, asked: Asked, score: float, reason:
 
 
 def _keep(desk: Desk, student: Summary, asked: Asked) -> Iterator[Change]:
-    """End a conflict by making one side one's own. A side that was not seen stays open."""
+    """End a conflict by making one side one's own."""
     item = asked.get("item") or None
     held = opinions(item, desk.course.standing(student["id"]), student["hash"])
-    if not (chosen := next((one for one in held if one.last["id"] == asked["mark"]), None)):
-        raise UsageError("Someone has changed or settled this already. Reload the page.")
+    chosen = next((one for one in held if one.last["id"] == asked["mark"]), None)
     seen = [one["id"] for one in _seen(desk, student, asked)]
+    if not chosen or any(one.last["id"] not in seen for one in held):
+        raise UsageError("Someone has changed or settled this already. Reload the page.")
     if chosen.ticks:
         yield from (
             {"kind": "deduction", "item": item, "deduction": id} for id in sorted(chosen.deductions)

@@ -35,6 +35,11 @@ def undo(desk: Desk, batch: str, again: bool) -> tuple[list[Summary], str]:
     whom = f"{len(ids)} students" if ids[1:] else desk.name(ids[0])
     what = f"{desk.mask(ids)(what)}, for {whom}."
     said = f"Redone: {what}" if again else f"Undone: {what} Press r to redo it."
+    same = all(
+        desk.students.get(one["id"], one)["scores"] == one["scores"] for one in students.values()
+    )
+    if same and last[-1]["kind"] == "deduction":
+        said += " The score stays as it was, through another mark."
     return list(students.values()), said + trouble
 
 

@@ -81,7 +81,7 @@ def write_pages(found: Found, course: Course, folder: Path) -> None:
     """Write every page, with the list last."""
     pairs = {f"pair-{rank}.html": pair for rank, pair in enumerate(found["pairs"], 1)}
     for old in folder.glob("pair-*.html"):
-        if old.name not in pairs:
+        if old.name not in pairs and b'<div class="sides">' in old.read_bytes():  # one of ours
             old.unlink()
     for name, pair in pairs.items():
         write_whole(folder / name, pair_page(pair, found, course, "index.html"))
