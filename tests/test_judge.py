@@ -11,8 +11,7 @@ from support import FULL, SAMPLES, check, edited, files_of, find, grade, scores,
 
 from grader.model.submission import Submission
 from grader.rubric.load import load_assignment
-from grader.running.observing import grade as grade_one
-from grader.running.observing import runner_for
+from grader.running.observing import run_and_grade, runner_for
 from grader.running.plan import make_plan
 
 SOLVERS = """
@@ -64,7 +63,7 @@ TIE_BREAKS = st.sampled_from(
 def score():
     assignment = load_assignment()
     with closing(runner_for(make_plan(assignment, None, True))) as runner:
-        yield lambda files, seed: grade_one(
+        yield lambda files, seed: run_and_grade(
             Submission("x", files), replace(make_plan(assignment, seed), explains=False), runner
         )
 

@@ -93,7 +93,12 @@ def test_files_that_extend_each_other_and_unknown_names(tmp_path):
 
 @pytest.mark.parametrize(
     ("bom", "encoding", "line_end"),
-    [(codecs.BOM_UTF8, "utf-8", "\r\n"), (b"", "utf-16", "\r\n"), (b"", "cp1252", "\r")],
+    [
+        (codecs.BOM_UTF8, "utf-8", "\r\n"),
+        (b"", "utf-16", "\r\n"),
+        (b"", "cp1252", "\r\n"),
+        (b"", "mac-roman", "\r"),
+    ],
 )
 def test_yaml_as_people_save_it(tmp_path, bom, encoding, line_end):
     text = BUILT_IN.replace("../", f"{ROOT.as_posix()}/")
