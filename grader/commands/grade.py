@@ -10,11 +10,13 @@ from typing import cast
 from grader.commands import console, options
 from grader.commands.owners import matches_beside
 from grader.course.by_hand import apply_overrides, read_matches
-from grader.course.course import Course, as_enrolled, facts_in, identities_of, matches_in, owners_in
+from grader.course.course import Course, facts_in
 from grader.course.folder import FORMAT, Facts, Folder, StoredRubric
 from grader.course.logs import Logs
-from grader.course.merging import Merged, merge, with_its_rubric
+from grader.course.merging import Merged, merge
+from grader.course.rubrics import with_its_rubric
 from grader.course.sources import HANDED_OUT
+from grader.course.students import as_enrolled, identities_of, matches_in, owners_in
 from grader.lms.downloads.classes import download_formats, read_class, with_distinct_ids
 from grader.lms.downloads.collect import collect
 from grader.lms.gradebooks.candidates import Candidates

@@ -5,7 +5,8 @@ from argparse import ArgumentParser, Namespace
 
 from grader.commands import console, options
 from grader.course.by_hand import NO_TIME
-from grader.course.course import Course, identities_of, open_course
+from grader.course.course import Course, open_course
+from grader.course.students import identities_of
 from grader.model.decisions import Change, made, most_for, problem_with, same_person
 from grader.model.errors import UsageError
 from grader.model.flags import CONFLICT, NO_WORK

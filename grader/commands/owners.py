@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from grader.commands import console, options
-from grader.course.course import Course, identities_of, owners_in
+from grader.course.course import Course
 from grader.course.folder import Folder
 from grader.course.logs import Logs
+from grader.course.students import identities_of, owners_in
 from grader.lms.gradebooks.candidates import Candidates
 from grader.lms.gradebooks.fill import require_clear
 from grader.lms.gradebooks.matching import Chosen, Matching, match

@@ -1,30 +1,33 @@
 """A class's facts, with each decision given to the student whom it names."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from grader.course.by_hand import read_matches, read_overrides
-from grader.course.folder import Facts, Folder, StoredRubric
+from grader.course.folder import Facts, Folder
 from grader.course.logs import Logs
+from grader.course.rubrics import earlier_rubric, how_outdated, late_policy, restore_boards
+from grader.course.students import (
+    as_enrolled,
+    as_matched,
+    flag_copies,
+    identities_of,
+    matches_in,
+    numbered,
+)
 from grader.course.upgrade import has_results, upgraded
 from grader.model.decisions import Decision, problem_with, standing
 from grader.model.errors import UsageError
 from grader.model.facts import Rubric, Work, bare_work, no_runs
 from grader.model.files import digest, stamp_of
 from grader.model.flags import GRADER_FAULT, NO_SUBMISSION, NO_WORK
-from grader.model.lateness import LatePolicy
-from grader.model.node import Node
-from grader.model.opinions import not_overruled
 from grader.model.people import People, fold
-from grader.model.results import Header, Identity, Result, checks_of
+from grader.model.results import Header, Identity, Result
 from grader.model.text import one_line
-from grader.rubric.late import read_policy
 from grader.scoring import grade
-
-_MOST_NAMED = 5
 
 
 def facts_in(folder: Folder) -> Facts | None:
@@ -70,7 +73,9 @@ class Course:
         self.decisions, self.matches = {}, {}
         self.on_roster = {one["keys"][0]: one for one in facts["header"]["absent"]}
         self._enrolled = {work["id"]: as_enrolled(work) for work in facts["works"]}
-        self._flag_copies()
+        flag_copies(self._enrolled)
+        for work in self._enrolled.values():
+            work["flags"] += how_outdated(work, facts) if "rubric" in work else []
         self._unmatched = People(identities_of(self._enrolled))
         self._handed_in: dict[str, Work] = {}
         self._stamps: dict[str, str] = {}
@@ -122,11 +127,8 @@ class Course:
         files = self.folder.sources.code(work["hash"]) if at_lines else None
         result = grade(work, runs, decisions, self._rubric_of(work), files)
         result["number"] = self.numbers[id]
-        if "rubric" in work:  # its walks were in the mazes of that time
-            boards = self.facts["earlier_rubrics"][work["rubric"]]["boards"]
-            for run in (run for _, check in checks_of(result) for run in check["runs"]):
-                if run["case"] in boards:
-                    run.setdefault("board", boards[run["case"]])
+        if "rubric" in work:
+            restore_boards(result, work, self.facts)
         return result
 
     def stamp(self, id: str) -> str:
@@ -177,11 +179,11 @@ class Course:
     def _match(self) -> None:
         """Take in the matches. They give students more ids, which an extension may name."""
         self._handed_in = {
-            id: _as_matched(work, self.matches.get(id, [])) for id, work in self._enrolled.items()
+            id: as_matched(work, self.matches.get(id, [])) for id, work in self._enrolled.items()
         }
         identities = identities_of(self._handed_in)
         self._matched, self._stamps = People(identities), {}
-        stored, late = self.facts["rubric"], self._late_policy(self.facts["rubric"])
+        stored, late = self.facts["rubric"], late_policy(self.facts["rubric"])
         self._late_warnings = late.warnings(self._matched, identities) if late else []
         self._rubric = Rubric(
             stored["items"], stored["slip_costs"], late and late.by_submission(self._matched)
@@ -214,105 +216,5 @@ class Course:
             f"{self._matched.advice(name)}"
         )
 
-    def _late_policy(self, stored: StoredRubric) -> LatePolicy | None:
-        return (
-            read_policy(Node.of(stored["late"], self.folder.works_file)) if stored["late"] else None
-        )
-
     def _rubric_of(self, work: Work) -> Rubric:
-        """Work that could not be run again has its earlier checks, and today's manual items."""
-        if "rubric" not in work:
-            return self._rubric
-        earlier = self.facts["earlier_rubrics"][work["rubric"]]
-        items = {item["id"]: item for item in self._rubric.items}
-        automatic = {item["id"]: item for item in earlier["items"]}
-        items = {
-            id: item if item["manual"] else automatic[id]
-            for id, item in items.items()
-            if item["manual"] or id in automatic
-        } | {id: item for id, item in automatic.items() if id not in items}
-        same = earlier["late"] == self.facts["rubric"]["late"]
-        late = self._rubric.late if same else self._late_policy(earlier)
-        return Rubric(list(items.values()), earlier["slip_costs"], late)
-
-    def _flag_copies(self) -> None:
-        """Add to each work the flags that come from the class and the rubric, not from a run."""
-        authors: dict[str | None, list[str]] = defaultdict(list)
-        teams: dict[str | None, Counter[str]] = defaultdict(Counter)
-        for id, work in self._enrolled.items():
-            authors[work.get("own_code", "")].append(id)
-            teams[work.get("own_code", "")][work["identity"].get("group") or id] += 1
-        for id, work in self._enrolled.items():
-            if (code := work.get("own_code", "")) is None:
-                work["flags"].append(("starter", ""))
-            elif code and len(teams[code]) > 1:
-                same = authors[code]
-                others = [other for other in same[: _MOST_NAMED + 1] if other != id][:_MOST_NAMED]
-                rest = len(same) - 1 - len(others)
-                more = f" and {rest} more" if rest else ""
-                work["remarks"].append(
-                    f"The code is identical to that of {', '.join(others)}{more}."
-                )
-                work["flags"].append(("identical", work["remarks"][-1]))
-            if "rubric" in work:
-                work["flags"] += self._outdated(self.facts["earlier_rubrics"][work["rubric"]])
-
-    def _outdated(self, earlier: StoredRubric) -> list[tuple[str, str]]:
-        fix = "Grade the download that holds it again."
-        then, now = (
-            {item["id"]: item["points"] for item in rubric["items"] if not item["manual"]}
-            for rubric in (earlier, self.facts["rubric"])
-        )
-        if then != now:
-            return [("other-points", fix)]
-        return [("not-regraded", fix)] if earlier["hash"] != self.facts["rubric"]["hash"] else []
-
-
-def identities_of(works: Mapping[str, Work]) -> dict[str, Identity]:
-    """Return each work's identity, by id."""
-    return {id: work["identity"] for id, work in works.items()}
-
-
-def matches_in(
-    decisions: Sequence[Decision], people: People, former: Mapping[str, str | None]
-) -> dict[str, list[Decision]]:
-    """Return the matches that stand, under the ids that the submissions have now."""
-    matches: dict[str, list[Decision]] = {}
-    for one in not_overruled([one for one in standing(decisions) if one["kind"] == "match"]):
-        if len(ids := people.find(former.get(one["student"]) or one["student"])) == 1:
-            matches.setdefault(ids[0], []).append(one)
-    return matches
-
-
-def owners_in(matches: Sequence[Decision]) -> list[str] | None:
-    """Return the ids of a submission's owners, if there are matches of it and they agree."""
-    agree = len({frozenset(map(fold, one["owners"])) for one in matches}) == 1
-    return matches[-1]["owners"] if agree else None
-
-
-def numbered(ids: Iterable[str], numbers: Mapping[str, int]) -> dict[str, int]:
-    """Return the numbers, with the next ones for those of the ids that have none."""
-    new = (id for id in ids if id not in numbers)
-    return {**numbers, **{id: n for n, id in enumerate(new, max(numbers.values(), default=0) + 1)}}
-
-
-def as_enrolled(stored: Work) -> Work:
-    """Return a copy that has what the roster says of it."""
-    work = stored.copy()
-    enrolment = work.pop("enrolment", {"identity": {}, "flags": []})
-    work["identity"] = work["identity"] | enrolment["identity"]
-    work["flags"] = [*work["flags"], *enrolment["flags"]]
-    work["remarks"] = [*work["remarks"], *(reason for _, reason in enrolment["flags"])]
-    return work
-
-
-def _as_matched(enrolled: Work, matches: Sequence[Decision]) -> Work:
-    if (owners := owners_in(matches)) is None:
-        return enrolled
-    work = enrolled.copy()
-    keys = [*work["identity"].get("keys", []), *map(fold, matches[-1].get("keys", owners))]
-    work["identity"] = work["identity"] | {"keys": list(dict.fromkeys(keys))}
-    answered = [reason for flag, reason in work["flags"] if flag == "unmatched"]
-    work["flags"] = [(flag, reason) for flag, reason in work["flags"] if flag != "unmatched"]
-    work["remarks"] = [remark for remark in work["remarks"] if remark not in answered]
-    return work
+        return earlier_rubric(work, self.facts, self._rubric) if "rubric" in work else self._rubric

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from grader.course.course import numbered
 from grader.course.folder import Facts
+from grader.course.students import numbered
 from grader.model.facts import Work
 from grader.model.files import digest
 from grader.model.people import fold
@@ -57,16 +57,3 @@ def _emails(work: Work) -> list[str]:
     who = work["identity"]
     emails = [member["email"] for member in who.get("members", [])] or [who.get("email", "")]
     return list(map(fold, emails)) if all(emails) else []
-
-
-def with_its_rubric(work: Work, earlier: Facts, today: Facts) -> Work:
-    """Return work that cannot be run again. Its checks are added to today's facts, under a name."""
-    own = earlier["earlier_rubrics"][work["rubric"]] if "rubric" in work else earlier["rubric"]
-    boards, now = earlier["header"]["boards"] | own["boards"], today["header"]["boards"]
-    own = own | {
-        "items": [item for item in own["items"] if not item["manual"]],
-        "late": today["rubric"]["late"],
-        "boards": {case: board for case, board in boards.items() if now.get(case) != board},
-    }
-    today["earlier_rubrics"][name := digest(repr(own))[:16]] = own
-    return work | {"rubric": name}

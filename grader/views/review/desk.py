@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from grader.course.course import Course, identities_of, read_course
+from grader.course.course import Course, read_course
 from grader.course.sources import HANDED_OUT
+from grader.course.students import identities_of
 from grader.model.decisions import Change, Decision, made
 from grader.model.errors import UsageError
 from grader.model.files import stamp_of
