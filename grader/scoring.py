@@ -3,19 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
+from grader.model.attention import flag_stale_marks, settle_flags, withhold
 from grader.model.comments import comments_on
 from grader.model.decisions import Decision, is_about_other_work, standing
 from grader.model.facts import CheckPoints, Explained, ItemPoints, Rubric, Run, Runs, Work
 from grader.model.flags import (
-    ABOUT_THE_SCORE,
     AWAITING,
     CONFLICT,
-    LASTING,
-    MARKS_STALE,
     NO_WORK,
     OVERRIDE_STALE,
     add_flag,
-    needing_a_look,
 )
 from grader.model.lateness import LatePolicy
 from grader.model.one_mistake import final_verdicts
@@ -31,7 +28,7 @@ from grader.model.results import (
     Result,
     is_unmarked,
 )
-from grader.model.text import on_one_line, one_line, plural
+from grader.model.text import on_one_line, one_line
 
 _MOST_SHARE = 0.75  # of its points, for a check that does not pass
 _UNEXPLAINED: Explained = {"suspects": [], "repair": None, "focus": {}}
@@ -66,9 +63,9 @@ def grade(
     _people_on_total(result, decisions)
 
     result["comments"] = comments_on(result, decisions, files or {})
-    _doubts(result, decisions, rubric)
-    _settle(result, decisions, raised_in)
-    _withhold(result, decisions)
+    flag_stale_marks(result, decisions, rubric)
+    settle_flags(result, decisions, raised_in)
+    withhold(result, decisions)
     result["flags"].sort()
     result["notes"] = list(dict.fromkeys(result["notes"]))
     result["remarks"] = list(dict.fromkeys(result["remarks"]))
@@ -355,85 +352,6 @@ def _weigh(
             change["checks_give"] = checks
         result["overrides"].append(change)
     return sorted(counting, key=lambda one: (bool(one[0].ticks) != disputed, one[0].last["time"]))
-
-
-def _doubts(result: Result, decisions: list[Decision], rubric: Rubric) -> None:
-    """Flag decisions that were made on other work, or on another rubric."""
-    doubts = []
-    older = [
-        one
-        for one in decisions
-        if one["kind"] == "comment" and is_about_other_work(one, result["hash"])
-    ]
-    if older:
-        authors = ", ".join(sorted({one["author"] for one in older}))
-        doubts.append(f"{plural(len(older), 'comment')} by {authors} came before the change.")
-    if lost := [one for one in result["comments"] if "code" in one and "line" not in one]:
-        doubts.append(f"{plural(len(lost), 'comment')} can no longer be put at a line.")
-    scored = {change["item"] for change in result["overrides"]}
-    doubts += [
-        f"{item['id']} was marked for earlier work."
-        for item in result["items"]
-        if item.get("marked_earlier") and item["id"] not in scored
-    ]
-    rules = {rule["id"]: rule for rule in rubric.items if result["items"]}
-    for one in decisions:
-        if one["kind"] == "comment" or "item" not in one:
-            continue
-        if not (rule := rules.get(one["item"])):
-            doubts.append(f"A mark on {one['item']} does not count: no such item was graded.")
-        elif "deduction" in one and all(d["id"] != one["deduction"] for d in rule["deductions"]):
-            doubts.append(f"The deduction {one['deduction']} is no longer in the rubric.")
-    for doubt in doubts:
-        add_flag(result, MARKS_STALE, doubt)
-
-
-def _settle(result: Result, decisions: list[Decision], raised_in: dict[str, set[str]]) -> None:
-    """A flag is settled by a word from a person, or by a score of theirs that answers it."""
-    scorers = {
-        change["item"]: change["author"]
-        for change in result["overrides"]
-        if result["hash"].startswith(change["submission"]) and not change.get("disputed")
-    }
-    for flag in result["flags"]:
-        items = sorted(raised_in.get(flag, ()))
-        if None in scorers and (items or flag in ABOUT_THE_SCORE):
-            result["settled"][flag] = scorers[None]
-        elif items and all(item in scorers for item in items):
-            result["settled"][flag] = scorers[items[0]]
-    for one in decisions:
-        settles = one["kind"] == "settle" and one["flag"] not in LASTING
-        if settles and not is_about_other_work(one, result["hash"]):
-            result["settled"][one["flag"]] = one["author"]
-
-
-def _withhold(result: Result, decisions: list[Decision]) -> None:
-    """Say why the score is not yet fit to go on a record, if it is not."""
-    looks = needing_a_look(result)
-    scored = {change["item"] for change in result["overrides"]}
-    held_down = any(
-        (OVERRIDE_STALE if item["id"] in scored else MARKS_STALE) in looks
-        for item in result["items"]
-        if item.get("marked_earlier") and item["score"] < item["max_score"] and None not in scored
-    )
-    finals = opinions(None, decisions, result["hash"])
-    set_while_absent = any(one.last["submission"] == NO_WORK for one in finals)
-    reasons = {
-        "Not graded": result["score"] is None,
-        "Two people's scores are in conflict": CONFLICT in looks,
-        "Work has come since a score was set for having none (remove or repeat the override)": (
-            set_while_absent and OVERRIDE_STALE in looks
-        ),
-        "The code reaches into the tests (settle the flag in `review`)": (
-            "reaches-into-tests" in looks
-        ),
-        "Graded for other points than the rubric now has (grade their download again)": (
-            "other-points" in looks
-        ),
-        "Awaiting review": AWAITING in result["flags"],
-        "Points were taken off earlier work (mark it again, or settle the flag)": held_down,
-    }
-    result["withheld"] = next((why for why, holds in reasons.items() if holds), "")
 
 
 # Lateness

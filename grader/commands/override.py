@@ -7,7 +7,7 @@ from grader.commands import console, options
 from grader.course.by_hand import NO_TIME
 from grader.course.course import Course, open_course
 from grader.course.students import identities_of
-from grader.model.decisions import Change, made, most_for, problem_with, same_person
+from grader.model.decisions import Change, made, problem_with, same_person, score_change
 from grader.model.errors import UsageError
 from grader.model.flags import CONFLICT, NO_WORK
 from grader.model.opinions import bearing_on
@@ -76,7 +76,7 @@ def _score(course: Course, id: str, before: Result | None, given: Namespace) -> 
         raise UsageError(f"{id} has no graded items. Leave out --item to set the total.")
     if not given.reason.strip():
         raise UsageError("Say why with --reason. The student sees it.")
-    most = most_for(given.item, course.header)
+    change = score_change(given.item or None, given.score, given.reason, course.header)
     replaced = [
         one["id"]
         for one in bearing_on(given.item, course.standing(id))
@@ -84,13 +84,10 @@ def _score(course: Course, id: str, before: Result | None, given: Namespace) -> 
         if given.settle or (one["time"] == NO_TIME and same_person(one["author"], given.author))
     ]
     optional = {
-        "item": given.item,
-        "bonus": given.bonus and given.score > most,
+        "bonus": given.bonus and given.score > change["out_of"],
         "absent": not before or before["hash"] == NO_WORK,
         "replaces": replaced,
     }
-    score = int(given.score) if given.score % 1 == 0 else given.score
-    change = {"kind": "score", "score": score, "out_of": most, "text": given.reason.strip()}
     return change | {key: value for key, value in optional.items() if value}
 
 

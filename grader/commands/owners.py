@@ -8,7 +8,7 @@ from grader.commands import console, options
 from grader.course.course import Course
 from grader.course.folder import Folder
 from grader.course.logs import Logs
-from grader.course.students import identities_of, owners_in
+from grader.course.students import identities_of, owners_in, standing_matches
 from grader.lms.gradebooks.candidates import Candidates
 from grader.lms.gradebooks.fill import require_clear
 from grader.lms.gradebooks.matching import Chosen, Matching, match
@@ -20,10 +20,9 @@ from grader.lms.gradebooks.owners import (
     typed_matches,
 )
 from grader.lms.gradebooks.roster import Person, Roster
-from grader.model.decisions import Decision, standing
+from grader.model.decisions import Decision
 from grader.model.errors import UsageError
 from grader.model.flags import NO_WORK
-from grader.model.opinions import not_overruled
 
 
 def match_owners(course: Course, roster: Roster, given: Namespace) -> Matching:
@@ -35,7 +34,9 @@ def match_owners(course: Course, roster: Roster, given: Namespace) -> Matching:
         if chosen and course.folder.writable:
             author = options.author(given.author)
             course.decide(
-                list(as_decisions(chosen, author, course.works, course.matches, candidates))
+                list(
+                    as_decisions(chosen, author, course.works, course.matches, candidates, accounts)
+                )
             )
 
     typed = typed_matches(given.match, course.people, candidates)
@@ -66,9 +67,8 @@ def matches_beside(folder: Folder) -> Iterator[Decision]:
     with suppress(OSError):
         for path in sorted(folder.path.parent.iterdir()):
             with suppress(OSError, UsageError):  # it is someone else's, or a newer release's
-                if path != folder.path and Folder(path).works_file.is_file():
-                    decisions = standing(Logs(Folder(path).logs).read())
-                    yield from not_overruled([one for one in decisions if one["kind"] == "match"])
+                if path != folder.path and (other := Folder(path)).works_file.is_file():
+                    yield from standing_matches(Logs(other.logs).read())
 
 
 def _ask(by_name: dict[str, Person], roster: Roster) -> None:

@@ -17,12 +17,17 @@ def identities_of(works: Mapping[str, Work]) -> dict[str, Identity]:
     return {id: work["identity"] for id, work in works.items()}
 
 
+def standing_matches(decisions: Sequence[Decision]) -> list[Decision]:
+    """Return the matches that have been neither removed nor replaced."""
+    return not_overruled([one for one in standing(decisions) if one["kind"] == "match"])
+
+
 def matches_in(
     decisions: Sequence[Decision], people: People, former: Mapping[str, str | None]
 ) -> dict[str, list[Decision]]:
     """Return the matches that stand, under the ids that the submissions have now."""
     matches: dict[str, list[Decision]] = {}
-    for one in not_overruled([one for one in standing(decisions) if one["kind"] == "match"]):
+    for one in standing_matches(decisions):
         if len(ids := people.find(former.get(one["student"]) or one["student"])) == 1:
             matches.setdefault(ids[0], []).append(one)
     return matches

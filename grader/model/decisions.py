@@ -112,6 +112,17 @@ def most_for(item: str | None, header: Header) -> float:
     return header["item_points"].get(item, 0) if item else header["max_score"]
 
 
+def score_change(item: str | None, score: float, reason: str, header: Header) -> Change:
+    """Return the setting of an item's score, or of the final one, out of today's maximum."""
+    return {
+        "kind": "score",
+        **({"item": item} if item is not None else {}),
+        "score": int(score) if score % 1 == 0 else score,
+        "out_of": most_for(item, header),
+        "text": reason.strip(),
+    }
+
+
 def made(id: str, author: str, student: str, hash: str, change: Mapping[str, Any]) -> Decision:
     """Return a decision that is made now, about the work that has this hash."""
     now = datetime.now(timezone.utc).isoformat(timespec="microseconds")

@@ -1,6 +1,7 @@
 """Whose each submission is in a gradebook, where a person has to say so."""
 
 import secrets
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from grader.lms.gradebooks.candidates import Candidates
@@ -39,10 +40,8 @@ def accounts_of(identities: Mapping[str, Identity]) -> dict[str, str]:
         for id, who in identities.items()
         if who.get("source") in readers
     }
-    holders: dict[str, list[str]] = {}
-    for id, account in accounts.items():
-        holders.setdefault(account, []).append(id)
-    return {id: account if len(holders[account]) == 1 else "" for id, account in accounts.items()}
+    holders = Counter(accounts.values())
+    return {id: account if holders[account] == 1 else "" for id, account in accounts.items()}
 
 
 def remembered(accounts: Mapping[str, str], elsewhere: Iterable[Decision]) -> Chosen:
@@ -70,9 +69,9 @@ def as_decisions(
     works: Mapping[str, Work],
     earlier: Mapping[str, Sequence[Decision]],
     candidates: Candidates,
+    accounts: Mapping[str, str],
 ) -> Iterator[Decision]:
     """Yield a decision for each match, in place of any earlier ones of that submission."""
-    accounts = accounts_of({id: work["identity"] for id, work in works.items()})
     for id, owners in chosen.items():
         people = [person for key in owners for person in candidates.known_as(key)]
         change: Change = {

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 
 from grader.model.anchors import anchor_at
-from grader.model.decisions import Change, Decision, most_for, same_person
+from grader.model.decisions import HASH_LENGTH, Change, Decision, same_person, score_change
 from grader.model.errors import UsageError
 from grader.model.flags import LASTING
 from grader.model.opinions import bearing_on, opinions
@@ -24,7 +24,7 @@ def carry_out(desk: Desk, student: Summary, asked: Asked) -> str:
     """Save the decisions for one action, and return what to say."""
     if desk.has_saved(asked["batch"]):
         return "Saved."
-    if asked["hash"] != student["hash"][:12]:
+    if asked["hash"] != student["hash"][:HASH_LENGTH]:
         raise UsageError(
             "This work has been replaced since it was shown. Copy your text, and reload."
         )
@@ -104,7 +104,7 @@ def _score(desk: Desk, student: Summary, asked: Asked) -> Iterator[Change]:
     typed = asked["score"].strip().replace(",", ".")
     digits = typed.replace(".", "", 1)
     score = float(typed) if digits.isascii() and digits.isdigit() else -1  # which is refused
-    yield _own_score(desk, student, asked, score, asked["text"].strip())
+    yield _own_score(desk, student, asked, score, asked["text"])
 
 
 def _accept(desk: Desk, student: Summary, asked: Asked) -> Iterator[Change]:
@@ -124,14 +124,8 @@ def _own_score(desk: Desk, student: Summary, asked: Asked, score: float, reason:
     own = (
         one for one in earlier if one["kind"] == "score" and same_person(one["author"], desk.author)
     )
-    return {
-        "kind": "score",
-        **({"item": item} if item else {}),
-        "score": int(score) if score % 1 == 0 else score,
-        "out_of": most_for(item, desk.course.header),
-        "text": reason,
-        "replaces": [one["id"] for one in own],
-    }
+    change = score_change(item, score, reason, desk.course.header)
+    return change | {"replaces": [one["id"] for one in own]}
 
 
 def _keep(desk: Desk, student: Summary, asked: Asked) -> Iterator[Change]:
