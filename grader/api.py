@@ -2,6 +2,7 @@
 
 from grader.model.assignment import Assignment
 from grader.model.checks import Case, CheckKind, Failure, Handout, Section, Student, Trace
+from grader.model.code import CompileError
 from grader.model.compass import COMPASS
 from grader.model.dice import Dice
 from grader.model.download import Entry, File, Unreadable
@@ -12,9 +13,9 @@ from grader.model.hooks import hookimpl
 from grader.model.language import Language
 from grader.model.node import Node
 from grader.model.policy import Policy
-from grader.model.results import HIDDEN_UNTIL, Board, Header, Report, Result, Results
+from grader.model.results import HIDDEN_UNTIL, Board, Header, Report, Result, Results, Transcript
 from grader.model.submission import Discovery, Pardon, Place, Submission
-from grader.model.text import quote
+from grader.model.text import clean, decode, quote
 from grader.model.wire import encode_request, has_shape
 from grader.tasks.mazes.catalogue import Mazes
 from grader.tasks.mazes.maze import Maze
@@ -26,6 +27,7 @@ __all__ = [
     "Board",
     "Case",
     "CheckKind",
+    "CompileError",
     "Dice",
     "Discovery",
     "Entry",
@@ -49,8 +51,11 @@ __all__ = [
     "Student",
     "Submission",
     "Trace",
+    "Transcript",
     "Unreadable",
     "UsageError",
+    "clean",
+    "decode",
     "encode_request",
     "has_shape",
     "hookimpl",

@@ -97,7 +97,8 @@ def assignment_files(assignment: Assignment, hidden: bool) -> dict[str, bytes]:
         written = document["items"][item.id]
         if not hidden:
             written.pop("deductions", None)  # they may say what the answer is
-        defaults = written.pop("defaults", {}) if any(c.paths for c in item.checks) else {}
+        moves = any(check.paths or check.kind.shares_points for check in item.checks)
+        defaults = written.pop("defaults", {}) if moves else {}
         for check in item.checks:
             known = {*CHECK_KEYS, *check.kind.options}
             own = {key: value for key, value in defaults.items() if key in known}
@@ -119,6 +120,12 @@ def assignment_files(assignment: Assignment, hidden: bool) -> dict[str, bytes]:
             files |= {f"{folder}/{name}": content for name, content in contents.items()}
     heading = "# The rubric that `maze-grader check` uses. Changing it does not change your grade."
     return files | {STUDENT_FILE: f"{heading}\n{dump_yaml(document)}".encode()}
+
+
+def installers(assignment: Assignment) -> dict[str, bytes]:
+    """Return the scripts with which CI and the packages install the language's own tools."""
+    scripts = language_of(assignment).installing().items()
+    return {f"{HOME}/{name}": text.encode() for name, text in scripts if text.startswith("#!")}
 
 
 def extras(assignment: Assignment, wheels: list[Path]) -> tuple[list[str], dict[str, bytes]]:
@@ -162,7 +169,7 @@ def template(name: str, assignment: Assignment, **values: str) -> bytes:
     """Return one of our templates, filled in for the assignment's language."""
     language = language_of(assignment)
     text = (Path(__file__).with_name("templates") / name).read_text("utf-8")
-    install = language.install.get(name, "")
+    install = language.installing().get(name, "")
     values |= {
         "install": install,
         "suffix": language.suffix,

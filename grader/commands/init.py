@@ -57,6 +57,7 @@ def run(given: Namespace) -> int:
         ".gitlab-ci.yml": bundle.template("gitlab-ci.yml", assignment, wheel=source),
         **handed_out,
         **plugin_wheels,
+        **bundle.installers(assignment),
         **(wheel.files if wheel else {}),
     }
     kept = [name for name in files if os.path.lexists(given.folder / name)]

@@ -21,8 +21,15 @@ def leaks(assignment: Assignment, files: Mapping[str, bytes]) -> Iterator[str]:
     secrets = {
         name: lines for name, lines in _secrets(assignment) if sum(map(len, lines)) >= _SHORTEST
     }
+    cases = {  # whose lines the handout may well have too, so only a whole copy counts
+        _squeezed(decode(data)): name
+        for check in assignment.checks
+        for name, data in check.kind.secrets.items()
+    }
     for name, data in _with_zips_opened(files):
         text = _squeezed(decode(data))
+        if text in cases and (len(text) >= _SHORTEST or name.endswith(cases[text])):
+            yield f"{name} holds the hidden {cases[text]}"
         for secret, lines in secrets.items():
             if sum(len(line) for line in lines if line in text) >= _ENOUGH * sum(map(len, lines)):
                 yield f"{name} holds {secret}"

@@ -40,6 +40,7 @@ def run(given: Namespace) -> int:
     make_plan(assignment, "trial")  # so that a test file which does not load is refused now
     more, plugin_wheels = bundle.extras(assignment, given.plugin)
     files, wanted = files | wheel.files | plugin_wheels, [wheel.source, *more]
+    files |= bundle.installers(assignment)
     if not gradescope:
         files["autograder.py"] = bundle.template(
             "classroom50.py.in", assignment, wheel=repr(wanted)

@@ -1,6 +1,6 @@
 """The claims that `verify` makes of an assignment, each with whether it holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -40,7 +40,7 @@ Claim = tuple[bool | None, str]  # None for advice
 class Graded(NamedTuple):
     public: Result  # as `check` gives it
     finals: list[Result]  # as `grade` does, on each seed
-    compared: int  # tests that were run under plain pytest too
+    compared: Mapping[str, int]  # tests that were also run under plain pytest or JUnit
     differences: list[Difference]
 
 
@@ -116,8 +116,8 @@ def _agreement(whose: str, graded: Graded) -> Iterator[Claim]:
     """A difference that has a known reason is only told."""
     for difference in graded.differences:
         yield None if difference.reason else False, f"for {whose}, {difference}"
-    if graded.compared and not graded.differences:
-        yield True, f"for {whose}, plain pytest agrees on {plural(graded.compared, 'test')}"
+    for tool, count in graded.compared.items() if not graded.differences else ():
+        yield True, f"for {whose}, plain {tool} agrees on {plural(count, 'test')}"
 
 
 def _read_samples(path: Path, assignment: Assignment) -> tuple[dict[str, Node], list[Submission]]:

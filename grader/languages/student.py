@@ -1,12 +1,14 @@
 """One submission in the sandbox, in any language: what a check talks to."""
 
 import math
-from collections.abc import Callable, Mapping
+import posixpath
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from grader.model.assignment import Limits
 from grader.model.checks import Case, CheckKind, Failure
+from grader.model.code import Code, CompileError, Line
 from grader.model.faults import OVERRUNS, Fault
 from grader.model.language import Loader
 from grader.model.submission import Discovery, Role
@@ -16,11 +18,15 @@ from grader.sandbox.connection import Connection, Recorded
 from grader.sandbox.launch import Sandbox
 from grader.sandbox.watchdog import Allowance
 
+if TYPE_CHECKING:
+    from grader.sandbox.scratch import Scratch
+
 # After a check's first overrun, which has failed it, its calls get this part of the time. They
 # only measure its share, and a right answer takes microseconds.
 _PART_AFTER_OVERRUN = 1 / 30
 _NEGLIGIBLE = 0.05  # of a check's time. Runs that took more are not kept, or they would come free
 _EFFORT_OF_A_CALL, _EFFORT_OF_A_START = 45, 10_000
+_REPORT = frozenset({"exception", "timeout", "memory"}), str, str, [(str, int, str)]
 
 
 class _Time:
@@ -185,6 +191,51 @@ class SandboxedStudent:
         if not (reusable or self.keeps_memo):
             self.memo.clear()
         self._began, self._lost_process, self._turn = self.run, False, None
+
+    def renew(self) -> None:
+        with suppress(Fault):
+            if not self._child.alive or self.loader.leaves_nothing(self._child):
+                return
+        self.close()
+
+    def code(self, role: str) -> Code:
+        return self.loader.code(role, self._driver)
+
+    def reach_into_tests(self, test_file: str) -> Line | None:
+        return self.loader.reach_into_tests(test_file)
+
+    def compile_with(
+        self, sources: Mapping[str, str], without: Collection[str] = ()
+    ) -> list[CompileError]:
+        return self.loader.compile_with(sources, without, self._driver)
+
+    def lay_out(self, role: str, files: Mapping[str, bytes]) -> str:
+        home, taken = self.loader.home_of(role), set(map(posixpath.basename, files))
+        theirs = {
+            posixpath.relpath(f"/{path}", f"/{home}"): content
+            for path, content in self.found.data.items()
+            if posixpath.basename(path) not in taken  # it could be found in place of the course's
+        }
+        self._scratch.fill(theirs | dict(files))
+        return home
+
+    def read_file(self, path: str, most: int) -> bytes | None:
+        return self._scratch.read(path, most)
+
+    def files_read(self, paths: Iterable[str]) -> set[str] | None:
+        return self._scratch.read_since_filling(paths)
+
+    @property
+    def _scratch(self) -> "Scratch":
+        assert self._child.sandbox and self._child.sandbox.scratch, "set `real_files`"
+        return self._child.sandbox.scratch
+
+    def failure_of(self, report: Any) -> Failure:
+        if not has_shape(report, _REPORT):
+            self._fail(Fault("garbled"))
+        kind, type, text, frames = report
+        fault = Fault(kind, type, text, list(map(tuple, frames)), fatal=False)
+        return self.loader.describe(fault, self._role, self._driver)
 
     def start(self, role: str, seed: int = 0) -> None:
         if missing := self.loader.found.missing.get(role):

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
+from grader.model.code import Code, CompileError, Line
 from grader.model.errors import UsageError
 from grader.model.faults import Fault
 from grader.model.node import Node
-from grader.model.results import Board
+from grader.model.results import Board, Transcript
 from grader.model.submission import Discovery, Pardon, Place, Role
 
 
@@ -103,6 +104,7 @@ class Trace:
     title: str | None = None  # of a case that is to be listed by itself, as a test is
     earned: float | None = None  # of its weight, if that is not simply all or nothing
     details: str = ""  # further lines on its failure
+    transcript: Transcript | None = None  # of a program's run that went wrong
     flaw: str = ""  # what is wrong with that step, if the check's own failure does not say
     expected: str = ""  # the letters of the ways that would have been right there
     wrong_call: int | None = None  # since `start`, from 1, if the first wrong one is not the last
@@ -128,8 +130,37 @@ class Student(Protocol):
     def run(self) -> int:
         """A number that changes with each `start`, and whenever the process ends."""
 
+    def code(self, role: str) -> Code:
+        """Return what the syntax of a role shows, or with "" of all the work. Nothing is run."""
+
+    def reach_into_tests(self, test_file: str) -> Line | None:
+        """Return the first line of the work that could fake a pass of these tests."""
+
+    def compile_with(
+        self, sources: Mapping[str, str], without: Collection[str] = ()
+    ) -> list[CompileError]:
+        """Have `start("")` load these files of the course, with the work less some of its own."""
+
     def start(self, role: str, seed: int = 0) -> None:
         """Execute the modules that play this role afresh, then seed `random`. "" is no role."""
+
+    def renew(self) -> None:
+        """End the process, unless it is as good as a new one."""
+
+    def lay_out(self, role: str, files: Mapping[str, bytes]) -> str:
+        """Fill the working folder with the student's data and these files, after `start`.
+
+        Return the folder of the work that it stands for, which is where the role's file is run.
+        """
+
+    def read_file(self, path: str, most: int) -> bytes | None:
+        """Return the start of a file in or near the working folder, if it is there."""
+
+    def files_read(self, paths: Iterable[str]) -> set[str] | None:
+        """Return which have been read since `lay_out`, or None if that is not recorded here."""
+
+    def failure_of(self, report: Any) -> Failure:
+        """Return the failure that a driver has caught, and described with `program.describe`."""
 
     def ask(self, operation: str, *arguments: object, expect: object = object) -> Any:
         """Call a function of a driver and return its result, which must have that shape."""
@@ -178,18 +209,20 @@ class CheckKind(ABC):
     driver: ClassVar[Path]  # a Python file whose functions run in the student's process
     other_drivers: ClassVar[Mapping[str, Path]] = {}  # the same for other languages, by name
     options: ClassVar[tuple[str, ...]] = ()  # its keys in the YAML, beyond the common ones
-    libraries: ClassVar[tuple[str, ...]] = ()  # installed packages that its driver imports
     needs_role: ClassVar[bool] = True  # if not, `role` may be ""
     needs_scratch: ClassVar[bool] = False  # a folder in which its driver may write
     real_files: ClassVar[bool] = False  # its driver lays the work out there, in a fresh process
     shares_points: ClassVar[bool] = False  # every case is run, and earns a part by its weight
     runs_code: ClassVar[bool] = True  # if not, there is nothing to trace or to repair
 
+    libraries: tuple[str, ...] = ()  # installed packages that its driver or its files import
     prepared = False
     starts_processes = False  # whether the code that it runs may, if it has real files
     hidden = False  # all its cases are, so that neither it nor its files are handed out
     warnings: Sequence[str] = ()  # for the instructor, from `prepare`
     files: Mapping[Path, bytes] = {}  # that it reads, beyond the paths that its options name
+    secrets: Mapping[str, bytes] = {}  # by name: other files that it has read, for hidden cases
+    usual_tool = ""  # in which `elsewhere` runs the cases
     # The student's modules that it imports: the names taken from each, and the members used.
     modules: Mapping[str, tuple[list[str], list[str]]] = {}
 
@@ -223,7 +256,9 @@ class CheckKind(ABC):
         """Return what a starter, or with `hidden` an autograder, gets in place of `files`."""
         return None
 
-    def elsewhere(self, found: Discovery, seconds: float) -> Mapping[str, bool] | None:
+    def elsewhere(
+        self, found: Discovery, libraries: Mapping[str, bytes], seconds: float
+    ) -> Mapping[str, bool] | None:
         """Return, for `verify`, whether each case passes in the usual tool, with no sandbox."""
         return None
 

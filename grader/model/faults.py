@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 Frame = tuple[str, int, str]  # file, line, function
-OVERRUNS = ("cpu", "steps", "wall", "timeout", "memory", "disk")
+OVERRUNS = ("cpu", "steps", "wall", "timeout", "memory", "disk", "flood")
 
 
 @dataclass
@@ -55,6 +55,10 @@ WORDING: Wording = {
     "memory": (
         "too much memory",
         "ran out of memory ({limits.memory_mb} MB is allowed). Does something grow for ever?",
+    ),
+    "flood": (
+        "a flood of output",
+        "printed far more than is expected, and was stopped. Is this an endless loop?",
     ),
     "disk": ("too many files", "wrote more than fits in the scratch folder."),
     "processes": (

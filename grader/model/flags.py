@@ -18,6 +18,7 @@ FLAGS = {
     "late": "Handed in after the deadline.",
     "marks-stale": "The work or the rubric has changed since a person marked it.",
     "missing-library": "The code imports a library that the assignment does not list.",
+    "newer-java": "The code needs a newer JDK than the grader's.",
     "newer-python": "The code needs a newer Python than the grader's.",
     "no-java": "There are files, but none is Java.",
     "no-python": "There are files, but none is Python.",
@@ -32,7 +33,7 @@ FLAGS = {
     "partial-attempt": "An earlier attempt has files that the latest lacks.",
     "patches-given": "The code replaces parts of the given package.",
     "random-choices": "The result at the step limit rests on random choices.",
-    "reaches-into-tests": "The code can reach into pytest or the tests, and so could fake a pass.",
+    "reaches-into-tests": "The code can reach into the tests, and so could fake a pass.",
     "same-name": "Another entry has the same name.",
     "several-works": "Everything is there more than once. It may be several students' work.",
     "starter": "The starter, untouched.",
@@ -55,7 +56,7 @@ ABOUT_THE_SCORE = {
     *("attempt-unclear", "changed-given", "empty", "missing-library", "newer-python", "no-java"),
     *("no-python", "not-regraded", "nothing-found", "other-language", "partial-attempt"),
     *("reaches-into-tests", "starter", "time-unknown", "two-candidates", "unread-files"),
-    "unreadable",
+    *("unreadable", "newer-java"),
 }
 
 

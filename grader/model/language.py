@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import posixpath
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from grader.model.assignment import Assignment
 from grader.model.checks import CheckKind, Failure
-from grader.model.faults import OVERRUNS, WORDING, Fault, Frame, Wording
+from grader.model.code import Code, CompileError, Line
+from grader.model.faults import OVERRUNS, WORDING, Fault, Frame, GraderFault, Wording
 from grader.model.node import Node
 from grader.model.policy import Policy
 from grader.model.submission import Discovery, Pardon, Place, Submission
@@ -45,7 +47,6 @@ class Language(ABC):
     suffix: ClassVar[str]  # of its source files
     other_suffixes: ClassVar[tuple[str, ...]] = ()  # of files that `read_source` can read too
     libraries_are_files: ClassVar[bool] = True  # to hand out; else they are names to install
-    install: ClassVar[Mapping[str, str]] = {}  # by template: the lines that install its tools
 
     def __init__(self, assignment: Assignment, drivers: Sequence[str]) -> None:
         self.assignment, self.drivers = assignment, drivers
@@ -69,6 +70,33 @@ class Language(ABC):
     def read_libraries(cls, node: Node) -> dict[str, bytes]:
         """Return what an assignment's `libraries` names, each with its content or version."""
         raise node.error(f"{cls.title} assignments cannot have libraries. Remove this.")
+
+    @classmethod
+    def libraries_for(
+        cls, needed: Sequence[str], listed: Mapping[str, bytes], check: Node
+    ) -> dict[str, bytes]:
+        """Return the installed libraries that a check needs besides those that are listed."""
+        return {}
+
+    @classmethod
+    def modules_in(cls, files: Mapping[str, bytes], given: Mapping[str, str]) -> set[str]:
+        """Return the names by which tests know the work in a starter or a solution."""
+        return set()
+
+    @classmethod
+    def is_for_testing(cls, path: str, content: bytes) -> bool:
+        """Return whether a file in a starter or a solution is a test, and no part of the work."""
+        return False
+
+    @classmethod
+    def problem_with_function(cls, name: str, modules: Collection[str]) -> str:
+        """Return why a rule about this function could never match, with the fix, or ""."""
+        return ""
+
+    @classmethod
+    def installing(cls) -> Mapping[str, str]:
+        """Return, by the name of a template, the lines that install its tools as they are here."""
+        return {}
 
     @classmethod
     def probes(cls) -> Probes | None:
@@ -116,6 +144,25 @@ class Loader:
     def said_of(self, roles: Sequence[str]) -> Said:
         """Return what has been noticed so far in loading these roles."""
         return Said()
+
+    def code(self, role: str, driver: int) -> Code:
+        """Return what the syntax shows. Raise Failure if it has an error."""
+        raise GraderFault(f"the language {self.assignment.language} cannot be held to rules")
+
+    def reach_into_tests(self, test_file: str) -> Line | None:
+        """Return the first line of the work that could fake a pass of these tests."""
+        return None
+
+    def compile_with(
+        self, sources: Mapping[str, str], without: Collection[str], driver: int
+    ) -> list[CompileError]:
+        """Compile files of the course with the work, for runs that have no role."""
+        raise GraderFault(f"the language {self.assignment.language} has no compiler")
+
+    def home_of(self, role: str) -> str:
+        """Return the folder of the work in which the role's file would be run."""
+        place = self.found.places.get(role)
+        return posixpath.dirname(place.file) if place else ""
 
     def leaves_nothing(self, child: Child) -> bool:
         """Return whether the child is as good as a new one, so that another check may have it."""

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 
+WORKING_FOLDER = "up", "up", "work"  # within the scratch folder, with room for files above it
+
 
 @dataclass(frozen=True)
 class Policy:
     """What a child runs, and all that it may use. Shared libraries can always be read.
 
     A child is either a `command`, which speaks the protocol on its standard streams, or a fork of
-    a process in which the module `resident` has been loaded once with `setup`.
+    a process in which the module `resident` has been loaded once with `setup`. A command with
+    `scratch` starts in `WORKING_FOLDER`, and `{scratch}` in its words stands for that path.
     """
 
     memory_mb: float

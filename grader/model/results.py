@@ -29,6 +29,16 @@ class Board(_AddedToBoard):
     marked: list[list[int]]  # places that the message speaks of
 
 
+class TranscriptRow(TypedDict):
+    """A line of a terminal, beside the line that was expected there. All of it is visible text."""
+
+    parts: list[tuple[str, str]]  # "output", "prompt", "input", "different" or "note", with text
+    expected: list[tuple[str, str]]  # likewise
+
+
+Transcript = list[TranscriptRow]
+
+
 class CaseRun(TypedDict, total=False):
     """One case of a check. Keys with nothing to say are left out."""
 
@@ -45,6 +55,7 @@ class CaseRun(TypedDict, total=False):
     expected: str  # the letters of the ways that would have been right at that step
     title: str  # such as a test's docstring
     details: str  # further lines on the failure
+    transcript: Transcript  # of a program's run, round its first difference
     mistake: str  # the sort of that failure, among cases that share the check's points
     weight: float  # among cases that share the check's points, if it is not 1
     earned: float  # of that weight, if a test has set its own score

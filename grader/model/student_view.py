@@ -25,7 +25,7 @@ _CHECK = (
 )
 _RUN = (
     *("case", "steps", "cap", "walk", "wrong", "board", "failure", "printed", "flaw", "expected"),
-    *("extra", "title", "details", "weight", "earned"),
+    *("extra", "title", "details", "transcript", "weight", "earned"),
 )
 # What each setting of `reveal` adds to a result, an item and a check
 _REVEALED = {

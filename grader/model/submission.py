@@ -55,7 +55,7 @@ class Submission:
 
 @dataclass(frozen=True)
 class Role:
-    """A class, function or module that the student must write."""
+    """A class, function or module that the student must write. In Java, a module is a class."""
 
     id: str
     name: str
@@ -64,6 +64,7 @@ class Role:
     methods: tuple[str, ...]  # at least one of which it should define
     words: tuple[str, ...]  # that suggest it in a name or in code
     module: bool = False  # then `methods` are the names that are taken from it
+    script: bool = False  # a module that is run as a program. Its `name` is that of a file
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ class Place:
     line: int
     package: str = ""  # in a language where that is declared
     last_line: int = 0  # if it is known
+    owner: str = ""  # the class that has it, if it is a static method
 
 
 @dataclass(frozen=True)
@@ -84,9 +86,12 @@ class Pardon:
     "rename": `file` is also there as `name`, and plays `role` if there is one.
     "leave out": of the top-level statements of `file` whose text is `name`, the one with `number`.
     "stand in": the module `file` lacks `name`, and gets its `near` name, or else one that fails.
+    "call main": a program's `main` is called, although running the program would not call it.
+    In Java, "rename" gives the class `near` of `file` the full name `name`, and "stand in" has no
+    more to it: whatever in the tests does not compile with the work fails once it is reached.
     """
 
-    sort: Literal["rename", "leave out", "stand in", "skip pauses"]
+    sort: Literal["rename", "leave out", "stand in", "skip pauses", "call main"]
     file: str = ""
     name: str = ""
     role: str = ""
@@ -95,6 +100,9 @@ class Pardon:
     note: str = field(default="", compare=False)  # tells the student
     cause: Failure | None = field(default=None, compare=False)  # if the student may know it
     binds: tuple[str, ...] = field(default=(), compare=False)  # names that are lost; "*" is any
+
+
+SKIP_PAUSES = Pardon("skip pauses", note="Your pauses were skipped.")
 
 
 @dataclass

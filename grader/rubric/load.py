@@ -50,7 +50,7 @@ def load_assignment(name_or_file: str | Path = DEFAULT) -> Assignment:
     given = _given(root["given"], languages[language]) if "given" in root else {}
     libraries = languages[language].read_libraries(root["libraries"]) if "libraries" in root else {}
     sections = {key: read(root[key]) for key, read in readers.items() if key in root}
-    modules = Modules(root, libraries, given)
+    modules = Modules(root, languages[language], libraries, given)
     roles = (
         {name: _role(name, node) for name, node in _by_id(root["roles"]).items()}
         if "roles" in root
@@ -60,8 +60,12 @@ def load_assignment(name_or_file: str | Path = DEFAULT) -> Assignment:
         _item(name, node, roles, sections | {"modules": modules}, language)
         for name, node in _by_id(root["items"]).items()
     )
-    if imported := _module_roles(items):
+    if imported := _module_roles(items, languages[language].suffix):
         roles, sections = roles | imported, sections | {"modules": modules}
+    for item in items:
+        for check in item.checks:
+            node = root["items"][item.id]["checks"][check.id]
+            libraries |= languages[language].libraries_for(check.kind.libraries, libraries, node)
     limits = root.get("limits", {}).only(*_LIMITS)
     if "late" in root:
         read_policy(root["late"])
@@ -219,12 +223,12 @@ def _check(id: str, node: Node, kind: CheckKind, earlier: list[str]) -> Check:
     )
 
 
-def _module_roles(items: tuple[Item, ...]) -> dict[str, Role]:
-    """Return a role for each module of the student's that a check imports by name."""
+def _module_roles(items: tuple[Item, ...], suffix: str) -> dict[str, Role]:
+    """Return a role for each module of the student's that a check imports or runs."""
     roles: dict[str, Role] = {}
     for kind in (check.kind for item in items for check in item.checks):
         for name, (taken, members) in kind.modules.items():
             id = kind.module_role(name)
-            old = roles.get(id, Role(id, name, False, None, (), (), module=True))
+            old = roles.get(id, Role(id, name, False, None, (), (), True, name.endswith(suffix)))
             roles[id] = replace(old, methods=(*old.methods, *taken), words=(*old.words, *members))
     return roles

@@ -185,8 +185,9 @@ def _without_tracing(causes: list[_Cause], found: Discovery) -> Explanation:
     """Point to where the code stopped, or else to the method that was called."""
     explanation = Explanation()
     for cause in causes:
-        role = cause.step.planned.check.kind.role
-        place = found.methods.get(role) or found.places.get(role)
+        kind = cause.step.planned.check.kind
+        place = found.methods.get(kind.role) or found.places.get(kind.role)
+        place = None if kind.modules else place  # tests may have called any part of a module
         for file, line in cause.named or ([(place.file, place.line)] if place else []):
             focus = _plain_focus((file, line))
             if place and place.last_line and not cause.named:

@@ -48,8 +48,9 @@ def pardons_for(
     pardons = [one for role in planned.check.kind.roles for one in found.misnamed.get(role, ())]
     if not pardons and failure.forgivable:
         pardons = loader.pardons(failure, hidden)
-        if remedy := failure.remedy:  # whose note may quote the case
-            pardons = [replace(remedy, note=_FOR_A_HIDDEN_CASE) if hidden else remedy]
+        if remedy := failure.remedy:
+            quotes_the_case = hidden and remedy.name
+            pardons = [replace(remedy, note=_FOR_A_HIDDEN_CASE) if quotes_the_case else remedy]
     return tuple(pardon for pardon in pardons if pardon not in found.pardons)
 
 

@@ -62,6 +62,10 @@ class Sandbox:
 
             self.scratch = scratch.Scratch()
         orders = vars(policy) | {"dump_starts": (), "opens_files": policy.opens_files, "mode": mode}
+        self._command = policy.command
+        if self.scratch:
+            self._command = tuple(w.replace("{scratch}", self.scratch.path) for w in policy.command)
+            orders |= {"command": self._command, "working_folder": self.scratch.working_folder}
         orders["scratch"] = self.scratch and self.scratch.path
         self._orders = _line(orders)
         self._server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
@@ -117,7 +121,8 @@ class Sandbox:
         if self._forks:
             process = self._fork()
         elif self.policy.command:
-            return _spawn(self.policy.command, subprocess.DEVNULL)
+            folder = self.scratch.fill({}) if self.scratch else None
+            return _spawn(self._command, subprocess.DEVNULL, folder)
         else:
             process = _spawn(_helper())
             _send(process.writing, self._orders)
@@ -169,7 +174,9 @@ def _helper() -> list[str]:
     return [python, "-S", "-s", "-B", "-W", "ignore", "-c", _BOOT, str(PACKAGE.parent)]
 
 
-def _popen(command: Sequence[str], pipe: int, errors: int | None = None) -> subprocess.Popen[bytes]:
+def _popen(
+    command: Sequence[str], pipe: int, errors: int | None = None, folder: str | None = None
+) -> subprocess.Popen[bytes]:
     environment = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MALLOC_ARENA_MAX": "1"}
     environment["OMP_NUM_THREADS"] = environment["OPENBLAS_NUM_THREADS"] = "1"
     for name in ("SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONHOME"):  # without which it may not start
@@ -181,15 +188,15 @@ def _popen(command: Sequence[str], pipe: int, errors: int | None = None) -> subp
         stdout=pipe,
         stderr=errors,
         env=environment,
-        cwd=Path(sys.prefix).anchor,
+        cwd=folder or Path(sys.prefix).anchor,
         # Ctrl-C must not reach a child, where it would look like the student's crash.
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
 
 
-def _spawn(command: Sequence[str], errors: int | None = None) -> Process:
-    child = _popen(command, subprocess.PIPE, errors)
+def _spawn(command: Sequence[str], errors: int | None = None, folder: str | None = None) -> Process:
+    child = _popen(command, subprocess.PIPE, errors, folder)
     assert child.stdin and child.stdout
     requests, answers = child.stdin, child.stdout
 

@@ -25,6 +25,7 @@ _EVENTS = (
             "steps",
             "wall",
             "memory",
+            "flood",
         },
         "type": str,
         "text": str,

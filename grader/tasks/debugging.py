@@ -46,3 +46,32 @@ def pausing(function):
     return wrapper
 
 '''
+
+
+def java_program(package: str, body: str, wrong: int | None) -> str:
+    """Return a Java program with this body, which calls `pauseAt` before each call of the work."""
+    name, heading = (f"{package}.Replay", f"package {package};\n\n") if package else ("Replay", "")
+    return f"""/* {OPENING}
+ *
+ * Put a breakpoint in `pause`, debug the class {name}, and step on into your own code.
+ * With no editor, in the folder that holds your packages:
+ *     javac -g -d build THIS_FILE
+ *     jdb -classpath build {name}
+ * and then type: stop in {name}.pause, run, step.
+ */
+{heading}class Replay {{
+    static void pause() {{
+        System.out.println("Your code is called next.");
+    }}
+
+    static void pauseAt(int call) {{
+        if (call == {wrong or 1}) {{
+            pause();
+        }}
+    }}
+
+    public static void main(String[] arguments) {{
+        {body}
+    }}
+}}
+"""

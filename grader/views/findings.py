@@ -17,6 +17,7 @@ from grader.model.results import (
 from grader.model.text import typed
 from grader.views.code_view import code_view, repair_text
 from grader.views.figure import board_of, draw
+from grader.views.transcript import details_of
 
 _MOST_LISTED = 8
 
@@ -66,8 +67,8 @@ class Finding:
     def explain(self, header: Header) -> str:
         """Return the whole explanation as plain text."""
         parts = [self.check["message"]]
-        if self.run and "details" in self.run:
-            parts.append(textwrap.indent(self.run["details"], "  "))
+        if self.run and (details := details_of(self.run)):
+            parts.append(textwrap.indent(details, "  "))
         if figure := self.figure(header):
             parts.append(f"In {self.run['case'] if self.run else ''}:\n{figure}")
         if code := code_view(self.result, self.item, self.check):

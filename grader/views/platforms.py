@@ -17,6 +17,7 @@ from grader.views.findings import (
     findings,
     score_line,
 )
+from grader.views.transcript import details_of
 
 _MOST_ANNOTATIONS = 10  # of a kind, for one step
 _LONGEST_ANNOTATION = 4000
@@ -115,7 +116,7 @@ def _gradescope_tests(
         key: total([check[key], *(-part[key] for part in parts)]) for key in ("score", "max_score")
     }
     failures = [
-        "\n".join(filter(None, [run["failure"], run.get("details")]))
+        "\n".join(filter(None, [run["failure"], details_of(run)]))
         for run in check["runs"]
         if "failure" in run
     ]

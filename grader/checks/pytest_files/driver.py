@@ -22,6 +22,7 @@ from _pytest.config import _prepareconfig
 from grader.checks.pytest_files import marks
 from grader.checks.pytest_files.naming import by_key, name_of
 from grader.checks.pytest_files.wildcards import Wildcards
+from grader.checks.suites.marks import NotUnderstood
 
 Program = Any  # the plugin page lists its members
 Verdict = tuple[str, str, list[str], str, object]  # as in session.py
@@ -72,7 +73,7 @@ notes_access = False
 def prepare(program: Program) -> None:
     """Start pytest once for the whole class, with no test and no settings of anyone's."""
     global session, wildcards
-    os.makedirs(program.folder)
+    os.makedirs(program.folder, exist_ok=True)
     tempfile.tempdir = program.scratch
     options = ["-s", "-q", "--color=no", "-c", os.devnull, "--log-file", os.devnull]
     options += ["--rootdir", program.folder, "--confcutdir", program.folder]
@@ -138,7 +139,7 @@ def list_tests(program: Program) -> object:
             return f"{item.name} needs the fixture '{name}', which is not defined. Define it"
         try:
             test = marks.describe(item)
-        except marks.NotUnderstood as error:
+        except NotUnderstood as error:
             return str(error)
         test["weight"] = usual if test["weight"] is None else test["weight"]
         tests.append(test | {"name": name_of(item), "function": function, "number": number})

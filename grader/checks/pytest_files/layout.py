@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from grader.api import CheckKind, Discovery
-from grader.checks.pytest_files.suite import Suite
+from grader.checks.suites.suite import Suite
 
 
 class Layout(NamedTuple):

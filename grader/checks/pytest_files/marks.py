@@ -1,23 +1,15 @@
 """Runs beside the driver: reads what marks and decorators say of a test."""
 
 import math
-import re
 import sys
 from contextlib import suppress
 from typing import Any
 
 from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
 
-_VISIBILITIES = "visible", "hidden", "after_due_date", "after_published"
+from grader.checks.suites.marks import SCORING, VISIBILITIES, NotUnderstood
+
 _KNOWN = {"points", "weight", "__weight__", "__score__", "__visibility__"}
-_SCORING = re.compile(
-    r"(?i)point|weight|scor(e|ing)|grad(e|ing)|credit|worth|penalt|bonus|deduct|visib|hidden|secret"
-    r"|(^|_)(pts|marks?|value|private)($|_)"
-)
-
-
-class NotUnderstood(Exception):
-    """A test says something of its points that would otherwise be ignored."""
 
 
 def function_of(item: Any) -> Any:
@@ -45,14 +37,14 @@ def describe(item: Any) -> dict[str, object]:
     for name in names:
         word = name.removeprefix("pytest.mark.")
         known = word in _KNOWN and (word != name or word.startswith("__"))
-        if _SCORING.search(word) and not known:
+        if SCORING.search(word) and not known:
             raise NotUnderstood(
                 f"{item.name} has `{name}`, which looks like scoring but is not known. Use "
                 "pytest.mark.points, or the decorators of gradescope-utils"
             )
     visibility, hide_errors = own.get("__visibility__") or "visible", own.get("__hide_errors__")
-    if visibility not in _VISIBILITIES:
-        choices = ", ".join(_VISIBILITIES)
+    if visibility not in VISIBILITIES:
+        choices = ", ".join(VISIBILITIES)
         raise NotUnderstood(f"{item.name} has the visibility {visibility!r}. Use one of {choices}")
     weights = [_number(item, "@weight", own["__weight__"])] if "__weight__" in own else []
     return {

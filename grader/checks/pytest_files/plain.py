@@ -15,7 +15,7 @@ from typing import Any
 from grader.api import Discovery
 from grader.checks.pytest_files.layout import lay_out
 from grader.checks.pytest_files.naming import by_key
-from grader.checks.pytest_files.suite import Suite
+from grader.checks.suites.suite import Suite
 
 _ORDERS = "MAZE_GRADER_PLAIN"
 

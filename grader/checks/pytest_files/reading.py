@@ -1,19 +1,16 @@
 """Finds what a test file may need: its conftest.py, helpers and data, and the student's modules."""
 
 import ast
-import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from grader.api import Node
-from grader.checks.pytest_files.suite import Suite
+from grader.checks.suites.reading import Reading
+from grader.checks.suites.suite import Suite
 
-MOST_BYTES = 10 * 1024 * 1024
-_MOST_FILES = 2000
 _STARTS_PROCESSES = re.compile(
     r"subprocess\w*|create_subprocess_\w+|multiprocessing|ProcessPoolExecutor|os\.(system|popen|fork)"
 )
@@ -21,86 +18,65 @@ _RUNS_SCRIPTS = re.compile(r"runpy|reload|exec|exec_module|load_source|sys\.modu
 _IMPORTING = "import_module", "importorskip", "__import__", "run_module"
 
 
-class Reading:
-    """What is known of the tests from their text. Running them tells which files they open."""
-
+class PytestReading(Reading):
     def __init__(self, file: Node, data: list[Node], course: Any) -> None:
-        """`course` is the section `modules`, which says what belongs to the student."""
         test = file.path()
         if not test.is_file() or test.suffix != ".py":
             raise file.error(f"there is no Python file {test}. Check the path.")
-        self._node, self._course = file, course
-        self.files: dict[Path, bytes] = {}
+        super().__init__(file, course, test.parent)
         self._modules: dict[str, set[str]] = {}  # the student's, with the names taken from each
         self._words: set[str] = set()  # every name, attribute and `module.attribute`
         self._members: set[str] = set()
         self._strings: set[str] = set()
         self._takes_names = False
         # As pytest does, take each conftest.py from the assignment's folder down to the test's.
-        self._top: Path = course.folder_that_holds(test) or file.file.absolute().parent
-        above = (folder for folder in test.parent.parents if folder.is_relative_to(self._top))
-        self._folders = [test.parent, *above]
         for name in ("conftest.py", "__init__.py"):
-            for path in (test, *(folder / name for folder in self._folders)):
+            for path in (test, *(folder / name for folder in self.folders)):
                 if path == test or (path.is_file() and not course.holds(path)):
                     self._add_code(path)
-        self.named_in_data = {entry.path() for entry in data}  # files, and folders
-        for entry in data:
-            if not entry.path().exists():
-                raise entry.error(f"there is no {entry.path()}. Check the path.")
-            self._add_data(entry.path(), declared=True)
+        self.add_declared(data)
 
     def suite(self) -> tuple[Suite, dict[str, Path]]:
         """Return the suite, and where each of its files comes from."""
         for pattern in (r"(?<![\w.-]){}\.(py|ipynb)\b", r"(?<![\w.-]){}\b"):
-            for name in self._course.modules:  # as in `runpy.run_path("greet.py")`
+            for name in self.course.modules:  # as in `runpy.run_path("greet.py")`
                 if any(re.search(pattern.format(re.escape(name)), s) for s in self._strings):
                     self._modules.setdefault(name, set())
             if self._modules:
                 break
         else:  # tests that name no module still earn nothing without the work
-            self._modules = {name: set() for name in self._course.modules}
-        outside = (path.parent for path in self.files if not self._course.folder_that_holds(path))
-        top = Path(os.path.commonpath([*outside, self._node.file.absolute().parent]))
-        paths = {
-            path: path.relative_to(self._course.folder_that_holds(path) or top).as_posix()
-            for path in self.files
-        }
+            self._modules = {name: set() for name in self.course.modules}
+        origins = self.origins()
         modules = {
             name: (sorted(taken), sorted(self._members)) for name, taken in self._modules.items()
         }
         starts_processes = any(map(_STARTS_PROCESSES.fullmatch, self._words))
         suite = Suite(
-            file=paths[self._node.path()],
-            files={paths[path]: content for path, content in self.files.items()},
+            file=next(name for name, path in origins.items() if path == self.node.path()),
+            files={name: self.files[path] for name, path in origins.items()},
             modules=modules,
-            home=self._course.home_of(next(iter(modules), "")),
+            home=self._home_of(next(iter(modules), "")),
             starts_processes=starts_processes,
             runs_scripts=any(map(_RUNS_SCRIPTS.fullmatch, self._words)),
             takes_names=self._takes_names,
         )
-        return suite, {name: path for path, name in paths.items()}
+        return suite, origins
 
-    def _add(self, path: Path) -> None:
-        if (
-            len(self.files) >= _MOST_FILES
-            or path.stat().st_size + sum(map(len, self.files.values())) > MOST_BYTES
-        ):
-            raise self._node.error(
-                f"with {path.name}, its data is past the limit of {MOST_BYTES >> 20} MB in "
-                f"{_MOST_FILES:,} files. Use less."
-            )
-        self.files[path] = path.read_bytes()
+    def _home_of(self, module: str) -> str:
+        """Return the folder of the work, such as `src`, from which a module is imported."""
+        pattern = rf"(?:(.*)/)?{re.escape(module.replace('.', '/'))}(\.py|\.ipynb|/.*)"
+        matches = (re.fullmatch(pattern, file) for file in self.course.files())
+        return next((match[1] or "" for match in matches if match), "")
 
     def _add_code(self, path: Path) -> None:
         if path in self.files:
             return
-        self._add(path)
+        self.add(path)
         try:
             tree = ast.parse(self.files[path], str(path))
         except (SyntaxError, ValueError) as error:
             line, problem = getattr(error, "lineno", None) or 1, getattr(error, "msg", error)
-            raise self._node.error(
+            raise self.node.error(
                 f"{path}:{line} is not valid Python ({problem}). Mend it."
             ) from None
         aliases = {}
@@ -131,16 +107,16 @@ class Reading:
                     self._modules[aliases[owner]].add(node.attr)
             elif isinstance(node, ast.Constant) and isinstance(node.value, str):
                 self._strings.add(node.value)
-                self._add_what_is_named(node.value)
+                self.add_what_is_named(node.value)
 
     def _is_the_students(self, module: str, names: list[str]) -> bool:
         """Return whether the tests import this from the student. If it is a helper, add it."""
-        course, top = self._course, module.partition(".")[0]
+        course, top = self.course, module.partition(".")[0]
         if top in course.modules or module in course.modules:
             return True
         if top in sys.stdlib_module_names or top in ("pytest", "_pytest") or top in course.provided:
             return False
-        return not (self._add_helper(self._folders, module, names) or course.modules)
+        return not (self._add_helper(self.folders, module, names) or course.modules)
 
     def _add_helper(self, folders: list[Path], module: str, names: list[str]) -> bool:
         """Add the files that an import would run, and return whether there are any."""
@@ -149,42 +125,12 @@ class Reading:
         for folder in folders:
             places = [folder.joinpath(*stem) for stem in stems]
             files = [file for at in places for file in (Path(f"{at}.py"), at / "__init__.py")]
-            files = [file for file in files if file.is_file() and not self._course.holds(file)]
+            files = [file for file in files if file.is_file() and not self.course.holds(file)]
             for file in files:
                 self._add_code(file)
             if files:
                 return True
         return False
-
-    def _add_what_is_named(self, text: str) -> None:
-        """A string that names or matches a file or folder beside the tests may be data."""
-        if 0 < len(text) < 200 and any(map(str.isalnum, text)) and not {"\n", "\0"} & set(text):
-            pattern = re.sub(r"^(\.{0,2}/)*", "", text).partition("{")[0].rstrip("/")
-            for folder in self._folders if pattern and ".." not in pattern else ():
-                with suppress(OSError, ValueError, NotImplementedError):
-                    for path in sorted(folder.glob(pattern)):
-                        if path not in self._folders:
-                            self._add_data(path, declared=False)
-
-    def _add_data(self, path: Path, declared: bool) -> None:
-        for file in [path] if path.is_file() else sorted(path.rglob("*")):
-            parts = file.relative_to(path.parent).parts
-            clutter = any(part.startswith((".", "__pycache__")) for part in parts)
-            # A script that a test names is taken, unless it could be an answer or a hidden test.
-            script = file == path and not re.search("test", file.stem)
-            private = (
-                (file.suffix in (".py", ".ipynb") and not script)
-                or (file.suffix in (".py", ".ipynb") and file.stem in self._course.modules)
-                or file == self._node.file.absolute()
-                or self._course.holds(file)
-            )
-            if (
-                file.is_file()
-                and file not in self.files
-                and not clutter
-                and (declared or not private)
-            ):
-                self._add(file)
 
 
 def _called(call: ast.Call) -> str:

@@ -3,27 +3,17 @@
 import base64
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from grader.api import Discovery, Student
 from grader.checks.pytest_files.layout import lay_out
-from grader.checks.pytest_files.suite import Suite, Test
+from grader.checks.suites.rehearsal import Verdict
+from grader.checks.suites.suite import Suite, Test
 
 _BYTES_AT_ONCE = 1 << 20
 # Without one of these, work cannot make a value that equals anything, and tests run unwatched.
 _COULD_EQUAL_ANYTHING = re.compile(r"__e|mock|ANY|setattr|exec|eval|__import__|\btype\(.*,")
 VERDICTS = "passed", "failed", "error", "skipped", "missing", "broken", "wildcard"
 _SHAPE = frozenset(VERDICTS), str, [str], str, frozenset({None, (str, str, str)})
-
-
-class Verdict(NamedTuple):
-    """How collecting went, or one test."""
-
-    verdict: str
-    summary: str = ""
-    details: tuple[str, ...] = ()
-    error: str = ""  # the type of the exception
-    lacks: tuple[str, str, str] | None = None  # a module, a name that it lacks, and a near one
 
 
 def collect(

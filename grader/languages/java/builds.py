@@ -2,19 +2,21 @@
 
 import base64
 import re
+from collections.abc import Iterable, Mapping
+from itertools import combinations
 from typing import NamedTuple
 
-from grader.languages.java.compiler import Build, CompileError, Compiler
+from grader.languages.java.compiler import Build, Compiler
 from grader.languages.java.project import Project, full_name
-from grader.languages.java.syntax import outline
+from grader.languages.java.stand_ins import hooks, skeletons_in
+from grader.languages.java.syntax import METHODS, TYPES, Change, around, outline, replacing
 from grader.languages.matching import is_near
 from grader.model.assignment import Assignment
+from grader.model.code import CompileError
 from grader.model.submission import Discovery, Place, Role
 
 # A driver may hold the body of a subclass for each base class: SUBCLASS_OF_Maze = """...""";
 _SUBCLASS = r'SUBCLASS_OF_{}\s*=\s*"""(.*?)"""'
-_FINAL = re.compile(r"\bfinal\b(?=[\w\s<>\[\],.?]{0,200}\(|[\w\s]{0,50}\bclass\b)")
-_IMPORT = re.compile(r"\bimport\s+(?:static\s+)?([\w.]+)\.[\w*]+\s*;")
 _NO_PACKAGE = "compiler.err.doesnt.exist"
 
 
@@ -24,21 +26,29 @@ class Recipe(NamedTuple):
     place: Place  # the class to make
     copies: tuple[str, ...]  # the given classes for which the student's own file is used
     base: str | None
+    skeletons: tuple[str, ...] = ()  # other roles, whose classes are the driver's
+
+    def is_like(self, other: "Recipe") -> bool:
+        """Return whether one build can serve both."""
+        return (self.copies, self.skeletons) == (other.copies, other.skeletons)
 
 
 class Builder:
     def __init__(self, found: Discovery, assignment: Assignment, compiler: Compiler) -> None:
-        self.project = Project(found.files, assignment.given)
+        self.project = Project(found.files, assignment.given, found.pardons)
         self.missing_imports: dict[tuple[str, int], str] = {}  # (file, line) -> what it imports
-        self._found, self._roles, self._compiler = found, assignment.roles, compiler
+        self.roles, self._compiler = assignment.roles, compiler
+        renamed = {one.role: Place(one.file, one.near, 1) for one in found.pardons if one.role}
+        self.places = found.places | renamed
         self._builds: dict[tuple[tuple[Recipe, ...], int], Build] = {}
 
     def build(self, role: str, driver: int) -> tuple[str, Build]:
         """Return the name of the role's class with its build: the one with the fewest errors."""
-        recipes = self._recipes(self._roles[role])
+        recipes = self._recipes(self.roles[role], driver)
         # Most work compiles, and roles that are built alike cost less to build together.
-        firsts = (self._recipes(self._roles[other])[0] for other in self._found.places)
-        alike = tuple(dict.fromkeys(r for r in firsts if r.copies == recipes[0].copies))
+        together = [role] if self.roles[role].module else self.places
+        firsts = (self._recipes(self.roles[other], driver)[0] for other in together)
+        alike = tuple(dict.fromkeys(one for one in firsts if one.is_like(recipes[0])))
         whole = self._build(alike, driver)
         if not whole.errors:
             return self._used_by(recipes[0].place, whole)
@@ -47,7 +57,9 @@ class Builder:
             failed.append(build := self._build((recipe,), driver))
             if not build.errors:
                 return self._used_by(recipe.place, build)
-        return "", min(failed, key=lambda build: len(build.errors))
+        # For a function, an error in another role's class is not what stopped the last recipe.
+        file = recipes[0].place.file if recipes[0].place.owner else None
+        return "", min(failed, key=lambda build: (build.errors[0].file != file, len(build.errors)))
 
     def _used_by(self, place: Place, build: Build) -> tuple[str, Build]:
         """Return a class's name, and only those classes of the build that it can come to use."""
@@ -56,15 +68,18 @@ class Builder:
         for user in used:
             code = base64.b64decode(classes[user][1])
             used += [c for c in classes if c not in used and c.replace(".", "/").encode() in code]
-        return name, Build({own: classes[own] for own in used}, [])
+        target = f"{name}#{place.name}" if place.owner else name
+        return target, Build({own: classes[own] for own in used}, [])
 
     def _name(self, place: Place) -> str:
-        return full_name(self.project.packages[place.file], place.name)
+        return self.project.class_name(place.file, place.owner or place.name)
 
-    def _recipes(self, role: Role) -> list[Recipe]:
+    def _recipes(self, role: Role, driver: int) -> list[Recipe]:
         """Only a role that extends a given class may use the student's copy of the package."""
-        project, place, base = self.project, self._found.places[role.id], role.base
+        project, place, base = self.project, self.places[role.id], role.base
         ours = Recipe(place, (), base)
+        if role.function:
+            return [ours._replace(skeletons=some) for some in self._skeletons_for(place, driver)]
         if not base or base not in project.copies or project.given[base].sort != "class":
             return [ours]
         theirs = [Recipe(place, copies, base) for copies in ((base,), tuple(project.copies))]
@@ -77,6 +92,14 @@ class Builder:
         alone = Place(file, base, project.type(file, base).line, project.packages[file])
         return [*theirs, *(recipe._replace(place=alone) for recipe in theirs)]
 
+    def _skeletons_for(self, place: Place, driver: int) -> list[tuple[str, ...]]:
+        """Return each choice of roles to be the driver's, the fewest first. The missing must be."""
+        skeletons = skeletons_in(self._compiler.drivers[driver])
+        roles = [r for r in skeletons if r in self.roles and not self.roles[r].function]
+        missing = tuple(role for role in roles if role not in self.places)
+        apart = [r for r in roles if r in self.places and self.places[r].file != place.file]
+        return [(*missing, *some) for n in range(len(apart) + 1) for some in combinations(apart, n)]
+
     def _build(self, recipes: tuple[Recipe, ...], driver: int) -> Build:
         if (recipes, driver) not in self._builds:
             self._builds[recipes, driver] = self._compile(recipes, driver)
@@ -84,55 +107,89 @@ class Builder:
 
     def _compile(self, recipes: tuple[Recipe, ...], driver: int) -> Build:
         roots = list(dict.fromkeys(recipe.place.file for recipe in recipes))
-        files = self.project.file_of_class(roots, recipes[0].copies)
+        files = self.project.file_of_class(roots, recipes[0].copies, self._compiler.library_classes)
         sources = {path: self.project.source(path) for path in {*roots, *files.values()}}
+        self._add_stand_ins(recipes[0], sources, files, driver)
         subclasses = {}
-        for place, _, base in recipes:
+        for place, _, base, _ in recipes:
             if body := re.search(_SUBCLASS.format(base), self._compiler.drivers[driver], re.DOTALL):
                 package = self.project.packages[place.file]
                 heading = f"package {package}; " * bool(package)
                 heading += f"class {place.name}StandIn extends {place.name}"
                 subclasses[f"<driver's {self._name(place)}>"] = f"{heading} {{{body[1]}}}"
-                sources[place.file] = _blanked(sources[place.file], _FINAL)
-
-        def attempt() -> Build:
-            return self._compiler.build([*roots, *subclasses], sources | subclasses, files, driver)
-
-        build = attempt()
-        if absent := self._absent_imports(build.errors):
-            # As in Python, an import that nothing uses costs nothing.
-            self.missing_imports |= absent
-            for file, line in absent:
-                lines = sources[file].split("\n")
-                lines[line - 1] = _blanked(lines[line - 1], _IMPORT)
-                sources[file] = "\n".join(lines)
-            second = attempt()
-            build = build if any(error.file in sources for error in second.errors) else second
+                sources[place.file] = _without_finals(sources[place.file])
+        build = self.attempt([*roots, *subclasses], sources | subclasses, files, driver)
         if build.errors and all(error.file in subclasses for error in build.errors):
-            subclasses.clear()
-            build = attempt()
-        errors = [error for error in build.errors if error.file not in subclasses]
-        errors.sort(key=lambda error: (error.file, error.line) not in absent)
-        return Build(build.classes, errors)
+            build = self.attempt(roots, sources, files, driver)
+        return build._replace(errors=[one for one in build.errors if one.file not in subclasses])
 
-    def _absent_imports(self, errors: list[CompileError]) -> dict[tuple[str, int], str]:
+    def _add_stand_ins(
+        self, recipe: Recipe, sources: dict[str, str], files: dict[str, str], driver: int
+    ) -> None:
+        """Put the driver's skeletons in place of the recipe's classes, and hooks in the others."""
+        for role, skeleton in skeletons_in(self._compiler.drivers[driver]).items():
+            place, name = self.places.get(role), outline(skeleton).types[0].name
+            if role in recipe.skeletons:
+                package = self.project.packages[(place or recipe.place).file]
+                own = place.name if place else name
+                place = Place(f"<driver's {role}>", own, 1)
+                heading = f"package {package}; " * bool(package)
+                sources[place.file] = heading + re.sub(rf"\b{name}\b", own, skeleton)
+                files[full_name(package, own)] = place.file
+            if place and place.file in sources:
+                found = outline(sources[place.file])
+                types = (one for one in found.types if one.name == (place.owner or place.name))
+                function = place.name if place.owner else ""
+                for type in types:
+                    sources[place.file] = found.edited(hooks(role, skeleton, found, type, function))
+
+    def attempt(
+        self, roots: list[str], sources: dict[str, str], files: Mapping[str, str], driver: int
+    ) -> Build:
+        """Compile. As in Python, an import that nothing uses costs nothing."""
+        build = self._compiler.build(roots, sources, files, driver)
+        if not (absent := self._absent_imports(build.errors, sources)):
+            return build
+        self.missing_imports |= absent
+        blanked = {
+            file: outline(sources[file]).edited(_imports_on(sources[file], absent, file))
+            for file, _ in absent
+        }
+        second = self._compiler.build(roots, sources | blanked, files, driver)
+        if not any(error.file in self.project.files for error in second.errors):
+            return second
+        build.errors.sort(key=lambda error: (error.file, error.line) not in absent)
+        return build
+
+    def _absent_imports(
+        self, errors: list[CompileError], sources: Mapping[str, str]
+    ) -> dict[tuple[str, int], str]:
         """Return the imports of packages that are neither here nor misspellings of one that is."""
         absent = {}
-        known = {*self.project.packages.values(), *self.project.given_packages}
-        for file, line, code, _ in errors:
-            if code == _NO_PACKAGE and file in self._found.files and line > 0:
-                found = _IMPORT.search(outline(self._found.files[file]).code.split("\n")[line - 1])
-                if (
-                    found
-                    and not found[1].startswith("java.")
-                    and not any(is_near(found[1], p) for p in known if p)
-                ):
-                    absent[file, line] = found[1]
+        known = {*self.project.packages.values(), *self.project.given_packages} - {""}
+        for error in errors:
+            if error.code == _NO_PACKAGE and error.file in self.project.files:
+                found = outline(sources[error.file])
+                at = list(around(found.at(error.position)))
+                for one in (one for one in found.imports if one.node in at):
+                    package = one.name if one.starred else one.name.rpartition(".")[0]
+                    if not (package.startswith("java.") or any(is_near(package, p) for p in known)):
+                        absent[error.file, error.line] = package
         return absent
 
 
-def _blanked(source: str, pattern: re.Pattern[str]) -> str:
-    """Return the source with spaces wherever its code, not a comment or string, matches."""
-    for found in pattern.finditer(outline(source).code):
-        source = source[: found.start()] + " " * len(found[0]) + source[found.end() :]
-    return source
+def _imports_on(source: str, absent: Mapping[tuple[str, int], str], file: str) -> Iterable[Change]:
+    found = outline(source)
+    for one in found.imports:
+        package = absent.get((file, found.line(one.node.start_byte)))
+        if package and one.name.startswith(package):
+            yield replacing(one.node)
+
+
+def _without_finals(source: str) -> str:
+    """Return the source with no class or method that cannot be extended."""
+    found = outline(source)
+    owners = ((node, node.parent and node.parent.parent) for node in found.nodes("final"))
+    return found.edited(
+        replacing(node) for node, owner in owners if owner and owner.type in (*TYPES, *METHODS)
+    )

@@ -1,4 +1,4 @@
-"""Points a class's uses of chance and the clock at `Surroundings`, and away from the pipe."""
+"""Points a class's uses of chance, the clock, `exit` and the pipe at `Surroundings`."""
 
 import struct
 
@@ -10,6 +10,7 @@ _CALLS = {
     (b"java/util/Collections", b"shuffle", b"(Ljava/util/List;)V"),
     (b"java/lang/System", b"currentTimeMillis", b"()J"),
     (b"java/lang/System", b"nanoTime", b"()J"),
+    (b"java/lang/System", b"exit", b"(I)V"),
     (b"java/lang/Thread", b"sleep", b"(J)V"),
     (
         b"java/util/concurrent/ThreadLocalRandom",
@@ -20,11 +21,12 @@ _CALLS = {
 # For `new Random()` there is `newRandom()`, and so on.
 _UNSEEDED = {b"java/util/Random", b"java/util/SplittableRandom", b"java/security/SecureRandom"}
 _PIPE = {(b"java/io/FileDescriptor", b"in"), (b"java/io/FileDescriptor", b"out")}
+_ENDING = {(b"java/lang/Runtime", name, b"(I)V") for name in (b"exit", b"halt")}
 
 # The constant pool, as in section 4.4 of the JVM specification
 _TEXT, _LONG, _DOUBLE, _CLASS, _FIELD, _METHOD, _NAME_AND_TYPE, _HANDLE = 1, 5, 6, 7, 9, 10, 12, 15
 _SIZES = {5: 8, 6: 8, 7: 2, 8: 2, 15: 3, 16: 2, 19: 2, 20: 2}  # after the tag; the others take 4
-_NEW, _DUP, _INVOKE_SPECIAL, _INVOKE_STATIC = 0xBB, 0x59, 0xB7, 0xB8
+_NEW, _DUP, _INVOKE_VIRTUAL, _INVOKE_SPECIAL, _INVOKE_STATIC = 0xBB, 0x59, 0xB6, 0xB7, 0xB8
 _HANDLE_STATIC, _HANDLE_NEW = 6, 8
 
 
@@ -49,9 +51,13 @@ def seeded(code: bytes) -> bytes:
         call = tuple(pool[at][3:] for at in (*links(owner), *links(signature)))
         if call in _CALLS:
             pool[number] = struct.pack(">BHH", _METHOD, ours, signature)
-        elif call[:2] in _PIPE:  # becomes the standard error, which is the null device
-            harmless = add(_NAME_AND_TYPE, add_text(b"err"), links(signature)[1])
-            pool[number] = struct.pack(">BHH", _FIELD, owner, harmless)
+        elif call[:2] in _PIPE:
+            pool[number] = struct.pack(">BHH", _FIELD, ours, signature)
+        elif call in _ENDING:
+            static = add(_NAME_AND_TYPE, add_text(b"exit"), add_text(b"(Ljava/lang/Runtime;I)V"))
+            exit = add(_METHOD, ours, static)
+            theirs = struct.pack(">BH", _INVOKE_VIRTUAL, number)
+            rest = rest.replace(theirs, struct.pack(">BH", _INVOKE_STATIC, exit))
         elif call[0] in _UNSEEDED and call[1:] == (b"<init>", b"()V"):
             name, type = b"new" + call[0].rpartition(b"/")[2], b"()L%s;" % call[0]
             factory = add(_METHOD, ours, add(_NAME_AND_TYPE, add_text(name), add_text(type)))

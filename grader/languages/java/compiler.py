@@ -3,13 +3,15 @@
 import base64
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grader.languages.java.class_files import seeded
+from grader.languages.java.jars import classes_in
 from grader.languages.java.jdk import jvm_policy
 from grader.languages.java.project import full_name
 from grader.languages.java.syntax import outline
 from grader.model.assignment import Assignment
+from grader.model.code import CompileError
 from grader.model.errors import UsageError
 from grader.model.faults import OVERRUNS, Fault, GraderFault
 from grader.model.wire import encode_request
@@ -20,13 +22,6 @@ from grader.sandbox.watchdog import Allowance
 _HEAP_MB = 512
 _CPU_SECONDS = 20  # for one build, which takes a fraction of one
 Classes = dict[str, tuple[str, str]]  # by name: the file that it came from, and its code in base64
-
-
-class CompileError(NamedTuple):
-    file: str  # "" if it has none
-    line: int
-    code: str  # javac's name for this sort of error
-    text: str
 
 
 class Build(NamedTuple):
@@ -41,16 +36,17 @@ class Compiler:
         self._sandbox = Sandbox(
             jvm_policy("mazegrader.Compiler", assignment.libraries, _HEAP_MB), True
         )
+        self.library_classes = classes_in(assignment.libraries.values())
         self._connection: Connection | None = None
         self._with_driver: dict[int, Classes] = {}
 
     @cached_property
     def given(self) -> Classes:
         """The classes of the given packages."""
-        classes, errors = self._compile(list(self._given), self._given, {}, {})
+        classes, errors = self._compile(self._given, {}) if self._given else Build({}, [])
         if errors:
-            file, line, _, text = errors[0]
-            raise UsageError(f"The given package does not compile. {file}:{line}: {text}. Mend it.")
+            problem = f"{errors[0].file}:{errors[0].line}: {errors[0].text}"
+            raise UsageError(f"The given package does not compile. {problem}. Mend it.")
         return {name: ("<given>", code) for name, (_, code) in classes.items()}
 
     def driver_class(self, driver: int) -> str:
@@ -61,10 +57,9 @@ class Compiler:
     def ours(self, driver: int) -> Classes:
         """Return the classes of the given packages and of one driver."""
         if driver not in self._with_driver:
-            file = "<driver>"
-            classes, errors = self._compile([file], {file: self.drivers[driver]}, {}, self.given)
+            classes, errors = self._compile({"<driver>": self.drivers[driver]}, self.given)
             if errors:
-                _, line, _, text = errors[0]
+                line, text = errors[0].line, errors[0].text
                 raise GraderFault(f"a check's driver does not compile, on line {line}: {text}")
             self._with_driver[driver] = self.given | classes
         return self._with_driver[driver]
@@ -73,35 +68,60 @@ class Compiler:
         self, roots: list[str], sources: Mapping[str, str], files: Mapping[str, str], driver: int
     ) -> Build:
         """Compile the root files, and those of `files` (by class) that they use."""
+        answer = self._for_student("compile", roots, sources, files, driver)
+        classes = {
+            name: (file, base64.b64encode(seeded(base64.b64decode(code))).decode())
+            for name, (file, code) in answer["classes"].items()
+        }
+        return Build(classes, [CompileError(*error) for error in answer["errors"]])
+
+    def survey(
+        self, roots: list[str], sources: Mapping[str, str], files: Mapping[str, str], driver: int
+    ) -> tuple[list[Any], list[CompileError]]:
+        """Return what each name in the root files stands for, as far as their errors allow."""
+        answer = self._for_student("survey", roots, sources, files, driver)
+        return answer["uses"], [CompileError(*error) for error in answer["errors"]]
+
+    def _for_student(
+        self,
+        operation: str,
+        roots: list[str],
+        sources: Mapping[str, str],
+        files: Mapping[str, str],
+        driver: int,
+    ) -> Any:
         ours = {name: pair for name, pair in self.ours(driver).items() if name not in files}
         try:
-            classes, errors = self._compile(roots, sources, files, ours)
+            return self._ask(operation, roots, sources, files, ours)
         except Fault as fault:
             if fault.kind not in (*OVERRUNS, "garbled"):
                 raise GraderFault("the Java compiler ended without an answer") from None
-            return Build({}, [CompileError("", 0, "", "it is too much for the compiler")])
-        for name, (file, code) in classes.items():
-            classes[name] = file, base64.b64encode(seeded(base64.b64decode(code))).decode()
-        return Build(classes, errors)
+            error = "", 0, 0, "", "it is too much for the compiler"
+            return {"classes": {}, "uses": [], "errors": [error]}
 
     def close(self) -> None:
         if self._connection:
             self._connection.close()
         self._sandbox.close()
 
-    def _compile(
-        self, roots: list[str], sources: Mapping[str, str], files: Mapping[str, str], ours: Classes
-    ) -> Build:
+    def _compile(self, sources: Mapping[str, str], ours: Classes) -> Build:
+        """Compile files that are no student's."""
+        try:
+            answer = self._ask("compile", list(sources), sources, {}, ours)
+        except Fault as fault:
+            raise GraderFault(f"the Java compiler does not start ({fault.kind})") from None
+        return Build(answer["classes"], [CompileError(*error) for error in answer["errors"]])
+
+    def _ask(
+        self,
+        operation: str,
+        roots: list[str],
+        sources: Mapping[str, str],
+        files: Mapping[str, str],
+        ours: Classes,
+    ) -> Any:
         if not (self._connection and self._connection.alive):
             self._connection = Connection(self._sandbox)
         self._connection.watchdog.allowance = Allowance(_CPU_SECONDS, 60, _CPU_SECONDS, 60)
         codes = {name: code for name, (_, code) in ours.items()}
-        try:
-            answer = self._connection.exchange(
-                encode_request("compile", roots, sources, files, codes)
-            )
-        except Fault as fault:
-            if not files:  # no student's file is among them
-                raise GraderFault(f"the Java compiler does not start ({fault.kind})") from None
-            raise
-        return Build(answer["classes"], [CompileError(*error) for error in answer["errors"]])
+        return self._connection.exchange(encode_request(operation, roots, sources, files, codes))

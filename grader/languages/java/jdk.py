@@ -24,6 +24,7 @@ _HOW_TO_INSTALL = (
     f"Install a JDK, {OLDEST} or newer: `apt install default-jdk` on Debian or Ubuntu, or one from "
     "https://adoptium.net. Then put its `bin` folder on PATH, or set JAVA_HOME."
 )
+_SAME_TIME = 1_700_000_000  # of every jar, since an archive of classes is void if that changes
 _JVM_MB = 256  # that a JVM may use beyond its heap
 _OPTIONS = (
     *("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xshare:auto", "-Xss2m"),
@@ -38,6 +39,10 @@ _OPTIONS = (
 class Jdk(NamedTuple):
     home: Path
     version: str
+
+    @property
+    def major(self) -> int:
+        return int(re.split(r"\D", self.version)[0])
 
     def tool(self, name: str) -> str:
         """Return the path of `java` or `javac`."""
@@ -65,11 +70,15 @@ def installed_jdk() -> Jdk:
     raise UsageError(f"This assignment is in Java. {found} {_HOW_TO_INSTALL}")
 
 
+def class_path(libraries: Mapping[str, bytes]) -> list[str]:
+    """Return the jar of our own classes, and the libraries, as files of the cache."""
+    jars = [_kept(f"{digest(content)[:20]}.jar", content) for content in libraries.values()]
+    return list(map(str, (_our_jar(installed_jdk()), *jars)))
+
+
 def jvm_policy(main: str, libraries: Mapping[str, bytes], heap_mb: int, *options: str) -> Policy:
     """Return the policy of a JVM that runs one of our classes, with these jars beside it."""
-    jdk = installed_jdk()
-    jars = [_kept(f"{digest(content)[:20]}.jar", content) for content in libraries.values()]
-    paths = list(map(str, (_our_classes(jdk), *jars)))
+    jdk, paths = installed_jdk(), class_path(libraries)
     arguments = *_OPTIONS, f"-Xmx{heap_mb}m", *options, "-cp", os.pathsep.join(paths), main
     return Policy(
         memory_mb=heap_mb + _JVM_MB,
@@ -86,35 +95,36 @@ def _files_of(jdk: Jdk) -> Iterator[Path]:
     yield from jdk.home.parent.glob("*.so*")
 
 
-def _our_classes(jdk: Jdk) -> Path:
+def _our_jar(jdk: Jdk) -> Path:
     sources = sorted(Path(__file__).with_name("mazegrader").glob("*.java"))
-    classes = _cache_folder() / digest(*map(str, jdk), *map(Path.read_bytes, sources))[:20]
-    if not classes.is_dir():
-        with tempfile.TemporaryDirectory(dir=classes.parent) as scratch:
-            draft = os.path.join(scratch, "classes")
-            words = [jdk.tool("javac"), "-proc:none", "-XDstringConcat=inline", "-d", draft]
-            done = subprocess.run([*words, *map(str, sources)], capture_output=True)
-            if done.returncode:
-                raise GraderFault(
-                    f"{words[0]} cannot compile the grader: {os.fsdecode(done.stderr)}"
-                )
-            with suppress(OSError):  # another worker was first
-                os.rename(draft, classes)
-    return classes
+    name = f"{digest(*map(str, jdk), *map(Path.read_bytes, sources))[:20]}.jar"
+    if (cache_folder() / name).is_file():
+        return cache_folder() / name
+    with tempfile.TemporaryDirectory() as scratch:
+        classes = os.path.join(scratch, "classes")
+        words = [jdk.tool("javac"), "-proc:none", "-XDstringConcat=inline", "-d", classes]
+        done = subprocess.run([*words, *map(str, sources)], capture_output=True)
+        if done.returncode:
+            raise GraderFault(f"{words[0]} cannot compile the grader: {os.fsdecode(done.stderr)}")
+        return _kept(name, Path(shutil.make_archive(classes, "zip", classes)).read_bytes())
 
 
 def _kept(name: str, content: bytes) -> Path:
     """Return a file of the cache. Workers may race to write it, so each has its own draft."""
-    path = _cache_folder() / name
+    path = cache_folder() / name
     if not path.is_file():
         with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
             draft.write(content)
-        os.replace(draft.name, path)
+        os.chmod(draft.name, 0o644)
+        os.utime(draft.name, (_SAME_TIME, _SAME_TIME))
+        with suppress(PermissionError):  # on Windows, another worker is using its own
+            os.replace(draft.name, path)
     return path
 
 
 @cache
-def _cache_folder() -> Path:
+def cache_folder() -> Path:
+    """Return where we keep what is made once for each JDK."""
     try:
         folder = user_cache_path("maze-grader", appauthor=False, ensure_exists=True)
         if os.access(folder, os.W_OK):

@@ -1,18 +1,25 @@
 """Builds each role of a Java submission, loads it into the JVM and words its faults."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 from typing import ClassVar
 
 from grader.languages.java.builds import Builder
 from grader.languages.java.compiler import Build, Classes, Compiler
-from grader.languages.java.syntax import outline
+from grader.languages.java.jdk import installed_jdk
+from grader.languages.java.newer import newer_than
+from grader.languages.java.project import is_test
+from grader.languages.java.survey import JavaCode
+from grader.languages.java.syntax import NAMES, outline
+from grader.languages.java.with_course import COURSE, build_with, files_of_work
 from grader.model.assignment import Assignment
 from grader.model.checks import Failure
+from grader.model.code import Code, CompileError, Line
 from grader.model.faults import COMPILE_ERROR, WORDING, Fault, Frame, GraderFault, Wording
 from grader.model.flags import Flag
 from grader.model.language import Child, Loader, Said
-from grader.model.submission import Discovery
+from grader.model.submission import SKIP_PAUSES, Discovery, Pardon
 from grader.model.text import one_line, quote
 from grader.model.wire import encode_request
 
@@ -26,11 +33,17 @@ _NOT_AS_ASKED = (
 _UNORDERED = re.compile(r"\b(?:Set|Map)\s*(?:\.|::)\s*(?:of|copyOf|[<*])|toUnmodifiable")
 # Each run has classes of its own, so only by these can it leave something in the JVM.
 _LASTING = re.compile(
-    r"\b(?:[sg]etPropert|setDefault|Thread(?!\.sleep|LocalRandom)|Executor|Timer|Logger|setAccessible)"
+    r"(set|clear)Property|[sg]etProperties|setDefault.*|addShutdownHook|Logger|interrupt|ThreadLocal"
+    r"|setAccessible|Mockito"
+)
+# The grader's own classes, and those by which JUnit runs tests and reports on them
+_INSIDES = re.compile(
+    r"mazegrader\b|sun\.misc\.Unsafe|org\.junit\.(platform|jupiter\.engine|runner\.notification)"
 )
 _REFUSED = (
     "use of files, the network or processes",
-    "threw {error}. Graded code cannot use files, the network or other processes.",
+    "threw {error}. Graded code cannot use files that are not its own, the network or other "
+    "processes.",
 )
 
 
@@ -61,37 +74,96 @@ class JavaLoader(Loader):
         self._compiler, self._builder = compiler, Builder(found, assignment, compiler)
         self._built: dict[tuple[str, int], tuple[str, Build]] = {}  # by role and driver
         self._said = Said()
-        self._inert = not any(_LASTING.search(outline(text).code) for text in found.files.values())
+        self._inert = True  # as far as can be told from what the present child has loaded
+        self._with_course: tuple[Build, list[str]] | None = None  # and the course's sources
         self._defined: list[Classes] = []  # in the present child
 
     def said_of(self, roles: Sequence[str]) -> Said:
         return Said(*(list(dict.fromkeys(some)) for some in vars(self._said).values()))
 
     def leaves_nothing(self, child: Child) -> bool:
-        return self._inert
+        return self._inert and child.exchange(encode_request(".leaves_nothing")) == "Y"
+
+    def pardons(self, failure: Failure, hidden: bool) -> list[Pardon]:
+        sleeps = any("sleep" in outline(source).words for source in self.found.files.values())
+        waited = failure.cause and failure.cause.kind == "wall"
+        return [SKIP_PAUSES] if sleeps and waited and self.assignment.opens_data else []
+
+    def home_of(self, role: str) -> str:
+        places = self._builder.places
+        place = places.get(role) or next(iter(places.values()), None)
+        files = [place.file] if place else list(self.found.files)
+        return self._builder.project.home_of(files[0]) if files else ""
+
+    def code(self, role: str, driver: int) -> Code:
+        builder = Builder(self.found.renamed(), self.assignment, self._compiler)
+        project, roles = builder.project, self.assignment.roles
+        graded = {roles[id]: place for id, place in builder.places.items() if role in ("", id)}
+        files = files_of_work(builder, project, self._compiler.library_classes)
+        roots = [place.file for place in graded.values()] or [
+            path for path in files.values() if not is_test(path, project.files[path])
+        ]
+        roots = project.mentioned_by(roots, files)
+        sources = {path: project.source(path) for path in (*roots, *files.values())}
+        uses, errors = self._compiler.survey(roots, sources, files, driver)
+        if errors and (not uses or any(outline(sources[path]).root.has_error for path in roots)):
+            raise self._compile_failure(errors, "", driver)
+        return JavaCode(uses, self.found, graded, only=bool(role))
+
+    def reach_into_tests(self, test_file: str) -> Line | None:
+        classes = self._with_course[0].classes if self._with_course else {}
+        for file in dict.fromkeys(file for file, _ in classes.values()):
+            found = outline(self.found.files.get(file, ""))
+            for node in found.nodes("scoped_identifier", "field_access", "string_fragment", *NAMES):
+                if node.end_byte - node.start_byte < 200 and _INSIDES.match(found.text(node)):
+                    return file, found.line(node.start_byte)
+        return None
+
+    def compile_with(
+        self, sources: Mapping[str, str], without: Collection[str], driver: int
+    ) -> list[CompileError]:
+        build = build_with(self._builder, self._compiler, sources, without, driver)
+        self._with_course = build, list(sources.values())
+        self._flag_missing_imports()
+        return [
+            error._replace(file=error.file.removeprefix(COURSE))
+            if error.file.startswith(COURSE)
+            else error._replace(failure=self._compile_failure([error], "", driver))
+            for error in build.errors
+        ]
 
     def introduce(self, child: Child) -> None:
         self._defined.clear()
+        self._inert = True
         sources = self.found.files.values()
+        unordered = self.assignment.opens_data or any(map(_UNORDERED.search, sources))
         try:
-            child.exchange(encode_request(".hello", any(map(_UNORDERED.search, sources))))
+            child.exchange(encode_request(".hello", unordered, SKIP_PAUSES in self.found.pardons))
         except Fault as fault:
             raise GraderFault(f"the JVM does not start ({fault.kind})") from None
 
     def load(self, child: Child, role: str, driver: int, seed: int, keep: int) -> None:
-        if (role, driver) not in self._built:
-            self._built[role, driver] = self._builder.build(role, driver)
-            self._flag_missing_imports()
-        target, build = self._built[role, driver]
+        if not role:
+            assert self._with_course, "call compile_with() first"
+            target, (build, course) = "", self._with_course
+        else:
+            if (role, driver) not in self._built:
+                self._built[role, driver] = self._builder.build(role, driver)
+                self._flag_missing_imports()
+            (target, build), course = self._built[role, driver], []
         if build.errors:
-            raise self._compile_failure(build, role, driver)
+            raise self._compile_failure(build.errors, role, driver)
         child.open()
+        files = self.found.files
+        loaded = [*course, *(files.get(file, "") for file, _ in build.classes.values())]
+        self._inert = self._inert and all(map(_is_inert, loaded))
         # A class can use the protected members of its package only within one class loader.
-        # Elsewhere ours are shared between runs, so that they need not be loaded again.
+        # Elsewhere a referee's are shared between runs, so that they need not be loaded again.
         ours, theirs, shared = self._compiler.ours(driver), build.classes, None
-        if self._builder.project.given_packages.isdisjoint(
-            name.rpartition(".")[0] for name in theirs
-        ):
+        packages = {name.rpartition(".")[0] for name in theirs}
+        apart = self._builder.project.given_packages.isdisjoint(packages)
+        is_module = not role or self.assignment.roles[role].module
+        if apart and not (is_module and self.assignment.given):
             shared = self._define(child, ours)
         else:
             theirs = ours | theirs
@@ -118,13 +190,15 @@ class JavaLoader(Loader):
         if fault.type == self.unwritten and fault.frames and not self._is_throw(fault.frames[-1]):
             # The JDK throws it too, as for adding to a List.of.
             fault.type = f"java.lang.{fault.type}"
+        if fault.type == "FileNotFoundException" and "Permission denied" not in fault.text:
+            fault.type = f"java.io.{fault.type}"  # it is only not there
         return super().describe(fault, role, driver)
 
     def outermost_loop(self, frames: list[Frame]) -> Frame | None:
-        for keywords in (("while", "do"), ("for",)):
+        for sort in ("while", "for"):
             for file, line, function in frames:
                 for keyword, first, last in outline(self.found.files[file]).loops():
-                    if keyword in keywords and first <= line <= last:
+                    if keyword == sort and first <= line <= last:
                         return file, first, function
         return None
 
@@ -133,20 +207,31 @@ class JavaLoader(Loader):
         lines = self.found.files.get(file, "").split("\n")[line - 1 : line]
         return file == "<given>" or any(self.unwritten in text for text in lines)
 
-    def _compile_failure(self, build: Build, role: str, driver: int) -> Failure:
-        file, line, code, text = build.errors[0]
-        # javac goes on with the symbol's name, and then with its place, which we give already.
-        text = ", ".join(" ".join(part.split()) for part in text.split("\n")[:2])
-        failure = self.describe(Fault("syntax", "", text, [(file, line, "")], False), role, driver)
+    def _compile_failure(self, errors: list[CompileError], role: str, driver: int) -> Failure:
+        file, line, _, code, text, _ = errors[0]
+        fault = Fault("syntax", "", errors[0].summary, [(file, line, "")], False)
+        failure = self.describe(fault, role, driver)
+        self._flag_newer_java(file, [error for error in errors if error.file == file])
         if (file, line) in self._builder.missing_imports:
             advice = "Grading has only the JDK, the given package and your own files."
             return failure.advised(advice, "a missing library")
-        owner = build.errors[0].text.rpartition("location:")[2].rpartition(".")[2].strip()
+        owner = text.rpartition("location:")[2].rpartition(".")[2].strip()
         if code.startswith("compiler.err.cant.resolve") and owner in self._builder.project.copies:
             return failure.advised(
                 "What you add to your copy of the given package is not used here."
             )
         return failure
+
+    def _flag_newer_java(self, file: str, errors: list[CompileError]) -> None:
+        ours = installed_jdk().major
+        source = self._builder.project.source(file) if file in self.found.files else ""
+        if newer := newer_than(ours, source, errors):
+            line, version, what = newer
+            self._said.notes.append(
+                f"{self.found.where(file, line)} has {what}, which needs Java {version}, but it "
+                f"was graded with {ours}. Write it the older way, or ask about a regrade."
+            )
+            self._said.flags.append(Flag("newer-java", self._said.notes[-1]))
 
     def _flag_missing_imports(self) -> None:
         for (file, line), package in self._builder.missing_imports.items():
@@ -160,3 +245,8 @@ class JavaLoader(Loader):
                 f"the assignment's YAML and add this line: libraries: [{jar}.jar]"
             )
             self._said.flags.append(Flag("missing-library", self._said.remarks[-1]))
+
+
+@lru_cache(maxsize=128)
+def _is_inert(source: str) -> bool:
+    return not any(map(_LASTING.fullmatch, outline(source).words))

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import io
-import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import ClassVar
 
 from grader.model.assignment import Assignment
-from grader.model.files import read_bytes
+from grader.model.checks import CheckKind
+from grader.model.errors import UsageError
 from grader.model.hooks import hookimpl
 from grader.model.language import Language, Loader, Probes
 from grader.model.node import Node
 from grader.model.policy import Policy
 from grader.model.submission import Discovery, Submission
+from grader.model.text import decode
+from grader.model.wire import encode_request
 
-_MOST_LIBRARY_BYTES = 20 * 1024 * 1024
 _PROBE_DRIVER = """\
 public final class ProbeDriver {
     public static void attempt(mazegrader.Program program, String name, Object targets)
@@ -27,19 +27,11 @@ public final class ProbeDriver {
     }
 }
 """
-_APT = "apt-get update && apt-get install -y openjdk-17-jdk-headless"
+_ENTROPY = "/dev/random", "/dev/urandom"  # from which temporary files get their names
 
 
 class Java(Language):
     title, suffix = "Java", ".java"
-    install: ClassVar[Mapping[str, str]] = {
-        "README.md": " It compiles your work with your own JDK, which must be 17 or newer.",
-        "github.yml": "      - uses: actions/setup-java@v5\n        with:\n"
-        '          distribution: temurin\n          java-version: "17"\n',
-        "gitlab-ci.yml": "    - command -v javac || "
-        "(apt-get update && apt-get install -y default-jdk-headless)\n",
-        "setup.sh": f"command -v javac >/dev/null || ({_APT})\n",
-    }
 
     def __init__(self, assignment: Assignment, drivers: Sequence[str]) -> None:
         from grader.languages.java.compiler import Compiler
@@ -61,16 +53,63 @@ class Java(Language):
 
     @classmethod
     def read_libraries(cls, node: Node) -> dict[str, bytes]:
-        jars: dict[str, bytes] = {}
-        for entry in node.sequence():
-            if not entry.path().is_file():
-                raise entry.error(f"there is no file {entry.path()}. Give the path of a jar.")
-            name, content = entry.path().name, read_bytes(entry.path(), _MOST_LIBRARY_BYTES)
-            if not zipfile.is_zipfile(io.BytesIO(content)):
-                raise entry.error(f"{entry.path()} is not a jar. Download it again.")
-            if jars.setdefault(name, content) != content:
-                raise entry.error(f"two libraries are called {name}. Rename one.")
-        return jars
+        from grader.languages.java.jars import listed_jars
+
+        return listed_jars(node)
+
+    @classmethod
+    def libraries_for(
+        cls, needed: Sequence[str], listed: Mapping[str, bytes], check: Node
+    ) -> dict[str, bytes]:
+        from grader.languages.java.jars import jars_for
+
+        return jars_for(needed, listed, check)
+
+    @classmethod
+    def modules_in(cls, files: Mapping[str, bytes], given: Mapping[str, str]) -> set[str]:
+        from grader.languages.java.project import declared_in
+
+        return declared_in(map(decode, files.values())) - declared_in(given.values())
+
+    @classmethod
+    def is_for_testing(cls, path: str, content: bytes) -> bool:
+        from grader.languages.java.project import is_test
+
+        return is_test(path, decode(content) if path.endswith(cls.suffix) else "")
+
+    @classmethod
+    def problem_with_function(cls, name: str, modules: Collection[str]) -> str:
+        owner = name.rpartition(".")[0]
+        if owner.islower() and "." not in owner:
+            return (
+                f"'{owner}' is no class, so this would never match. Write the class, as in "
+                "List.sort, or just the method."
+            )
+        return ""
+
+    @classmethod
+    def installing(cls) -> Mapping[str, str]:
+        from grader.languages.java.jdk import OLDEST, installed_jdk
+
+        try:
+            jdk = installed_jdk().major
+        except UsageError:  # a starter with no tests can be made without one
+            jdk = OLDEST
+        finding = f"bash .maze-grader/install-jdk.sh {jdk}"
+        return {
+            "README.md": f" It compiles your work with your own JDK, {OLDEST} or newer, and "
+            f"grading uses {jdk}.",
+            "github.yml": "      - uses: actions/setup-java@v5\n        with:\n"
+            f'          distribution: temurin\n          java-version: "{jdk}"\n',
+            "gitlab-ci.yml": f"    - JAVA_HOME=$({finding} /opt/jdk) && export JAVA_HOME\n",
+            "setup.sh": f"{finding} ../jdk >../java-home\n",
+            "run_autograder": "JAVA_HOME=$(cat java-home)\nexport JAVA_HOME\n",
+            "classroom50.py.in": f"""\
+    finding = ["bash", HERE / ".maze-grader/install-jdk.sh", "{jdk}", Path(folder, "jdk")]
+    os.environ["JAVA_HOME"] = subprocess.check_output(finding, text=True).strip()
+""",
+            "install-jdk.sh": Path(__file__).with_name("install-jdk.sh").read_text("utf-8"),
+        }
 
     @classmethod
     def probes(cls) -> Probes:
@@ -79,15 +118,27 @@ class Java(Language):
         return Probes({"Probe.java": source}, _PROBE_DRIVER, refusals)
 
     def policy(self) -> Policy:
+        return self._policy(real_files=False)
+
+    def policy_for(self, kind: CheckKind) -> Policy:
+        return self._policy(kind.real_files)
+
+    def _policy(self, real_files: bool) -> Policy:
+        from grader.languages.java.archive import with_archive
         from grader.languages.java.jdk import jvm_policy
 
         limits = self.assignment.limits
-        return jvm_policy(
+        kinds = [one.kind for one in self.assignment.checks if one.kind.real_files == real_files]
+        scratch = real_files or any(kind.needs_scratch for kind in kinds)
+        sleep = limits.item_wall_seconds if real_files else limits.wall_seconds
+        policy = jvm_policy(
             "mazegrader.Runner",
             self.assignment.libraries,
             int(limits.memory_mb),
-            f"-Dmazegrader.sleep={int(limits.wall_seconds * 1000)}",
-            "-Xmn4m",  # garbage reuses the same few pages
+            f"-Dmazegrader.sleep={int(sleep * 1000)}",
+            f"-Dmazegrader.real={real_files}",
+            *(["-Djava.io.tmpdir={scratch}", "-Duser.home={scratch}"] if scratch else []),
+            "-Xmn12m" if real_files else "-Xmn4m",  # garbage reuses the same few pages
             "-ea",  # as in Python, and under JUnit
             # Compiled early, these would keep the order that Surroundings.fixOrders replaces.
             "-XX:CompileCommand=quiet",
@@ -96,6 +147,19 @@ class Java(Language):
                 for name in ("Set12", "Set12$1", "SetN$SetNIterator", "MapN$MapNIterator")
             ),
         )
+        if not scratch:
+            return policy
+        policy = replace(policy, scratch=True, readable=(*policy.readable, *_ENTROPY))
+        warm = "".join(source for source in self.drivers if "warmUp" in source)
+        return with_archive(policy, warm, self._warming_up) if warm and real_files else policy
+
+    def _warming_up(self) -> Iterator[bytes]:
+        yield encode_request(".hello", True, False)
+        for driver in (at for at, source in enumerate(self.drivers) if "warmUp" in source):
+            yield encode_request(".define", driver, self._compiler.ours(driver))
+            name = self._compiler.driver_class(driver)
+            yield encode_request(".load", None, driver, name, "", 0, 0)
+            yield encode_request("warm_up")
 
     def loader(self, found: Discovery) -> Loader:
         from grader.languages.java.loader import JavaLoader

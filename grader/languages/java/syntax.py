@@ -1,30 +1,41 @@
-"""The outline of a Java file, from its brackets alone, so that a broken file has one too."""
+"""The syntax tree of a Java file. A broken file has one too."""
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-_NOT_CODE = re.compile(
-    r'//[^\n]*|/\*.*?(?:\*/|\Z)|""".*?(?:(?<!\\)"""|\Z)|"(?:\\.|[^"\\\n])*"?|\'(?:\\.|[^\'\\\n])*\'?',
-    re.DOTALL,
-)
-_BRACKET = re.compile(r"[{}()]")
-_PACKAGE = re.compile(r"^\s*package\s+([\w.$]+)", re.MULTILINE)
-_TYPE = re.compile(r"(?<![\w.$])(class|interface|enum|record)\s+([\w$]+)([^{;]{0,500})\{")
-_METHOD = re.compile(
-    r"(?<![\w$])([\w$]+)\s*\((?:[^(){};]|\([^()]{0,200}\)){0,500}\)[\w\s,.]{0,200}\{"
-)
-_LOOP = re.compile(r"\b(while|for)\s*\(|\b(do)\s*\{")
-_STUB = re.compile(r"\s*(?:throw\b[^;]*;|return\s+null\s*;)?\s*")
+import tree_sitter_java
+from tree_sitter import Language, Node, Parser
+
+_JAVA = Language(tree_sitter_java.language())
+_SORTS = "class", "interface", "enum", "record"
+TYPES = (*(f"{sort}_declaration" for sort in _SORTS), "annotation_type_declaration")
+METHODS = "method_declaration", "constructor_declaration", "compact_constructor_declaration"
+NAMES = "identifier", "type_identifier"
+COMMENTS = "line_comment", "block_comment"
+_LOOPS = {"while_statement": "while", "do_statement": "while"}
+_LOOPS |= {"for_statement": "for", "enhanced_for_statement": "for"}
+_DOTTED = "scoped_identifier", "scoped_type_identifier", "field_access"
+_PACKAGE_NAME = re.compile(r"[a-z_][\w$]*(\.[a-z_][\w$]*)*")  # by convention
+_MOST_GUESSED = 200  # methods of a broken file
+Change = tuple[int, int, str]  # these bytes of the file become that text
+
+
+class Import(NamedTuple):
+    name: str  # as it is written, less any `.*`
+    starred: bool
+    static: bool
+    node: Node
 
 
 class Method(NamedTuple):
     first: int  # line
     last: int
     written: bool  # it does more than throw or return null
+    node: Node
 
 
 @dataclass
@@ -36,51 +47,130 @@ class Type:
     line: int
     bases: list[str]
     code: str
+    node: Node
     methods: dict[str, Method] = field(default_factory=dict)
 
 
 class Outline:
     def __init__(self, source: str) -> None:
-        self.source = source
-        # Comments and strings become spaces, so that every offset and line stays as it is.
-        self.code = _NOT_CODE.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), source)
-        self._line_ends = [found.start() for found in re.finditer("\n", source)]
-        self._closing = _pair_brackets(self.code)
-        package = _PACKAGE.search(self.code[:100_000])
-        self.package = package[1] if package else ""
+        self.data = source.encode("utf-8", "replace")
+        self._tree = Parser(_JAVA).parse(self.data)
+        self.root = self._tree.root_node
+        self._line_ends = [found.start() for found in re.finditer(b"\n", self.data)]
+        self._nodes: dict[str, list[Node]] = {}
+        for node in walk(self.root):
+            self._nodes.setdefault(node.type, []).append(node)
+        declared = (_named(node) for node in self.nodes("package_declaration"))
+        self.package = next((self.name(name) for name in declared if name), "")
+        self.imports = [
+            Import(self.name(name), _has(node, "asterisk"), _has(node, "static"), node)
+            for node in self.nodes("import_declaration")
+            if (name := _named(node))
+        ]
         self.types = list(self._types())
 
+    def nodes(self, *types: str) -> list[Node]:
+        """Return every node of these types, in the order of the file."""
+        found = [node for type in types for node in self._nodes.get(type, ())]
+        return sorted(found, key=lambda node: node.start_byte) if types[1:] else found
+
+    def text(self, node: Node | None) -> str:
+        return self.data[node.start_byte : node.end_byte].decode() if node else ""
+
+    def name(self, node: Node) -> str:
+        """Return a dotted name with no spaces in it, or what a declaration declares."""
+        declared = None if node.type in _DOTTED else node.child_by_field_name("name")
+        return "".join(self.text(declared or node).split())
+
     def line(self, offset: int) -> int:
-        """Return the number of the line that holds an offset."""
+        """Return the number of the line that holds a byte."""
         return bisect_left(self._line_ends, offset) + 1
 
-    def loops(self) -> Iterator[tuple[str, int, int]]:
-        """Yield each loop's keyword, first line and last line, outermost first."""
-        for found in _LOOP.finditer(self.code):
-            end = self._end(found.end() - 1)
-            if found[1] and (body := re.compile("[{;]").search(self.code, end)):
-                end = self._end(body.start()) if body[0] == "{" else body.start()
-            yield found[1] or found[2], self.line(found.start()), self.line(end)
+    def at(self, position: int) -> Node:
+        """Return the smallest node at a position of javac's, which counts UTF-16 units."""
+        before = self.data.decode().encode("utf-16-le")[: 2 * position]
+        offset = len(before.decode("utf-16-le", "ignore").encode())
+        return self.root.descendant_for_byte_range(offset, offset + 1) or self.root
 
-    def _end(self, opening: int) -> int:
-        return self._closing.get(opening, len(self.code))
+    @cached_property
+    def words(self) -> set[str]:
+        """Every name in the code."""
+        return set(map(self.text, self.nodes(*NAMES)))
+
+    @cached_property
+    def strings(self) -> set[str]:
+        """The text of each string, up to any escape."""
+        return set(map(self.text, self.nodes("string_fragment")))
+
+    def loops(self) -> Iterator[tuple[str, int, int]]:
+        """Yield "while" or "for", the first line and the last of each loop, outermost first."""
+        for node in self.nodes(*_LOOPS):
+            yield _LOOPS[node.type], self.line(node.start_byte), self.line(node.end_byte - 1)
+
+    @cached_property
+    def package_names(self) -> list[Node]:
+        """Each place where a package is named: its declaration, an import, or before a class."""
+        names = [_named(node) for node in self.nodes("package_declaration")]
+        names += [_named(one.node) for one in self.imports if one.starred and not one.static]
+        names += [
+            node.children[0]
+            for node in self.nodes(*_DOTTED)
+            if self.text(node.children[-1])[:1].isupper()
+        ]
+        return [name for name in names if name and _PACKAGE_NAME.fullmatch(self.name(name))]
+
+    def edited(self, changes: Iterable[Change]) -> str:
+        """Return the source with these changes. No line moves; one inside another is dropped."""
+        parts, done = [], 0
+        for start, end, text in sorted(changes, key=lambda change: (change[0], -change[1])):
+            if start >= done:
+                line_ends = b"\n" * self.data.count(b"\n", start, end)
+                parts += [self.data[done:start], text.encode(), line_ends]
+                done = end
+        return b"".join([*parts, self.data[done:]]).decode()
+
+    def unnamed_class(self, name: str) -> Type | None:
+        """Return the class of a file that has a `main` outside any, as JDK 25 allows."""
+        whole = self._with_methods(Type("class", name, 1, [], self.text(self.root), self.root))
+        loose = whole.methods.get("main")
+        is_loose = loose and loose.node.parent == self.root
+        return whole if is_loose and not (self.types and self.root.has_error) else None
 
     def _types(self) -> Iterator[Type]:
-        at = 0
-        while found := _TYPE.search(self.code, at):
-            at = self._end(found.end() - 1)
-            heading = re.sub(r"<[^{]*>|\([^{]*\)", " ", found[3])
-            bases = set(re.findall(r"([\w$]+)(?![\w$.])", heading)) - {"extends", "implements"}
-            code = self.source[found.start() : at]
-            new = Type(found[1], found[2], self.line(found.start()), sorted(bases), code)
-            inner = found.end()
-            while method := _METHOD.search(self.code, inner, at):
-                inner = self._end(method.end() - 1)
-                written = not _STUB.fullmatch(self.code, method.end(), inner)
-                if written or method[1] not in new.methods:
-                    lines = self.line(method.start()), self.line(inner)
-                    new.methods[method[1]] = Method(*lines, written)
-            yield new
+        """Where brackets do not pair, a class is a keyword and a name, and has all that follows."""
+        parts = [n for top in self.root.children for n in (top.children if top.is_error else [top])]
+        for node in self.nodes(*TYPES) if self.root.has_error else ():
+            unindented = self.data[node.start_byte - 1 : node.start_byte] == b"\n"
+            parts += [node] * (unindented and node not in parts)
+        for at, node in enumerate(parts):
+            if node.type in TYPES:
+                sort, name, heading = node.type.partition("_")[0], _name_of(node), node.children
+            elif node.type in _SORTS and parts[at + 1 :] and parts[at + 1].type in NAMES:
+                sort, name, heading = node.type, parts[at + 1], parts[at + 2 : at + 5]
+            else:
+                continue
+            lists = (n for n in heading if n.type.startswith(("super", "extends")))
+            bases = sorted({self._base(part) for one in lists for part in _listed(one)})
+            code = self.text(node) if node.type in TYPES else self.data[node.start_byte :].decode()
+            line = self.line(name.start_byte)
+            yield self._with_methods(Type(sort, self.text(name), line, bases, code, node))
+
+    def _with_methods(self, type: Type) -> Type:
+        own = type.node.children if type.node == self.root else members(type.node)
+        for node in own:
+            if node.type in METHODS and node.child_by_field_name("body"):
+                lines = self.line(_name_of(node).start_byte), self.line(node.end_byte - 1)
+                method = Method(*lines, not is_stub(node), node)
+                if method.written or self.name(node) not in type.methods:
+                    type.methods[self.name(node)] = method
+        for node in self.nodes("formal_parameters")[:_MOST_GUESSED] if self.root.has_error else ():
+            name, line = node.prev_sibling, self.line(node.start_byte)
+            if name and name.type in NAMES and line >= type.line:
+                type.methods.setdefault(self.text(name), Method(line, line, True, name))
+        return type
+
+    def _base(self, node: Node) -> str:
+        return self.text(node).partition("<")[0].rpartition(".")[2].strip()
 
 
 @lru_cache(maxsize=128)
@@ -89,12 +179,69 @@ def outline(source: str) -> Outline:
     return Outline(source)
 
 
-def _pair_brackets(code: str) -> dict[int, int]:
-    closing = {}
-    waiting: dict[str, list[int]] = {"{": [], "(": []}
-    for found in _BRACKET.finditer(code):
-        if found[0] in waiting:
-            waiting[found[0]].append(found.start())
-        elif opened := waiting["{" if found[0] == "}" else "("]:
-            closing[opened.pop()] = found.start()
-    return closing
+def walk(top: Node) -> Iterator[Node]:
+    """Yield a node and all that is in it, in the order of the file."""
+    waiting = [top]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += reversed(node.children)
+
+
+def around(node: Node | None) -> Iterator[Node]:
+    """Yield a node, and then each that it is in."""
+    while node:
+        yield node
+        node = node.parent
+
+
+def members(type: Node) -> list[Node]:
+    """Return what a class declares."""
+    body = type.child_by_field_name("body")
+    parts = body.named_children if body else []
+    parts += [n for p in parts if p.type == "enum_body_declarations" for n in p.named_children]
+    return [part for part in parts if part.type not in (*COMMENTS, "enum_body_declarations")]
+
+
+def statements(method: Node) -> list[Node]:
+    """Return those of a method's body."""
+    body = method.child_by_field_name("body")
+    return [node for node in (body.named_children if body else ()) if node.type not in COMMENTS]
+
+
+def is_stub(method: Node) -> bool:
+    """Return whether a method only throws or returns null."""
+    return all(
+        node.type == "throw_statement"
+        or (node.type == "return_statement" and _has(node, "null_literal"))
+        for node in statements(method)
+    )
+
+
+def has_modifier(declaration: Node, modifier: str) -> bool:
+    """Return whether it is declared `static`, say."""
+    return any(n.type == "modifiers" and _has(n, modifier) for n in declaration.children)
+
+
+def replacing(node: Node, text: str = "") -> Change:
+    """Return the change that puts this text in the node's place."""
+    return node.start_byte, node.end_byte, text
+
+
+def _has(node: Node, type: str) -> bool:
+    return any(child.type == type for child in node.children)
+
+
+def _named(declaration: Node) -> Node | None:
+    names = (n for n in declaration.children if n.type in ("identifier", "scoped_identifier"))
+    return next(names, None)
+
+
+def _name_of(declaration: Node) -> Node:
+    return declaration.child_by_field_name("name") or declaration
+
+
+def _listed(heading: Node) -> list[Node]:
+    """Return the types after an `extends` or `implements`."""
+    parts = heading.named_children
+    parts = parts[0].named_children if parts and parts[0].type == "type_list" else parts
+    return [part for part in parts if part.type not in COMMENTS]

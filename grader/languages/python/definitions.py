@@ -6,9 +6,11 @@ import symtable
 import sys
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 from grader.languages.matching import Definition
+from grader.model.faults import Fault
 from grader.model.submission import Place
 
 _DEFINITION = re.compile(r"^(class|def)[ \t]+(\w+)(?:[ \t]*\(([\w., ]*)\))?", re.MULTILINE)
@@ -26,6 +28,18 @@ def parse(source: str) -> ast.Module | None:
             return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
+
+
+def syntax_fault(file: str, source: str) -> Fault:
+    """Return what is wrong with a file that has no syntax tree."""
+    line, type, text = 1, "SyntaxError", "it is too deeply nested"
+    with warnings.catch_warnings(), suppress(ValueError, RecursionError, MemoryError):
+        warnings.simplefilter("ignore")
+        try:
+            symtable.symtable(source, "", "exec")
+        except SyntaxError as error:
+            line, type, text = error.lineno or 1, error.__class__.__name__, error.msg
+    return Fault("syntax", type, text, [(file, line, "")], fatal=False)
 
 
 def statements(body: list[ast.stmt], into_definitions: bool) -> Iterator[ast.stmt]:

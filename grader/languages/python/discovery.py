@@ -9,7 +9,7 @@ from grader.languages.casting import cast_roles, why_no_source
 from grader.languages.matching import Definition, Matcher
 from grader.languages.python import given_copy
 from grader.languages.python.definitions import definitions, imports, parse
-from grader.languages.python.modules import cast_module
+from grader.languages.python.modules import cast_module, path_of
 from grader.languages.python.newer import needs_newer_python
 from grader.languages.python.sources import cells_passed_over
 from grader.model.assignment import Assignment
@@ -48,7 +48,8 @@ def discover(submission: Submission, assignment: Assignment) -> Discovery:
             f"{one_line(cell)} is not valid Python, and was passed over." for cell in broken
         ]
     found.imports = sorted({name for tree in found.trees.values() for name, _ in imports(tree)})
-    asked_for = {role.name.partition(".")[0] for role in assignment.roles.values() if role.module}
+    imported_by_tests = (one for one in assignment.roles.values() if one.module and not one.script)
+    asked_for = {role.name.partition(".")[0] for role in imported_by_tests}
     found.shadows = sorted({*_shadows(found), *(asked_for & sys.stdlib_module_names)})
     imported = {name.rpartition(".")[2] for name in found.imports}
     roles = [role for role in assignment.roles.values() if not role.module]
@@ -59,11 +60,12 @@ def discover(submission: Submission, assignment: Assignment) -> Discovery:
             found.missing[role.id] = misplaced or _why_missing(role, submission, found, assignment)
         elif misplaced and not chosen[role.id].written:
             found.doubts[role.id] = misplaced
+    scripts = [role for role in assignment.roles.values() if role.script]
     for role in (role for role in assignment.roles.values() if role.module):
-        cast_module(role, defined, found, submission.ages, assignment.forgive)
+        cast_module(role, scripts, defined, found, submission.ages, assignment.forgive)
         if role.id not in found.places:
             reason = why_no_source(submission, "Python", ".py")
-            file = role.name.replace(".", "/") + ".py"
+            file = f"{path_of(role)}.py"
             found.missing[role.id] = reason or f"No file {file} was found. Hand it in."
     if submission.files and assignment.roles and not (found.places or found.misnamed):
         found.flags.append("nothing-found")
@@ -77,6 +79,7 @@ def _drop_bulk(submission: Submission, found: Discovery, assignment: Assignment)
         return
     roles = assignment.roles.values()
     wanted = {name for role in roles for name in (role.name, role.base, *role.methods)}
+    wanted |= {word for role in roles if role.script for word in re.findall(r"\w+", role.name[:-3])}
     words = {path: set(re.findall(r"\w+", f"{path} {text}")) for path, text in found.files.items()}
     used = [path for path in words if words[path] & wanted or len(found.files[path]) < _SMALL]
     for path in used:

@@ -12,14 +12,17 @@ from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
 from grader.languages.python.blame import excuse_student
+from grader.languages.python.definitions import syntax_fault
 from grader.languages.python.dumps import dump_frames
+from grader.languages.python.modules import plain_name, without_suffix
 from grader.languages.python.pardons import cause_of_missing_name, next_pardons, runnable_files
 from grader.model.assignment import Assignment
 from grader.model.checks import Failure
+from grader.model.code import Code, Line
 from grader.model.faults import OVERRUNS, WORDING, Fault, Frame, Wording
 from grader.model.flags import Flag
 from grader.model.language import Child, Loader, Said
-from grader.model.submission import Discovery, Pardon, Place, is_notebook
+from grader.model.submission import SKIP_PAUSES, Discovery, Pardon, Place, is_notebook
 from grader.model.text import one_line, quote
 from grader.model.wire import encode_request, has_shape
 
@@ -76,6 +79,7 @@ class PythonLoader(Loader):
         self._drivers = drivers
         self._tried: dict[str, Failure | None] = {"": None}  # file -> why it cannot be loaded
         self._said: dict[str, Said] = {}  # by file
+        self._missing_libraries: set[str] = set()  # a remark on each, or ""
         self._counting: tuple[object, ...] = 0, False, *Watch()  # as the tracer takes it
         self._load_limit = 0  # of steps, if every load is counted
         self._load_steps = 0  # the most that a load has taken
@@ -107,7 +111,7 @@ class PythonLoader(Loader):
             "watched": self._watched,
             "has_notebook": any(map(is_notebook, found.files.values())),
             # A search would wait for the same pauses hundreds of times.
-            "skips_pauses": bool(self._load_limit) or Pardon("skip pauses") in found.pardons,
+            "skips_pauses": bool(self._load_limit) or SKIP_PAUSES in found.pardons,
         }
         child.exchange(encode_request(".receive", work, self._counting))
 
@@ -135,7 +139,30 @@ class PythonLoader(Loader):
         for file in dict.fromkeys(places[role].file for role in roles if role in places):
             said.notes += self._said.get(file, Said()).notes
             said.flags += self._said.get(file, Said()).flags
+        left_out = (one.cause.cause for one in self.found.pardons if one.cause and one.cause.cause)
+        said.remarks = sorted({*map(self._library_of, left_out), *self._missing_libraries} - {""})
+        said.flags += [Flag("missing-library", remark) for remark in said.remarks]
         return said
+
+    def code(self, role: str, driver: int) -> Code:
+        from grader.languages.python.survey.code import PythonCode
+
+        found = self.found.renamed()
+        for place in (place for id, place in found.places.items() if role in ("", id)):
+            if place.file not in found.trees:
+                raise self.describe(syntax_fault(place.file, found.files[place.file]), "", driver)
+        return PythonCode(found, self.assignment.roles, role)
+
+    def reach_into_tests(self, test_file: str) -> Line | None:
+        from grader.languages.python.survey.tampering import first_reach
+
+        return first_reach(self.found, test_file)
+
+    def home_of(self, role: str) -> str:
+        renamed = (pardon.name for pardon in self.found.pardons if pardon.role == role)
+        folder = posixpath.dirname(next(renamed, self.found.places[role].file))
+        within = posixpath.dirname(self.assignment.roles[role].name)  # as in `src/greet.py`
+        return f"/{folder}".removesuffix(f"/{within}" if within else "").lstrip("/")
 
     def leaves_nothing(self, child: Child) -> bool:
         return self._inert and child.exchange(_repeated_request(".leaves_nothing")) == "Y"
@@ -154,6 +181,7 @@ class PythonLoader(Loader):
         excuse_student(
             fault, bool(self.own_frames(fault)), self._drivers, methods, self.found.files
         )
+        self._missing_libraries.add(self._library_of(fault))
         # A name that is missing because its statement was left out has that statement's cause.
         if cause := cause_of_missing_name(self.found, fault.type, fault.text):
             cause.cause = fault
@@ -166,6 +194,24 @@ class PythonLoader(Loader):
                     if isinstance(node, kind) and node.lineno <= line <= (node.end_lineno or 0):
                         return file, node.lineno, function
         return None
+
+    def _library_of(self, fault: Fault) -> str:
+        """Return a remark, if the work has failed to import what could be an installed package."""
+        named = fault.type == "ModuleNotFoundError" and re.match(
+            r"No module named '(\w+)'", fault.text
+        )
+        frames, assignment = self.own_frames(fault), self.assignment
+        if not (named and frames) or named[1] not in {n.split(".")[0] for n in self.found.imports}:
+            return ""
+        ours = {name.split(".")[0] for name in (role.name for role in assignment.roles.values())}
+        theirs = {plain_name(without_suffix(file)) for file in self.found.files}
+        theirs |= {part.lower() for file in self.found.files for part in file.split("/")}
+        if named[1] in {*sys.stdlib_module_names, *ours} or named[1].lower() in theirs:
+            return ""
+        return (
+            f"{self.found.where(*frames[-1][:2])} imports {named[1]}. If the course allows that, "
+            f"install it and add this line to the assignment's YAML: libraries: [{named[1]}]"
+        )
 
     def _in_the_work(self, path: str) -> str:
         """Return the file that a stack dump means. A real one has only the end of its own path."""

@@ -1,5 +1,6 @@
 """Chooses the file that stands for a module which the instructor's tests import."""
 
+import ast
 import posixpath
 import re
 from typing import NamedTuple
@@ -32,6 +33,11 @@ def without_suffix(file: str) -> str:
     return file.removesuffix("/__init__.py").removesuffix(".py")
 
 
+def path_of(role: Role) -> str:
+    """Return the path of a module or a script, less its suffix."""
+    return role.name.removesuffix(".py") if role.script else role.name.replace(".", "/")
+
+
 def plain_name(path: str) -> str:
     """Return the last part of such a path in lower case, without what marks a copy."""
     return _COPY_MARK.sub("", posixpath.basename(path).lower())
@@ -48,13 +54,23 @@ def renames(found: Discovery, old: str, new: str, note: str, role: str = "") -> 
 
 
 def cast_module(
-    role: Role, defined: list[Definition], found: Discovery, ages: dict[str, int], forgive: bool
+    role: Role,
+    scripts: list[Role],
+    defined: list[Definition],
+    found: Discovery,
+    ages: dict[str, int],
+    forgive: bool,
 ) -> None:
-    """Record the file with the module's name, and any likelier one that is only misnamed."""
-    wanted = role.name.replace(".", "/")
+    """Record the file with the module's name, and any likelier one that is only misnamed.
+
+    A file that has the name of another of the `scripts` is that one, however near the names are.
+    """
+    wanted = path_of(role)
+    taken = {plain_name(path_of(other)) for other in scripts} - {plain_name(wanted)}
     ranked = sorted(filter(None, (_rank(path, role, defined, found, ages) for path in found.files)))
+    ranked = [one for one in ranked if plain_name(without_suffix(one.file)) not in taken]
     exact = [candidate for candidate in ranked if not candidate.misnamed]
-    inside = [file for file in sorted(found.files) if f"/{wanted}/" in f"/{file}"]
+    inside = [f for f in sorted(found.files) if f"/{wanted}/" in f"/{f}" and not role.script]
     if any(candidate.file.endswith("/__init__.py") for candidate in exact):
         ranked = [one for one in ranked if one in exact or one.file not in inside]
     if exact or inside:  # the second is a package with no __init__.py
@@ -86,13 +102,15 @@ def cast_module(
 def _rank(
     file: str, role: Role, defined: list[Definition], found: Discovery, ages: dict[str, int]
 ) -> _Candidate | None:
-    name, wanted = plain_name(without_suffix(file)), role.name.rpartition(".")[2]
-    exact = f"/{without_suffix(file)}".endswith("/" + role.name.replace(".", "/"))
+    name, wanted = plain_name(without_suffix(file)), posixpath.basename(path_of(role))
+    exact = f"/{without_suffix(file)}".endswith(f"/{path_of(role)}")
     own = [d for d in defined if d.place.file == file]
     has = [d for d in own if any(is_near(d.place.name, taken) for taken in role.methods)]
     # A script, or a module that only imports or computes what is wanted, is not a stub.
     written = any(d.written and (d.function or any(d.methods.values())) for d in has or own)
     written |= file not in found.trees or (not own and bool(found.trees[file].body) and exact)
+    if role.script and file in found.trees:
+        written = any(isinstance(node, ast.Call) for node in ast.walk(found.trees[file]))
     is_test = name.startswith("test") or name.endswith("_test") or name == "conftest"
     how = _BY_NEAR_NAME if is_near(name, wanted) else _BY_CONTENT
     how = _BY_NAME if name == wanted.lower() else how

@@ -10,7 +10,7 @@ from dataclasses import replace
 from grader.languages.python.modules import plain_name, renames, without_suffix
 from grader.model.checks import Failure
 from grader.model.faults import OVERRUNS, Frame
-from grader.model.submission import Discovery, Pardon
+from grader.model.submission import SKIP_PAUSES, Discovery, Pardon
 from grader.model.text import one_line
 
 _DEFINING = ast.Import, ast.ImportFrom, ast.ClassDef, ast.FunctionDef
@@ -28,16 +28,15 @@ def next_pardons(
     found: Discovery, failure: Failure, frames: list[Frame], hidden: bool
 ) -> list[Pardon]:
     """Return the least change that could get past the failure. `frames` are the student's."""
-    fault, pauses = failure.cause, Pardon("skip pauses", note="Your pauses were skipped.")
-    if not fault:
+    if not (fault := failure.cause):
         return []
     if fault.type == "ModuleNotFoundError" and frames:
         named = _NO_MODULE.match(fault.text)
         if named and (renamed := _supplying(named[1], frames[-1][0], found)):
             return renamed
     sleeps = any("sleep" in source for source in found.files.values())
-    if fault.kind == "wall" and sleeps and pauses not in found.pardons:
-        return [pauses]
+    if fault.kind == "wall" and sleeps and SKIP_PAUSES not in found.pardons:
+        return [SKIP_PAUSES]
     running = [frame for frame in frames if frame[2] == "<module>"]
     return _leaving_out(*running[-1][:2], found, None if hidden else failure) if running else []
 

@@ -1,10 +1,13 @@
 """Registers Python."""
 
+import builtins
 import os
 import platform
+import re
 import shutil
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -68,6 +71,28 @@ class Python(Language):
                 )
             versions[entry.text()] = f"{installed.name}=={installed.version}".encode()
         return versions
+
+    @classmethod
+    def modules_in(cls, files: Mapping[str, bytes], given: Mapping[str, str]) -> set[str]:
+        return {name for file in files for name in file.rpartition(".")[0].split("/")} - {
+            "__init__"
+        }
+
+    @classmethod
+    def is_for_testing(cls, path: str, content: bytes) -> bool:
+        names = (Path(part).stem for part in path.split("/"))
+        return any(re.fullmatch(r"tests?|test_.*|.*_test|conftest", name) for name in names)
+
+    @classmethod
+    def problem_with_function(cls, name: str, modules: Collection[str]) -> str:
+        first, dot, _ = name.partition(".")
+        known = first in {*sys.stdlib_module_names, *vars(builtins), *modules}
+        if dot and first.islower() and not (known or find_spec(first)):
+            return (
+                f"'{first}' is no module, so this would never match. Write the module's full "
+                "name, as in numpy.sort, or just the function's."
+            )
+        return ""
 
     @classmethod
     def probes(cls) -> Probes:

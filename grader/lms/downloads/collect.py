@@ -25,7 +25,7 @@ MAX_ARCHIVE_DEPTH = 3
 MAX_FOLDER_DEPTH = 30
 
 _CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "thumbs.db", "desktop.ini"}
-_COMPILED = ".pyc", ".pyd", ".so"  # which would be imported in place of the source that is read
+_COMPILED = ".pyc", ".pyd", ".so", ".class", ".jar"  # only the source that is read may be run
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 
 

@@ -17,7 +17,7 @@ def main() -> None:
     wire = Wire(os.dup(0), os.dup(1))
     silence()
     policy = wire.receive()
-    resident: Resident = Command(policy["command"])
+    resident: Resident = Command(policy["command"], policy.get("working_folder"))
     try:
         if policy["resident"]:
             resident = import_module(policy["resident"]).load(policy)

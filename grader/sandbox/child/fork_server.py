@@ -36,7 +36,8 @@ class _Guards:
             libraries = _mapped_bytes() if policy["opens_libraries"] else 0
             self.limits[resource.RLIMIT_AS] = int(policy["memory_mb"] * 2**20) + libraries
         if policy["scratch"]:  # the watchdog sees to the total, but not to a file that is unlinked
-            self.limits |= {resource.RLIMIT_FSIZE: _LARGEST_FILE, resource.RLIMIT_NOFILE: 64}
+            most_open = 64 + len(policy["readable"]) * bool(policy["command"])  # such as jars
+            self.limits |= {resource.RLIMIT_FSIZE: _LARGEST_FILE, resource.RLIMIT_NOFILE: most_open}
         self.scratch, self.processes = bool(policy["scratch"]), policy["processes"]
         self.opens_files = policy["opens_files"]
         self.filter = seccomp.Filter(self.libc, starts_program=bool(policy["command"]))

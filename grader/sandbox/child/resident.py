@@ -27,13 +27,16 @@ class Resident:
 class Command(Resident):
     """Becomes another program, which keeps the guards."""
 
-    def __init__(self, command: list[str]) -> None:
-        self.command = command
+    def __init__(self, command: list[str], folder: str | None) -> None:
+        self.command, self.folder = command, folder
 
     def serve(self, wire: Wire, guards: list[str]) -> None:
         for pipe, stream in ((wire.reading, 0), (wire.writing, 1)):
             os.dup2(pipe, stream)
             os.close(pipe)
+        if self.folder:
+            os.makedirs(self.folder, exist_ok=True)
+            os.chdir(self.folder)
         os.execv(self.command[0], self.command)
 
 

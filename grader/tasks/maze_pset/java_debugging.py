@@ -1,7 +1,7 @@
 """Java programs that repeat one case, for a student to run under any debugger."""
 
 from grader.api import COMPASS, Maze, Place
-from grader.tasks.debugging import OPENING
+from grader.tasks.debugging import java_program
 from grader.tasks.maze_pset.spots import Dig
 
 
@@ -30,7 +30,7 @@ def walk_program(maze: Maze, place: Place, wrong: int | None) -> str:
             }}
             System.out.println("Step " + step + " -> " + room);
         }}"""
-    return _program(body, wrong)
+    return java_program("maze", body, wrong)
 
 
 def dig_program(digs: list[Dig], place: Place, wrong: int | None) -> str:
@@ -40,37 +40,8 @@ def dig_program(digs: list[Dig], place: Place, wrong: int | None) -> str:
         f"maze.dig(maze.getRoom{spot}, Direction.{COMPASS[way].name.upper()}));"
         for number, (spot, way) in enumerate(digs[:wrong], 1)
     )
-    return _program(f"Maze maze = new {_name(place)}();{calls}", wrong)
+    return java_program("maze", f"Maze maze = new {_name(place)}();{calls}", wrong)
 
 
 def _name(place: Place) -> str:
     return place.name if place.package in ("", "maze") else f"{place.package}.{place.name}"
-
-
-def _program(body: str, wrong: int | None) -> str:
-    return f"""/* {OPENING}
- *
- * Put a breakpoint in `pause`, debug the class maze.Replay, and step on into your own code.
- * With no editor, in the folder that holds `maze`:
- *     javac -g -d build THIS_FILE
- *     jdb -classpath build maze.Replay
- * and then type: stop in maze.Replay.pause, run, step.
- */
-package maze;
-
-class Replay {{
-    static void pause() {{
-        System.out.println("Your code is called next.");
-    }}
-
-    static void pauseAt(int call) {{
-        if (call == {wrong or 1}) {{
-            pause();
-        }}
-    }}
-
-    public static void main(String[] arguments) {{
-        {body}
-    }}
-}}
-"""

@@ -109,6 +109,7 @@ def printed_cells(text: str) -> list[Cell]:
 
 class LabCheck(CheckKind):
     driver = Path(__file__).with_name("driver.py")
+    other_drivers: ClassVar[Mapping[str, Path]] = {"java": driver.with_name("LabDriver.java")}
 
 
 class GridCheck(LabCheck):

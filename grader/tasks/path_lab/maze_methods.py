@@ -12,12 +12,13 @@ from grader.api import (
     quote,
 )
 from grader.tasks.path_lab.grid import PLACE, Cell, Grid, GridCheck
+from grader.tasks.path_lab.spelling import spelt
 
 _METHODS = ("find_entrance", "is_exit", "open_neighbor", "mark_visited")
 _MOST_MARKED = 10  # cells tried with mark_visited, since each try looks over the whole grid
 _ODDITIES = {
     "copy": (
-        "returned a new Cell. Return the one in self.grid, or marks will land on the copy.",
+        "returned a new Cell. Return the one in the grid, or marks will land on the copy.",
         "a copy of a cell returned",
     ),
     "marks": (
@@ -39,7 +40,7 @@ class GridMethod(GridCheck):
     def judge(self, case: Case, student: Student, trace: Trace) -> None:
         grid: Grid = case.data
         student.start(self.role)
-        cell = grid.entrance
+        cell, name = grid.entrance, spelt(self.method, student)
         came: object = None
         made = False
         expected: list[Cell] = []
@@ -49,12 +50,13 @@ class GridMethod(GridCheck):
             if self.method == "find_entrance":
                 expected = [cell]
                 if (came := self._call(student, None)[0]) != cell:
-                    message = f"find_entrance() returned {_shown(came)}; the entrance is {cell}."
+                    message = f"{name}() returned {_shown(came, student)}; the entrance is {cell}."
                     raise Failure(message, "the entrance not found")
             elif self.method == "is_exit":
                 for cell in grid.symbols:
                     if (said := self._call(student, cell)[1]) != (cell == grid.exit):
-                        message = f"is_exit for {cell} was {said}, but the exit is {grid.exit}."
+                        was = spelt(said, student)
+                        message = f"{name} for {cell} was {was}, but the exit is {grid.exit}."
                         raise Failure(message, "the exit not recognised")
             elif self.method == "open_neighbor":
                 for cell in grid.open:
@@ -63,7 +65,7 @@ class GridMethod(GridCheck):
             else:
                 for cell in list(grid.open)[:_MOST_MARKED]:
                     if (marked := self._call(student, cell)[2]) != [list(cell)]:
-                        message = f"After mark_visited for {cell}, `visited` is set on "
+                        message = f"After {name} for {cell}, `visited` is set on "
                         message += f"{len(marked)} cells. It should be set on just that one."
                         raise Failure(message, "cells not marked")
         except Failure as failure:
@@ -71,9 +73,10 @@ class GridMethod(GridCheck):
             trace.board = grid.board(
                 *([came] if isinstance(came, tuple) else asked), expected=expected
             )
-            if asked and made and failure.cause and not failure.raised("NotImplementedError"):
+            is_stub = failure.raised(spelt("NotImplementedError", student))
+            if asked and made and failure.cause and not is_stub:
                 advised = failure.advised(
-                    f"That was in {self.method} for {cell}, the marked cell.", root=failure.message
+                    f"That was in {name} for {cell}, the marked cell.", root=failure.message
                 )
                 raise advised from None
             raise
@@ -88,7 +91,7 @@ class GridMethod(GridCheck):
         result, true, marked, oddity = answer
         if oddity:
             words, mistake = _ODDITIES[oddity]
-            raise Failure(f"{self.method} {words}", mistake)
+            raise Failure(f"{spelt(self.method, student)} {words}", mistake)
         return tuple(result) if isinstance(result, list) else result, true, marked
 
     def _use_up_neighbors(self, student: Student, grid: Grid, cell: Cell) -> None:
@@ -100,7 +103,7 @@ class GridMethod(GridCheck):
             visited += (found,)
         if found is None and not left:
             return
-        call = f"open_neighbor for {cell} returned {_shown(found)}"
+        call = f"{spelt(self.method, student)} for {cell} returned {_shown(found, student)}"
         if found is None:
             raise Failure(f"{call}, but {left[0]} is open and not visited.", "a neighbor missed")
         if found in visited:
@@ -110,5 +113,5 @@ class GridMethod(GridCheck):
         raise Failure(f"{call}, which is not an open cell beside it.", "not an open neighbor")
 
 
-def _shown(value: object) -> str:
-    return f"{quote(value)} (not a Cell)" if isinstance(value, str) else str(value)
+def _shown(value: object, student: Student) -> str:
+    return f"{quote(value)} (not a Cell)" if isinstance(value, str) else spelt(value, student)

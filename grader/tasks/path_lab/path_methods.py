@@ -15,6 +15,7 @@ from grader.api import (
     quote,
 )
 from grader.tasks.path_lab.grid import PLACE, Cell, LabCheck, printed_cells
+from grader.tasks.path_lab.spelling import spelt
 
 _ASPECTS = ("add", "remove_last", "ends", "text", "separate")
 Step = Cell | None  # a cell to add, or None to remove the last
@@ -66,8 +67,8 @@ class PathMethod(LabCheck):
                 now = _call(student, method, step)[3]
                 if now != model:
                     raise Failure(
-                        f"With cells {_listed(before)}, {method}({step or ''}) left "
-                        f"{_listed(now)}. It should leave {_listed(model)}.",
+                        f"With cells {_listed(before)}, {spelt(method, student)}({step or ''}) "
+                        f"left {_listed(now)}. It should leave {_listed(model)}.",
                         "the path does not grow properly"
                         if step
                         else "the path does not shrink properly",
@@ -82,11 +83,10 @@ class PathMethod(LabCheck):
                 _judge_text(student, model)
             elif self.aspect == "separate" and model:
                 if _cells(student.ask("new_path")) != []:
-                    raise Failure(
-                        "A second path starts with the first one's cells. Make the list in "
-                        "__init__, not in the class or as a default argument.",
-                        "cells shared between paths",
-                    )
+                    advice = "Make the list in __init__, not in the class or as a default argument."
+                    message = "A second path starts with the first one's cells."
+                    shared = Failure(message, "cells shared between paths")
+                    raise shared.advised(spelt(advice, student))
                 return
 
 
@@ -108,16 +108,20 @@ def _listed(cells: object) -> str:
 
 
 def _judge_ends(student: Student, model: list[Cell]) -> None:
+    is_empty = spelt("is_empty", student)
     _, empty, _, cells = _call(student, "is_empty")
     if empty != (not model):
-        raise Failure(f"With cells {_listed(model)}, is_empty() was {empty}.", "is_empty is wrong")
+        message = f"With cells {_listed(model)}, {is_empty}() was {spelt(empty, student)}."
+        raise Failure(message, f"{is_empty} is wrong")
     if model:
         last, _, _, cells = _call(student, "last")
         if last != model[-1]:
-            message = f"With cells {_listed(model)}, last() returned {_listed(last)}."
+            message = (
+                f"With cells {_listed(model)}, last() returned {_listed(spelt(last, student))}."
+            )
             raise Failure(message, "last is wrong")
     if cells != model:
-        raise Failure("last() or is_empty() changed `cells`.", "looking changes the path")
+        raise Failure(f"last() or {is_empty}() changed `cells`.", "looking changes the path")
 
 
 def _judge_text(student: Student, model: list[Cell]) -> None:

@@ -15,11 +15,12 @@ from grader.api import (
     has_shape,
     quote,
 )
-from grader.tasks.debugging import preamble
+from grader.tasks.debugging import java_program, preamble
 from grader.tasks.own_classes import ours_then_theirs
 from grader.tasks.path_lab.grid import Cell, Grid, GridCheck
 from grader.tasks.path_lab.maze_methods import WRAPPED
 from grader.tasks.path_lab.referee import OVER_THE_CAP, Referee, read_cap
+from grader.tasks.path_lab.spelling import spelt
 
 # The handout's search adds and removes each cell once; this many calls each time is lavish.
 _CALLS_NEEDED = 2 * 12
@@ -42,10 +43,10 @@ class Search(GridCheck):
             done = ours_then_theirs(attempt, trace, lambda failure: failure.fault)
         except Failure as failure:
             _show_first_repeat(referee, grid, trace)
-            if not grid.route and failure.raised("IndexError"):
+            if not grid.route and failure.raised(spelt("IndexError", student)):
                 advice = "This maze has no route: stop when the path is empty."
                 raise failure.advised(advice, "a crash when there is no route") from None
-            if failure.raised("RecursionError"):
+            if failure.raised(spelt("RecursionError", student)):
                 advice = "A long route is too deep for one call for each cell."
                 raise failure.advised(advice, "one recursive call for each cell") from None
             raise
@@ -112,6 +113,13 @@ class Search(GridCheck):
 
     def debug_script(self, case: Case, places: Mapping[str, Place], wrong: int | None) -> str:
         place = places[self.role]
+        if place.owner:
+            maze, path = (
+                places.get(role, Place("", role.title(), 0)).name for role in ("maze", "path")
+            )
+            made = f'new {maze}("{" ".join(case.data.rows)}"), new {path}()'
+            call = f"pauseAt(1);\n        System.out.println({place.owner}.{place.name}({made}));"
+            return java_program(place.package, call, 1)
         return f'''{preamble(place, 1)}
 TEXT = """\\
 {case.data.text}"""

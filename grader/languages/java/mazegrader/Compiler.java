@@ -1,5 +1,6 @@
 package mazegrader;
 
+import com.sun.source.util.JavacTask;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -29,11 +30,13 @@ import javax.tools.ToolProvider;
  * Compiles in memory, for a whole class of students. It never runs their code.
  *
  * <p>A request is {@code ["compile", roots, sources, fileOfClass, classes]}. Only the root files
- * and what they use are compiled. The answer has {@code classes} and {@code errors}.
+ * and what they use are compiled. The answer has {@code classes} and {@code errors}. With "survey"
+ * in place of "compile", it has the {@code uses} in the root files and no classes.
  */
 final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
     private static final List<String> OPTIONS = List.of(
-            "-proc:none", "-g", "-nowarn", "-Xlint:none", "-Xprefer:source", "-XDstringConcat=inline");
+            "-proc:none", "-g", "-nowarn", "-Xlint:none", "-Xprefer:source", "-XDstringConcat=inline",
+            "-Xmaxerrs", "1000");
 
     private final List<Held> inputs = new ArrayList<>();
     private final List<Held> outputs = new ArrayList<>();
@@ -51,6 +54,7 @@ final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
             List<?> request = wire.receive();
             wire.reply(new Compiler(disk).compile(
                     javac,
+                    request.get(0).equals("survey"),
                     (List<?>) request.get(1),
                     (Map<?, ?>) request.get(2),
                     (Map<?, ?>) request.get(3),
@@ -59,41 +63,56 @@ final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
     }
 
     private Object compile(
-            JavaCompiler javac, List<?> roots, Map<?, ?> sources, Map<?, ?> fileOfClass, Map<?, ?> classes) {
+            JavaCompiler javac,
+            boolean surveying,
+            List<?> roots,
+            Map<?, ?> sources,
+            Map<?, ?> fileOfClass,
+            Map<?, ?> classes)
+            throws IOException {
         fileOfClass.forEach((name, path) -> inputs.add(source(name, path, sources)));
         classes.forEach((name, encoded) -> {
             Held file = new Held((String) name, "", JavaFileObject.Kind.CLASS, "");
             file.bytes.writeBytes(Base64.getDecoder().decode((String) encoded));
             inputs.add(file);
         });
-        List<Held> units = roots.stream().map(path -> source("Root", path, sources)).toList();
+        Map<Object, Object> classOfFile = new HashMap<>(); // for a file that does not name its class
+        fileOfClass.forEach((name, path) -> classOfFile.put(path, name));
+        List<Held> units = roots.stream()
+                .map(path -> source(classOfFile.getOrDefault(path, "Root"), path, sources))
+                .toList();
         DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
         List<Object> errors = new ArrayList<>();
+        List<Object> uses = new ArrayList<>();
         boolean compiled = false;
         String failure = "it is too large or too deeply nested for the compiler";
         try {
-            compiled = javac.getTask(new StringWriter(), this, diagnostics, OPTIONS, null, units).call();
+            JavacTask task = (JavacTask) javac.getTask(new StringWriter(), this, diagnostics, OPTIONS, null, units);
+            if (surveying) {
+                uses = Survey.of(task);
+            }
+            compiled = surveying || task.call();
         } catch (RuntimeException | StackOverflowError | OutOfMemoryError thrown) {
             if (!(thrown instanceof VirtualMachineError || thrown.getCause() instanceof VirtualMachineError)) {
                 throw thrown; // which ends this process: it is no fault of the student's
             }
         }
         for (Diagnostic<? extends JavaFileObject> found : diagnostics.getDiagnostics()) {
-            if (found.getKind() == Diagnostic.Kind.ERROR && errors.size() < 50) {
+            if (found.getKind() == Diagnostic.Kind.ERROR && errors.size() < 500) {
                 String path = found.getSource() instanceof Held file ? file.path : "";
                 String text = found.getMessage(Locale.ROOT);
-                text = text.substring(0, Math.min(text.length(), 1000));
-                errors.add(List.of(path, (int) found.getLineNumber(), found.getCode(), text));
+                text = text.substring(0, Math.min(text.length(), 400));
+                errors.add(List.of(path, (int) found.getLineNumber(), (int) found.getPosition(), found.getCode(), text));
             }
         }
         if (!compiled && errors.isEmpty()) {
-            errors.add(List.of("", 0, "", failure));
+            errors.add(List.of("", 0, 0, "", failure));
         }
         Map<String, Object> made = new HashMap<>();
         for (Held file : compiled ? outputs : List.<Held>of()) {
             made.put(file.name, List.of(file.path, Base64.getEncoder().encodeToString(file.bytes.toByteArray())));
         }
-        return Map.of("classes", made, "errors", errors);
+        return Map.of("classes", made, "errors", errors, "uses", uses);
     }
 
     private static Held source(Object name, Object path, Map<?, ?> sources) {
@@ -152,10 +171,19 @@ final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
         final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
 
         Held(String name, String path, Kind kind, String text) {
-            super(URI.create("memory:///File" + kind.extension), kind);
+            super(URI.create("memory:///" + simple(name) + kind.extension), kind);
             this.name = name;
             this.path = path;
             this.text = text;
+        }
+
+        private static String simple(String name) {
+            return name.substring(name.lastIndexOf('.') + 1).replaceAll("[^\\w$]", "_");
+        }
+
+        @Override
+        public String getName() {
+            return path;
         }
 
         /** A course platform may rename a file, so any name will do for a public class. */

@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -14,11 +14,13 @@ import java.util.Map;
 /** Answers the grader's requests, and turns whatever student code throws into data. */
 final class Runner {
     private static final int MOST_FRAMES = 60;
+    private static final long LITTLE_HEAP = 24 << 20;
     private static final Thread MAIN = Thread.currentThread();
     private static final Map<Object, Map<String, Program.Compiled>> BUILDS = new HashMap<>();
     private static final Map<Object, Program> SHARED = new HashMap<>();
 
     private static Wire wire;
+    private static int ownThreads;
     private static Class<?> driver;
     private static final Map<String, Method> operations = new HashMap<>();
     private static volatile Program program = new Program(Map.of(), "", null);
@@ -29,11 +31,14 @@ final class Runner {
 
     public static void main(String[] arguments) throws IOException {
         wire = new Wire();
-        new Lookout().start();
+        Thread lookout = new Lookout();
+        lookout.setDaemon(true);
+        lookout.start();
+        ownThreads = Thread.activeCount();
         Runtime.getRuntime().addShutdownHook(new Thread() {
             @Override
             public void run() {
-                Runner.stop("exit");
+                Runner.stop("exit", "");
             }
         });
         while (true) {
@@ -53,11 +58,17 @@ final class Runner {
 
     private static Object answer(List<?> request) throws ReflectiveOperationException {
         String name = (String) request.get(0);
-        if (name.equals(".hello")) { // with whether the work may use Set.of or Map.of
+        if (name.equals(".hello")) { // with whether the work may use Set.of or Map.of, and may pause
             if ((Boolean) request.get(1)) {
                 Surroundings.fixOrders();
             }
+            Surroundings.skipsPauses = (Boolean) request.get(2);
             return null;
+        }
+        if (name.equals(".leaves_nothing")) {
+            Runtime heap = Runtime.getRuntime();
+            boolean roomy = heap.totalMemory() - heap.freeMemory() < LITTLE_HEAP;
+            return roomy && Thread.activeCount() == ownThreads ? "Y" : "N";
         }
         if (name.equals(".define")) {
             define(request.get(1), (Map<?, ?>) request.get(2));
@@ -89,6 +100,8 @@ final class Runner {
             parent = SHARED.get(shared);
         }
         program = new Program(BUILDS.get(request.get(2)), (String) request.get(4), parent);
+        MAIN.setContextClassLoader(program);
+        StandIns.use(null);
         Class<?> wanted = program.loadClass((String) request.get(3));
         if (wanted != driver) {
             driver = wanted;
@@ -120,20 +133,55 @@ final class Runner {
         for (Map.Entry<?, ?> entry : classes.entrySet()) {
             List<?> pair = (List<?>) entry.getValue();
             byte[] code = Base64.getDecoder().decode((String) pair.get(1));
-            boolean mayBeEnum = new String(code, StandardCharsets.ISO_8859_1).contains("java/lang/Enum");
-            decoded.put((String) entry.getKey(), new Program.Compiled((String) pair.get(0), code, mayBeEnum));
+            decoded.put((String) entry.getKey(), new Program.Compiled((String) pair.get(0), code));
         }
         BUILDS.put(build, decoded);
     }
 
+    static void awaitThreads() throws InterruptedException {
+        for (Thread thread : threads()) {
+            if (thread != MAIN && !thread.isDaemon()) {
+                thread.join();
+                awaitThreads(); // it may have started more
+                return;
+            }
+        }
+    }
+
+    private static List<Thread> threads() {
+        Thread[] all = new Thread[Thread.activeCount() + 1];
+        return Arrays.asList(all).subList(0, Thread.enumerate(all));
+    }
+
+    static Object ask(Object question) {
+        flush();
+        call++;
+        wire.reply(question);
+        try {
+            Object answer = wire.receive().get(1);
+            Surroundings.slept = 0;
+            call++;
+            return answer;
+        } catch (IOException graderHasGone) {
+            Runtime.getRuntime().halt(0);
+            return null;
+        }
+    }
+
     private static void report(Throwable thrown) {
+        List<Object> fault = describe(thrown);
+        tell((String) fault.get(0), fault.get(1), fault.get(2), fault.get(3));
+    }
+
+    /** Returns the kind of fault, the exception's type and text, and the frames. */
+    static List<Object> describe(Throwable thrown) {
         while (thrown.getCause() != null
                 && (thrown instanceof InvocationTargetException || thrown instanceof ExceptionInInitializerError)) {
             thrown = thrown.getCause();
         }
         if (thrown instanceof OutOfMemoryError) {
             reserve = null;
-            tell("memory", "", "", thrown.getStackTrace());
+            return List.of("memory", "", "", frames(thrown.getStackTrace()));
         }
         String text;
         try {
@@ -141,22 +189,37 @@ final class Runner {
         } catch (Throwable again) {
             text = "";
         }
-        text = text.substring(0, Math.min(text.length(), 500));
-        tell("exception", thrown.getClass().getSimpleName(), text, thrown.getStackTrace());
+        text = text.substring(0, Math.min(text.length(), 2000));
+        return List.of("exception", thrown.getClass().getSimpleName(), text, frames(thrown.getStackTrace()));
     }
 
     /** Ends the process because of what the student's code is doing now. */
-    static void stop(String kind) {
-        tell(kind, "", "", MAIN.getStackTrace());
+    static void stop(String kind, String text) {
+        tell(kind, "", text, position(Thread.currentThread()));
     }
 
-    private static void tell(String kind, String type, String text, StackTraceElement[] stack) {
+    private static void tell(String kind, Object type, Object text, Object frames) {
         boolean fatal = !kind.equals("exception");
         flush();
-        wire.send(Map.of("fault", kind, "type", type, "text", text, "frames", frames(stack), "fatal", fatal));
+        wire.send(Map.of("fault", kind, "type", type, "text", text, "frames", frames, "fatal", fatal));
         if (fatal) {
             Runtime.getRuntime().halt(0);
         }
+    }
+
+    /** Returns the frames of this thread, or else of another that is in the student's code. */
+    private static List<Object> position(Thread first) {
+        List<Thread> threads = new ArrayList<>(List.of(first));
+        threads.addAll(threads());
+        for (Thread thread : threads) {
+            List<Object> frames = frames(thread.getStackTrace());
+            for (Object frame : frames) {
+                if (!((String) ((List<?>) frame).get(0)).startsWith("<")) {
+                    return frames;
+                }
+            }
+        }
+        return frames(MAIN.getStackTrace());
     }
 
     private static void flush() {
@@ -187,7 +250,7 @@ final class Runner {
                 try {
                     Thread.sleep(100);
                     if (call == before && before % 2 == 1) {
-                        wire.send(Map.of("at", frames(MAIN.getStackTrace())));
+                        wire.send(Map.of("at", position(MAIN)));
                     }
                 } catch (InterruptedException | OutOfMemoryError ignored) {
                     // The next look may succeed.

@@ -1,6 +1,7 @@
 package mazegrader;
 
 import java.io.ByteArrayOutputStream;
+import java.io.FileDescriptor;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -17,6 +18,9 @@ import java.util.concurrent.ThreadLocalRandom;
  * the public methods here. These make runs repeatable; they are not guards.
  */
 public final class Surroundings {
+    /** Whether the work has real files, and so a real clock, and a keyboard that has ended. */
+    static final boolean REAL = Boolean.getBoolean("mazegrader.real");
+
     private static final long EPOCH = 1_700_000_000_000L;
     private static final int BUCKETS = 32; // of a HashMap that holds up to 24 keys
     private static final long MOST_SLEEP = Long.getLong("mazegrader.sleep", 0);
@@ -24,7 +28,9 @@ public final class Surroundings {
     private static final InputStream KEYBOARD = new InputStream() {
         @Override
         public int read() {
-            Runner.stop("input");
+            if (!REAL) {
+                Runner.stop("input", "");
+            }
             return -1;
         }
     };
@@ -42,10 +48,13 @@ public final class Surroundings {
         }
     };
 
+    public static FileDescriptor in;
+    public static FileDescriptor out;
+    static boolean skipsPauses; // though the clock is real
     static long slept; // milliseconds, in the present call
     private static PrintStream screen;
     private static int room; // for more that is printed
-    private static long now;
+    private static long now; // or how far a real clock has been moved on
     private static Random dice;
     private static boolean drew;
     private static boolean threadSeeded;
@@ -80,9 +89,10 @@ public final class Surroundings {
         System.setOut(screen);
         System.setErr(screen);
         System.setIn(KEYBOARD);
+        in = out = FileDescriptor.err; // which is the null device: the others are the grader's pipe
         PRINTED.reset();
         room = keep;
-        now = EPOCH + seed;
+        now = REAL ? 0 : EPOCH + seed;
         dice = new Random(0x9E3779B97F4A7C15L * (seed + 1)); // near seeds would start alike
         drew = false;
         threadSeeded = false;
@@ -144,19 +154,31 @@ public final class Surroundings {
 
     public static long currentTimeMillis() {
         drew = true; // it is the usual seed
-        return now++;
+        return REAL ? System.currentTimeMillis() + now : now++;
     }
 
     public static long nanoTime() {
-        return currentTimeMillis() * 1_000_000;
+        return REAL ? System.nanoTime() + now * 1_000_000 : currentTimeMillis() * 1_000_000;
     }
 
     /** Moves the clock at once, so that a pause for animation costs the class nothing. */
-    public static void sleep(long milliseconds) {
+    public static void sleep(long milliseconds) throws InterruptedException {
+        if (REAL && !skipsPauses) {
+            Thread.sleep(milliseconds);
+            return;
+        }
         now += milliseconds;
         slept += Math.min(milliseconds, MOST_SLEEP + 1);
         if (slept > MOST_SLEEP) {
-            Runner.stop("wall");
+            Runner.stop("wall", "");
         }
+    }
+
+    public static void exit(int status) {
+        Runner.stop("exit", String.valueOf(status));
+    }
+
+    public static void exit(Runtime runtime, int status) {
+        exit(status);
     }
 }

@@ -36,8 +36,8 @@ class _Names(dict[str, str]):
 class OnDisk(Program):
     """A driver calls `lay_out`, and from then on imports the work as any program would."""
 
-    def __init__(self, setup: dict[str, Any], scratch: str) -> None:
-        self.folder = os.path.join(scratch, "up", "up", "work")  # with room for files above it
+    def __init__(self, setup: dict[str, Any], scratch: str, folder: str) -> None:
+        self.folder = folder  # the working one
         super().__init__(setup, scratch, _Names(self.folder))
         self._written: dict[str, tuple[str, str]] = {}  # each path -> the file and text it has
         self._given: dict[str, str] = setup["given"]
@@ -67,7 +67,7 @@ class OnDisk(Program):
         self.screen.clear(keep)
         self._entropy.seed(seed + 1)
         dice.seed_everything(seed)
-        return "Y"
+        return {"printed": False, "patched": [], "steps": 0} if report else "Y"
 
     def write(self, path: str, content: bytes) -> None:
         """Write a file of the work or of the course."""
@@ -88,11 +88,13 @@ class OnDisk(Program):
                     self.write(name, text.encode("utf-8", "backslashreplace"))
         for path, source in self._given.items():
             self.write(path, source.encode())
-        sys.path[:0] = [os.path.normpath(os.path.join(self.folder, one)) for one in imports_from]
+        folders = (os.path.normpath(os.path.join(self.folder, one)) for one in imports_from)
+        sys.path[:] = [*folders, *self._standard_path]
         for name in self.shadows:
             sys.modules.pop(name, None)
         finder: Any = self
-        sys.meta_path.insert(sys.meta_path.index(PathFinder), finder)
+        if finder not in sys.meta_path:
+            sys.meta_path.insert(sys.meta_path.index(PathFinder), finder)
         invalidate_caches()
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:

@@ -26,6 +26,7 @@ class Program:
     def __init__(self, setup: dict[str, Any], scratch: str | None, names: dict[str, str]) -> None:
         self.scratch = scratch  # the folder in which it may write, if a check has asked for one
         self.files: dict[str, str] = {}  # the student's, by their paths in the work
+        self.aliases: dict[str, str] = {}  # further paths, each with the file that is there
         self.names = names  # of those files as the interpreter has them -> those paths
         self.shadows: list[str] = []  # standard modules for which they mean a file of their own
         self.skips_pauses = False
@@ -54,7 +55,7 @@ class Program:
         if not self._process and work["has_notebook"]:
             act_as_jupyter()
         self._process = os.getpid()
-        self.files, self.shadows = work["files"], work["shadows"]
+        self.files, self.aliases, self.shadows = work["files"], work["aliases"], work["shadows"]
         self.skips_pauses = work["skips_pauses"]
         tracer = self.tracer
         tracer.limit, tracer.recording, watched, tracer.last_pass, tracer.variables = counting
@@ -127,5 +128,5 @@ class Program:
     def _exit(self, status: int) -> NoReturn:
         """End the process as `os._exit` does, but say from which line."""
         if os.getpid() == self._process:
-            self.stop("exit")
+            self.stop("exit", str(status))
         leave(status)

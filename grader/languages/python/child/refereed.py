@@ -52,7 +52,7 @@ class Refereed(Program):
     def receive(self, work: dict[str, Any], counting: Any) -> None:
         super().receive(work, counting)
         self.names.update({file: file for file in self.files})
-        self._work.take(self.files, work["aliases"], self.shadows)
+        self._work.take(self.files, self.aliases, self.shadows)
         self._slept_in_all = 0
         if not self._shared:
             self._shared = Snapshot(list(map(import_module, work["watched"])))

@@ -35,7 +35,11 @@ def load(policy: dict[str, Any]) -> Resident:
     for name in setup["preload"]:
         with suppress(Exception):  # it will fail again where it is used, with its line
             import_module(name)
-    program = (OnDisk if setup["real_files"] else Refereed)(setup, policy["scratch"])
+    program: Program
+    if setup["real_files"]:
+        program = OnDisk(setup, policy["scratch"], policy["working_folder"])
+    else:
+        program = Refereed(setup, policy["scratch"])
     try:
         return Server(program, setup["drivers"], policy)
     except Exception as error:

@@ -8,8 +8,9 @@ import ast
 import posixpath
 from collections.abc import Iterator
 
-from grader.api import Discovery
-from grader.checks.rules.names import Code, Part, Use, imports
+from grader.languages.python.survey.names import Names, Part, Use, imports
+from grader.model.code import Line
+from grader.model.submission import Discovery
 
 _INSIDES = "_pytest", "pluggy", "conftest", "grader.checks", "grader.languages", "grader.sandbox"
 _ENDINGS = {"pytest.skip", "pytest.xfail", "pytest.exit"}
@@ -19,25 +20,23 @@ _FRAMES = {"f_back", "tb_frame", "_getframe", "stack", "getouterframes", "settra
 _CONTENTS = {"f_globals", "f_locals", "co_consts"}
 
 
-def first_reach(found: Discovery, test_file: str) -> str | None:
-    """Return a remark on the first such line in the files that are graded."""
+def first_reach(found: Discovery, test_file: str) -> Line | None:
+    """Return the first such line in the files that are graded."""
     try:
-        code = Code(found.renamed())
+        code = Names(found.renamed())
         parts = [part for part in code.parts if not _is_their_test(part.node)]
         reaches = [use for part in parts for use in _reaches(part, code, test_file)]
         reaches += _looks_at_callers(parts)
     except RecursionError:
         return None
-    for _, file, line, *_ in reaches[:1]:
-        return f"{found.where(file, line)} can reach into the tests: `{found.line(file, line)}`"
-    return None
+    return (reaches[0].file, reaches[0].line) if reaches else None
 
 
 def _is_their_test(node: ast.stmt) -> bool:
     return getattr(node, "name", "").lower().startswith("test")
 
 
-def _reaches(part: Part, code: Code, test_file: str) -> Iterator[Use]:
+def _reaches(part: Part, code: Names, test_file: str) -> Iterator[Use]:
     name = posixpath.basename(test_file)
     for use in imports(*part):
         if name[:-3] in use.name.split(".") or f"{use.name}.".startswith(

@@ -1,9 +1,9 @@
-"""One test file with all that it needs, as plain data. That is how it is handed out, too."""
+"""One check's tests with all that they need, as plain data. That is how it is handed out, too."""
 
 import json
 import posixpath
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grader.api import Node
 
@@ -13,15 +13,15 @@ Key = tuple[str, int]
 
 
 class Test(NamedTuple):
-    name: str  # as pytest has it, after the file
+    name: str  # as its framework has it, after the file
     function: str
     number: int  # among the tests of that function, since a name may hold the student's values
-    docstring: str
-    weight: float
-    sets_score: bool  # with gradescope-utils' `set_score`
-    timeout: float | None
-    visibility: str  # "" if it is public
-    hide_errors: str  # what is said in place of why it failed
+    docstring: str = ""
+    weight: float = 1
+    sets_score: bool = False  # with gradescope-utils' `set_score`
+    timeout: float | None = None
+    visibility: str = ""  # "" if it is public
+    hide_errors: str = ""  # what is said in place of why it failed
     allows_wildcards: bool = False  # the solution itself gives it a value that equals anything
     least_seconds: float = 0  # that it is allowed, since the solution is slow on it
 
@@ -34,7 +34,7 @@ class Test(NamedTuple):
 class Suite:
     """Paths are those in the working folder, where the student's files are too."""
 
-    file: str
+    file: str  # that has the tests, if any does
     files: dict[str, bytes]  # for hidden tests, and until it is known what the public ones need
     modules: dict[str, tuple[list[str], list[str]]]  # as in `CheckKind`
     home: str = ""  # the folder in which the solution has those
@@ -44,6 +44,9 @@ class Suite:
     has_set_times: bool = False  # so a slow solution does not raise the limits
     tests: list[Test] = field(default_factory=list)  # those that count
     public_files: dict[str, bytes] = field(default_factory=dict)
+    libraries: list[str] = field(default_factory=list)  # as in `CheckKind`
+    specs: dict[str, Any] = field(default_factory=dict)  # by test: what else its kind must know
+    signatures: dict[str, list[str]] = field(default_factory=dict)  # of the methods that are called
 
     def from_the_tests_folder(self) -> "Suite | None":
         """Return it with the test file's own folder as the working one, if that holds it all."""
@@ -59,9 +62,14 @@ class Suite:
         sets = {"files": self.public_files}
         if any(test.visibility for test in tests):
             sets["hidden-files"] = self.files
+        text = b"".join(content for some in sets.values() for content in some.values())
         listing = vars(self) | {
             "format": _FORMAT,
             "tests": [test._asdict() for test in tests],
+            "specs": {test.name: self.specs[test.name] for test in tests if self.specs},
+            "signatures": {
+                name: own for name, own in self.signatures.items() if name.encode() in text
+            },
             "files": list(sets.get("hidden-files", ())),
             "public_files": list(self.public_files),
         }

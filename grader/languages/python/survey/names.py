@@ -3,11 +3,11 @@
 import ast
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from grader.api import Discovery
+from grader.model.submission import Discovery
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 _Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -37,7 +37,7 @@ class _Scope:
     since: dict[str, int] = field(default_factory=dict)  # the line on which each is first set
 
 
-def files_in_use(found: Discovery) -> list[str]:
+def _files_in_use(found: Discovery, bodies: dict[str, list[ast.stmt]]) -> list[str]:
     """Return the files that are graded, and those of the student's that they import."""
     files = [place.file for place in found.places.values()] or [
         file
@@ -46,9 +46,7 @@ def files_in_use(found: Discovery) -> list[str]:
     ]
     files = [file for file in dict.fromkeys(files) if file in found.trees]
     for file in files:
-        imported = (
-            use for node in on_import(found.trees[file].body) for use in imports(file, node)
-        )
+        imported = (use for node in bodies[file] for use in imports(file, node))
         modules = {part.lower() for use in imported for part in use.name.split(".")}
         files += [f for f in found.trees if f not in files and _module_of(f) in modules]
     return files
@@ -101,12 +99,17 @@ def _imported_by_call(call: ast.expr) -> str | None:
     return first if function in ("__import__", "import_module") and isinstance(first, str) else None
 
 
-class Code:
+class Names:
     """The files in use, less what runs only as a script."""
 
-    def __init__(self, found: Discovery) -> None:
-        files = files_in_use(found)
-        self.parts = [Part(f, node) for f in files for node in on_import(found.trees[f].body)]
+    def __init__(self, found: Discovery, scripts: Collection[str] = ()) -> None:
+        """`scripts` are the files that are run as programs, so that all of them counts."""
+        bodies = {
+            file: tree.body if file in scripts else list(on_import(tree.body))
+            for file, tree in found.trees.items()
+        }
+        files = _files_in_use(found, bodies)
+        self.parts = [Part(file, node) for file in files for node in bodies[file]]
         self.own_modules = {_module_of(file) for file in found.trees}
         self.defined: dict[str, list[Part]] = {}  # functions, classes and methods, by name
         self.owners: dict[ast.AST, ast.ClassDef] = {}  # of each method

@@ -2,27 +2,48 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Protocol
 
 from grader.api import Discovery, Node, Student, quote
-from grader.checks.pytest_files.reading import Reading
-from grader.checks.pytest_files.rehearsal import Rehearsal, rehearse
-from grader.checks.pytest_files.stripping import without_tests
-from grader.checks.pytest_files.suite import Key, Suite, Test
+from grader.checks.suites.reading import Reading
+from grader.checks.suites.rehearsal import Rehearsal, ToRun
+from grader.checks.suites.suite import Key, Suite, Test
+
+
+class Framework(Protocol):
+    """What differs between the kinds."""
+
+    def rehearse(
+        self,
+        suite: Suite,
+        files: Mapping[str, bytes],
+        found: Discovery,
+        student: Student,
+        to_run: ToRun,
+    ) -> Rehearsal:
+        """List the tests, with these files there, and run those that are then chosen."""
+
+    def without_tests(self, source: bytes, functions: Collection[str]) -> tuple[bytes, list[str]]:
+        """Return a file without these, and the keys that only they use of tables that stay."""
+
+    def harmless_names(self, suite: Suite, seen: Rehearsal, student: Student) -> set[str]:
+        """Return the names of tests that show nothing of what the solution gives."""
 
 
 class Preparation:
     """Student code can read whatever its tests can, so public tests get only what they need."""
 
-    def __init__(self, node: Node, course: Any, hidden_until: str) -> None:
+    def __init__(
+        self, node: Node, reading: Reading, framework: Framework, hidden_until: str
+    ) -> None:
         """`hidden_until` is the visibility of a check that is hidden, and "" for a public one."""
-        self._node, self._course, self._hidden_until = node, course, hidden_until
-        self.reading = Reading(node["file"], node.get("data", []).sequence(), course)
+        self._node, self.reading, self._framework = node, reading, framework
+        self._course, self._hidden_until = reading.course, hidden_until
         self.suite, self._origins = self.reading.suite()
-        self.suite.has_set_times = course.has_set_times
+        self.suite.has_set_times = self._course.has_set_times
         self.not_for_students = ""  # why it cannot be handed out
         self.warnings: list[str] = []
         self._needed: set[str] = set()  # by the public tests, even if hidden ones read them too
@@ -32,12 +53,13 @@ class Preparation:
         """List the tests, and see what they read."""
         seen, found = self._first_rehearsal(student)
         suite = self.suite
-        suite.tests = self._counted(seen, student)
+        suite.tests, named = self._counted(seen, student), {t.key: t.name for t in seen.tests}
+        suite.specs = {t.name: seen.specs[named[t.key]] for t in suite.tests if seen.specs}
         failed = [t.name for t in suite.tests if seen.outcome[1].get(t.key) in ("failed", "error")]
         if failed and seen.solved:
             said = seen.verdicts[next(t.key for t in suite.tests if t.name == failed[0])].summary
             self.warnings.append(
-                f"Even the solution fails {len(failed)} of the tests in {suite.file}, such as "
+                f"Even the solution fails {len(failed)} of {self._what}, such as "
                 f"{quote(failed[0])}: {quote(said)} Run `maze-grader verify`."
             )
         hidden = {test.key for test in (*seen.tests, *suite.tests) if test.visibility}
@@ -45,8 +67,10 @@ class Preparation:
             reads = seen.opened | self._named_in(suite.files, suite.files)
             reads |= set(suite.files) if seen.may_open_more else set()
             self._course.hidden_reads.update(self._origins[p] for p in reads & set(suite.files))
-        others: set[Key] = self._course.hidden_tests.setdefault(self._node["file"].path(), set())
-        others |= hidden
+        others: set[Key] = set()  # that any check of the same file hides
+        if suite.file:
+            others = self._course.hidden_tests.setdefault(self.reading.node.path(), others)
+            others |= hidden
         if public := [test for test in suite.tests if not test.visibility]:
             suite.public_files = dict(suite.files)
             if secret := others - {test.key for test in public}:
@@ -56,6 +80,10 @@ class Preparation:
             self.warnings.append(
                 f"Students' code could read what is hidden: {self.not_for_students}"
             )
+
+    @property
+    def _what(self) -> str:
+        return f"the tests in {self.suite.file}" if self.suite.file else "the cases"
 
     def finished(self, for_students: bool) -> Suite:
         """Return the suite, once every check has been prepared."""
@@ -67,34 +95,39 @@ class Preparation:
     def _first_rehearsal(self, student: Student) -> tuple[Rehearsal, Discovery]:
         first = None
         for found in [student.found, Discovery({})][: 1 + bool(student.found.files)]:
-            seen = rehearse(self.suite, self.suite.files, found, student, self._to_run)
-            moved = self.suite.from_the_tests_folder() if seen.raised("FileNotFoundError") else None
+            seen = self._framework.rehearse(
+                self.suite, self.suite.files, found, student, self._to_run
+            )
+            moved = self.suite.from_the_tests_folder() if seen.lacks_a_file else None
             if moved:
-                there = rehearse(moved, moved.files, found, student, self._to_run)
-                if there.loading.verdict == "passed" and not there.raised("FileNotFoundError"):
+                there = self._framework.rehearse(moved, moved.files, found, student, self._to_run)
+                if there.loading.verdict == "passed" and not there.lacks_a_file:
                     self._origins = dict(zip(moved.files, self._origins.values(), strict=True))
                     self.suite, seen = moved, there
             if problem := seen.what_is_not_allowed(self.suite) or seen.problem:
-                raise self._node["file"].error(f"{self.suite.file}: {problem.rstrip('.')}.")
+                raise self.reading.node.error(
+                    f"{self.suite.file}: {problem.rstrip('.')}.".lstrip(": ")
+                )
             if seen.loading.verdict == "passed":
                 return seen, found
             first = first or seen.loading
         assert first
         problem = " ".join([*first.details[:1], first.summary])
-        raise self._node["file"].error(
+        raise self.reading.node.error(
             f"{self.suite.file} does not load: {quote(problem)}. Mend it."
         )
 
     def _to_run(self, seen: Rehearsal) -> list[Test]:
         """A stand-in shows nothing but which files are opened."""
-        has_data = any(not path.endswith(".py") for path in self.suite.files)
+        has_data = any(not path.endswith(self._course.language.suffix) for path in self.suite.files)
         unopened = not seen.opened.issuperset(self.suite.files)
         return self._selected(seen.tests) if seen.solved or has_data or unopened else []
 
     def _selected(self, tests: list[Test]) -> list[Test]:
         chosen = set() if "select" in self._node else set(tests)
+        stem = posixpath.basename(self.suite.file)[:-5] if self.suite.file.endswith(".java") else ""
         for entry in self._node.get("select", []).sequence():
-            if not (picked := {test for test in tests if _selects(entry.text(), test)}):
+            if not (picked := {test for test in tests if _selects(entry.text(), test, stem)}):
                 names = ", ".join(dict.fromkeys(test.function for test in tests))
                 raise entry.error(f"no test matches '{entry.text()}'. Choose from: {quote(names)}.")
             chosen |= picked
@@ -103,11 +136,7 @@ class Preparation:
     def _counted(self, seen: Rehearsal, student: Student) -> list[Test]:
         """Return the check's tests, less those that skip themselves even for the solution."""
         verdicts = seen.outcome[1] if seen.solved else {}
-        names = {test.name for test in seen.tests}
-        if seen.solved and any("[" in name for name in names):
-            # A name that depends on the work could show what the solution gives.
-            blind = rehearse(self.suite, self.suite.files, Discovery({}), student, lambda _: [])
-            names = {test.name for test in blind.tests} or names
+        names = self._framework.harmless_names(self.suite, seen, student)
         tests = [
             test._replace(
                 name=test.name if test.name in names else f"{test.function}[{test.number + 1}]",
@@ -119,9 +148,11 @@ class Preparation:
             if verdicts.get(test.key) != "skipped"
         ]
         if not tests:
-            raise self._node["file"].error("it has no test to run. Name each function test_...")
+            raise self.reading.node.error(
+                "it has no test to run. Name each function test_..., or in Java mark it @Test."
+            )
         if not any(test.weight for test in tests) and self._node["points"].number():
-            raise self._node["file"].error("none of these tests has any weight. Give them some.")
+            raise self.reading.node.error("none of these tests has any weight. Give them some.")
         return tests
 
     def _strip(
@@ -130,14 +161,16 @@ class Preparation:
         """Take the hidden tests out of the public file, and return the rehearsal of the rest."""
         suite, functions = self.suite, {function for function, _ in secret}
         shared = functions & {test.function for test in public}
-        rest, entries = without_tests(suite.files[suite.file], functions - shared)
+        rest, entries = self._framework.without_tests(suite.files[suite.file], functions - shared)
         files = suite.files | {suite.file: rest}
         if entries:
             self.not_for_students = (
                 f"{suite.file} has the entry {entries[0]!r}, which only hidden tests use, in a "
                 "table that public tests need. Give it a variable of its own."
             )
-        seen = rehearse(suite, files, found, student, lambda one: _among(one.tests, public))
+        seen = self._framework.rehearse(
+            suite, files, found, student, lambda one: _among(one.tests, public)
+        )
         left = {test.key for test in seen.tests}
         works = left.issuperset(test.key for test in public)
         if stuck := sorted(secret & left if works else secret):
@@ -155,13 +188,13 @@ class Preparation:
         suite, files, data = self.suite, self.suite.public_files, self.reading.named_in_data
         declared = {p for p in files if data & set(self._origins[p].parents)}
         self._needed = {p for p in files if p in seen.opened or self._origins[p] in data}
-        self._needed |= {suite.file}
+        self._needed |= files.keys() & {suite.file}
         used = {path: files[path] for path in self._needed}
         least = self._needed | declared
         named = self._handed_out = least | self._named_in(used, files)
         if not seen.solved or {"failed", "error"} & set(seen.outcome[1].values()):
             # Right work may open more, so it is graded with all that is not secret.
-            self._needed |= self._named_in({suite.file: files[suite.file]}, files)
+            self._needed |= self._named_in({p: files[p] for p in files if p == suite.file}, files)
             return
         # A file may be used without being opened, and even one that hidden tests read.
         secret = self._secret() - self._needed
@@ -170,12 +203,14 @@ class Preparation:
             fewer = {path: files[path] for path in files if path in paths}
             if fewer == files:
                 break
-            again = rehearse(suite, fewer, found, student, lambda one: _among(one.tests, public))
+            again = self._framework.rehearse(
+                suite, fewer, found, student, lambda one: _among(one.tests, public)
+            )
             if all(again.outcome[1].get(t.key) == seen.outcome[1].get(t.key) for t in public):
                 break
         if unseen := sorted(paths & secret):
             self.not_for_students = (
-                f"the public tests in {suite.file} need some of the files that hidden tests read, "
+                f"{self._what} that are public need some of the files that hidden ones read, "
                 f"such as {unseen[0]}, but it cannot be told which. List each in `data`."
             )
         self._needed |= paths & secret
@@ -186,7 +221,9 @@ class Preparation:
 
     def _named_in(self, code: dict[str, bytes], paths: Iterable[str]) -> set[str]:
         """Return the files whose own names are in strings of that code."""
-        text = b"\n".join(content for path, content in code.items() if path.endswith(".py"))
+        text = b"\n".join(
+            code[path] for path in code if path.endswith(self._course.language.suffix)
+        )
         names = {path: re.escape(posixpath.basename(path).encode()) for path in paths}
         return {
             path for path, name in names.items() if re.search(rb"""["'/ ]%s["' ]""" % name, text)
@@ -198,7 +235,9 @@ def _among(tests: list[Test], others: list[Test]) -> list[Test]:
     return [test for test in tests if test.key in keys]
 
 
-def _selects(pattern: str, test: Test) -> bool:
-    """A name, a class or a pattern with * picks tests."""
-    names = test.name, test.function, *test.function.split("::"), test.name.rpartition("::")[2]
+def _selects(pattern: str, test: Test, stem: str) -> bool:
+    """A name, a class or a pattern with * picks tests. In Java, the file's `stem` is a class."""
+    parts = re.split(r"::|\.", test.function)
+    names = test.name, test.function, *parts, parts[-1] + test.name[len(test.function) :]
+    names += (f"{stem}.{test.function}", f"{stem}#{test.function}", stem) if stem else ()
     return any(name == pattern or fnmatchcase(name, pattern) for name in names)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import cast
 
-from grader.checks.rules.names import Code, Part, Use
+from grader.languages.python.survey.names import Names, Part, Use
 
 _BUILT_IN_METHODS = {name for kind in (list, dict, set, str) for name in dir(kind)}
 # What people call another node of the same structure
@@ -17,7 +17,7 @@ Classes = set[ast.ClassDef]
 
 
 class Methods:
-    def __init__(self, code: Code) -> None:
+    def __init__(self, code: Names) -> None:
         self._code = code
         parts = (part for some in code.defined.values() for part in some)
         self._classes = [part.node for part in parts if isinstance(part.node, ast.ClassDef)]

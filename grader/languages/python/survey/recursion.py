@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 from typing import TypeGuard
 
-from grader.checks.rules.methods import Methods
-from grader.checks.rules.names import Code, Function, Part, Use, name_of
+from grader.languages.python.survey.methods import Methods
+from grader.languages.python.survey.names import Function, Names, Part, Use, name_of
 
 # Built-in functions that call a special method of their first argument
 _SPECIAL = {"len": "len", "str": "str", "repr": "repr", "hash": "hash", "reversed": "reversed"}
@@ -20,7 +20,7 @@ def functions_in(parts: list[Part]) -> list[Part]:
     return list(dict.fromkeys(inner))
 
 
-def recursive_calls(parts: list[Part], code: Code) -> Iterator[Use]:
+def recursive_calls(parts: list[Part], code: Names) -> Iterator[Use]:
     """Yield each call in these parts that can lead back to the function that makes it."""
     methods = Methods(code)
     graph = {one: list(_calls(one, code, methods)) for one in functions_in(code.parts)}
@@ -38,7 +38,7 @@ def _is_function(node: ast.AST) -> TypeGuard[ast.stmt]:
     return is_lambda or isinstance(node, Function)
 
 
-def _calls(function: Part, code: Code, methods: Methods) -> Iterator[tuple[Use, Part]]:
+def _calls(function: Part, code: Names, methods: Methods) -> Iterator[tuple[Use, Part]]:
     """Yield what a function calls, hands to another as in `map(f, xs)`, or reads as a property."""
     nested = (one.node for one in functions_in([function]) if one != function)
     own = set(ast.walk(function.node)) - {node for top in nested for node in ast.walk(top)}

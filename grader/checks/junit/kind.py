@@ -1,0 +1,106 @@
+"""Runs a JUnit file in one go, and shares the check's points among its tests.
+
+The rest of this folder is imported only for a Java assignment.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from grader.api import Case, Discovery, Failure, Pardon, Student, Trace, quote
+from grader.checks.suites.kind import SuiteCheck, failure_of
+from grader.checks.suites.reading import Reading
+from grader.checks.suites.rehearsal import Rehearsal, ToRun, Verdict
+from grader.checks.suites.suite import Suite, Test
+
+if TYPE_CHECKING:
+    from grader.checks.junit.session import Ending
+
+_LENIENCE = Pardon(
+    "stand in",
+    note="Some of the tests do not compile with your code. The others were run without them.",
+)
+
+
+class JUnit(SuiteCheck):
+    language, usual_tool = "Java", "JUnit"
+
+    def driver_for(self, language: str) -> Path:
+        from grader.checks.junit.reading import JUNIT_4, JUNIT_5
+
+        if not self.libraries:  # a hidden check in a starter, which runs nothing
+            return Path(__file__).parent.with_name("rules") / "RulesDriver.java"
+        version = {JUNIT_4: 4, JUNIT_5: 5}[self.libraries[0]]
+        return Path(__file__).with_name(f"JUnit{version}Driver.java")
+
+    def read(self, course: Any) -> Reading:
+        from grader.checks.junit.reading import JUnitReading
+
+        self._starter = course.files()
+        return JUnitReading(self.node["file"], self.node.get("data", []).sequence(), course)
+
+    def rehearse(
+        self,
+        suite: Suite,
+        files: Mapping[str, bytes],
+        found: Discovery,
+        student: Student,
+        to_run: ToRun,
+    ) -> Rehearsal:
+        from grader.checks.junit.rehearsal import rehearse
+
+        return rehearse(suite, files, self._starter, student, to_run)
+
+    def without_tests(self, source: bytes, functions: Collection[str]) -> tuple[bytes, list[str]]:
+        from grader.checks.junit.stripping import without_tests
+
+        return without_tests(source, functions), []
+
+    def elsewhere(
+        self, found: Discovery, libraries: Mapping[str, bytes], seconds: float
+    ) -> Mapping[str, bool]:
+        from grader.checks.junit.plain import under_plain_junit
+
+        driver = self.driver_for("java")
+        return under_plain_junit(self.suite, driver, self.given, found, libraries, seconds)
+
+    def judge(self, case: Case, student: Student, trace: Trace) -> None:
+        test: Test = case.data
+        trace.title = quote(test.docstring, 200)
+        self.require_work(student)
+        if (self, case.hidden) not in student.memo:
+            student.memo[self, case.hidden] = self._run_all(case, student)
+        self.flag_any_reach(test, student, trace)
+        if isinstance(endings := student.memo[self, case.hidden], Failure):
+            raise endings
+        ending: Ending = endings[test.name]
+        trace.printed = ending.printed
+        if ending.failure:
+            raise self.in_test(ending.failure, test)
+        if ending.verdict.verdict != "passed":
+            raise failure_of(test, ending.verdict, trace)
+
+    def _run_all(self, case: Case, student: Student) -> dict[str, Ending] | Failure:
+        """Return how each test went that is as public or as hidden as this one."""
+        from grader.checks.junit.fitting import Fitting
+        from grader.checks.junit.session import Ending, Session
+
+        suite, lenient = self.suite, _LENIENCE in student.found.pardons
+        fitting = Fitting(suite, self.files_for(case), student)
+        fitting.drop_timeouts()
+        if failure := fitting.compile(lenient):
+            failure.remedy = _LENIENCE
+            return failure
+        tests = {suite.specs[t.name]: t for t in suite.tests if bool(t.visibility) == case.hidden}
+        session = Session(suite, self.files_for(case), fitting, student)
+        session.run(
+            list(tests), lambda at: student.allow(tests[at].timeout, tests[at].least_seconds)
+        )
+        missing = Verdict("missing", "JUnit did not find this test with your code loaded.")
+        return {
+            test.name: session.ending_of(address)
+            or Ending(missing, fitting.why_gone(test.function))
+            for address, test in tests.items()
+        }

@@ -1,0 +1,16 @@
+format: 1
+id: stack
+title: Stack
+points: 10
+language: java
+starter: starter    # what students are given
+solution: solution  # never handed out
+# To use a JUnit of your own in place of Debian's, add: libraries: [lib/*.jar]
+items:
+  stack:
+    title: Stack
+    points: 10
+    checks:
+      public: {kind: junit, file: StackTest.java, points: 6}
+      secret: {kind: junit, file: SecretTest.java, hidden: true, points: 3}
+      rules: {kind: rules, forbid_imports: [java.util.Stack, ArrayDeque], points: 1, needs: public}

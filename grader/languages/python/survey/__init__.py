@@ -1,0 +1,1 @@
+"""What Python code uses and calls, told from its syntax alone."""
