@@ -15,6 +15,7 @@ from pathlib import Path
 from statistics import median
 
 import by_hand
+import courses
 from classes import MIXED, RIGHT, ROOT, SEED, make_class, write_cases
 from measure import Cost, measure, run
 from tabulate import tabulate
@@ -56,10 +57,10 @@ class Benchmark:
             for name, own in costs.items()
         }
 
-    def share(self, own: str, rival: str) -> str:
+    def share(self, own: str, rival: str, scale: float = 1) -> str:
         """Return the ratio of their CPU in the last race: the median, least and most."""
         rounds = zip(self.each_round[own], self.each_round[rival], strict=True)
-        ratios = [ours.cpu / theirs.cpu for ours, theirs in rounds]
+        ratios = [scale * ours.cpu / theirs.cpu for ours, theirs in rounds]
         return f"{median(ratios):.3f} ({min(ratios):.3f} to {max(ratios):.3f})"
 
     def grade(self, folder: Path, rubric: str, jobs: int = CORES) -> None:
@@ -226,6 +227,12 @@ class Benchmark:
         headings = ["CPU ms per student: maze-grader", "javac and JUnit", "share"]
         print(tabulate([(own, theirs, own / theirs)], headings, floatfmt=(".0f", ".0f", ".3f")))
 
+    def junit(self) -> None:
+        courses.junit(self)
+
+    def programs(self) -> None:
+        courses.programs(self)
+
     def repair(self) -> None:
         """Time each sample in `submissions/` that fails an item, against the textbook one."""
         rows, every = [], []
@@ -256,7 +263,7 @@ class Benchmark:
 
 
 PARTS = ("classes", "own_tests", "java", "repair", "check", "workers", "loops", "maze_size")
-PARTS += ("class_size", *by_hand.PARTS)
+PARTS += ("junit", "programs", "class_size", *by_hand.PARTS)
 
 
 def main() -> None:

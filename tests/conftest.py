@@ -1,8 +1,9 @@
+import re
 import sys
 
 import pytest
 from hypothesis import settings
-from support import ROOT, install, shell, tool
+from support import ROOT, install, jdk_tool, lacking, shell, tool
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -19,6 +20,13 @@ def wheel(tmp_path_factory):
 def installed(wheel, tmp_path_factory):
     """The commands of an environment outside the checkout that has only the wheel."""
     return install(tmp_path_factory.mktemp("installed"), wheel)
+
+
+@pytest.fixture(scope="session")
+def jdk():
+    """The major version of the one that the grader will use."""
+    found = jdk_tool("javac") and shell([jdk_tool("javac"), "-version"], status=None).stdout
+    return int(re.search(r"\d+", found)[0]) if found else lacking("a JDK")
 
 
 @pytest.fixture(scope="session")

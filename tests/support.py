@@ -181,6 +181,22 @@ def lacking(what):
     (pytest.fail if os.environ.get("REQUIRE_TOOLS") else pytest.skip)(f"{what} is not installed")
 
 
+def jdk_tool(name):
+    home = os.environ.get("JAVA_HOME")
+    return (home and shutil.which(name, path=Path(home, "bin"))) or shutil.which(name)
+
+
+def junit_jars(version):
+    """Return the paths of Debian's."""
+    names = ["junit4", "hamcrest"]
+    if version == 5:
+        names = [f"junit-jupiter-{part}" for part in ("api", "engine", "params")]
+        names += [f"junit-platform-{part}" for part in ("commons", "engine", "launcher")]
+        names += ["opentest4j", "apiguardian-api", "assertj-core"]
+    paths = [Path("/usr/share/java", f"{name}.jar") for name in names]
+    return paths if all(map(Path.is_file, paths)) else lacking(f"JUnit {version}")
+
+
 def tool(*names):
     return next(filter(None, map(shutil.which, names)), None) or lacking(names[0])
 

@@ -2,14 +2,12 @@
 
 import os
 import re
-import shutil
 import signal
 import socket
 import subprocess
 import time
 import zipfile
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
 import pytest
@@ -24,7 +22,8 @@ from support import (
     files_of,
     find,
     grade,
-    lacking,
+    jdk_tool,
+    junit_jars,
     only_linux,
     refusal,
     rubric,
@@ -43,15 +42,7 @@ JAVA = "--assignment", "maze-pset-java"
 JAVA_SAMPLES = ROOT / "submissions/maze-pset-java"
 
 
-def jdk_tool(name):
-    home = os.environ.get("JAVA_HOME")
-    return (home and shutil.which(name, path=Path(home, "bin"))) or shutil.which(name)
-
-
-@pytest.fixture(autouse=True, scope="module")
-def jdk():
-    if not jdk_tool("javac") or shell([jdk_tool("javac"), "-version"], status=None).returncode:
-        lacking("a JDK")
+pytestmark = pytest.mark.usefixtures("jdk")
 
 
 @pytest.fixture(scope="module")
@@ -216,9 +207,9 @@ def test_without_a_jdk_java_is_refused_and_python_is_not(tmp_path):
     )
     imports = run("check", SAMPLES / "textbook", env=env | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert set(re.findall(r"languages\.java\.(\w+)", imports)) <= {"plugin"}
-    assert "cannot judge work in java" in refusal(
-        "check", "--assignment", rubric(tmp_path, "language: java\ngiven: null", "path-lab")
-    )
+    item = "items: {own: {points: 1, checks: {it: {kind: pytest, file: test_it.py, points: 1}}}}"
+    mixed = rubric(tmp_path, item, "maze-pset-java")
+    assert "cannot judge work in java" in refusal("check", "--assignment", mixed)
 
 
 @pytest.mark.slow
@@ -271,11 +262,11 @@ def test_one_project_is_not_taken_for_a_class(tmp_path):
 @pytest.mark.parametrize("work", ["starter", "solution"])
 @pytest.mark.slow
 def test_our_java_has_no_warning(tmp_path, work):
-    folders = "grader", "reference/maze-pset-java/given", f"reference/maze-pset-java/{work}"
-    sources = [path for folder in folders for path in (ROOT / folder).rglob("*.java")]
-    assert (
-        shell([jdk_tool("javac"), "-Xlint:all", "-Werror", "-d", tmp_path, *sources]).stderr == ""
-    )
+    folders = "grader", "reference/*-java/given", f"reference/*-java/{work}"
+    sources = [path for folder in folders for path in ROOT.glob(f"{folder}/**/*.java")]
+    jars = os.pathsep.join(map(str, junit_jars(4) + junit_jars(5)))
+    options = "-Xlint:all,-path", "-Werror", "-cp", jars, "-d", tmp_path
+    assert shell([jdk_tool("javac"), *options, *sources]).stderr == ""
 
 
 def test_the_gate_counts_the_same_steps():

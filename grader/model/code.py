@@ -40,4 +40,5 @@ class CompileError(NamedTuple):
     @property
     def summary(self) -> str:
         """The text on one line. javac goes on with a symbol's name, and then with its place."""
-        return ", ".join(" ".join(part.split()) for part in self.text.split("\n")[:2])
+        text = ", ".join(" ".join(part.split()) for part in self.text.split("\n")[:2])
+        return text.replace("symbol, symbol:", "symbol:")

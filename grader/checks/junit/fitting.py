@@ -7,7 +7,8 @@ from difflib import get_close_matches
 
 from tree_sitter import Node
 
-from grader.api import CompileError, Failure, Student, decode, quote
+from grader.api import CompileError, Failure, Student, UsageError, decode, quote
+from grader.checks.junit.reading import signatures_in
 from grader.checks.suites.suite import Suite
 from grader.languages.java.syntax import METHODS, TYPES, Change, Outline, around, outline, replacing
 
@@ -16,6 +17,7 @@ _THROW = "throw mazegrader.Tests.lacking({});"
 _BLOCKS = "block", "constructor_body", "switch_block_statement_group"
 _BODIES = "class_body", "interface_body", "enum_body_declarations", "annotation_type_body"
 _SYMBOL = re.compile(r"symbol: +\w+ ([\w$]+)|package ([\w$.]+) does not")
+_LIBRARIES = re.compile(r"java|junit|org\.(junit|hamcrest|assertj|mockito)")
 _MISFIT = "a method missing or misplaced"
 
 
@@ -111,18 +113,36 @@ class Fitting:
         in_text = re.match(
             r"(?:method |constructor |no suitable \w+ found for )?([\w$]+)", error.text
         )
-        names = [name for name in (symbol, in_text and in_text[1]) if name in signatures][:1]
+        named = symbol or "", in_text[1] if in_text else ""
+        names = [name for name in named if name in signatures][:1]
         names = names or [name for name in dict.fromkeys(called) if name in signatures]
-        needed = [signature for name in names if name for signature in signatures[name]]
+        theirs = {
+            _types_in(signature)
+            for place in found.places.values()
+            for _, signature in signatures_in(outline(found.files[place.file]))
+        }
+        needed = [one for name in names for one in signatures[name] if _types_in(one) not in theirs]
         where = f"{posixpath.basename(error.file)}:{error.line}"
+        if symbol and not needed and self._is_the_courses_own(error):
+            raise UsageError(f"{where} does not compile: {quote(error.summary)}. Mend the tests.")
         message = f"{where} does not compile with your code: {quote(error.summary)}."
         message += f" The tests need {' and '.join(needed[:4])}." if needed else ""
         failure = Failure(message, _MISFIT, fault=True)
         failure.root = " ".join(needed) or error.summary
-        self._point_to_nearest(failure, symbol or next(iter(names), None))
+        if needed or symbol:
+            self._point_to_nearest(failure, symbol or names[0])
         return failure
 
-    def _point_to_nearest(self, failure: Failure, name: str | None) -> None:
+    def _is_the_courses_own(self, error: CompileError) -> bool:
+        """Return whether a method is unknown that no work could supply, as only a solution shows."""
+        found = outline(self.originals[error.file])
+        place = re.search(r"symbol: +method .*\s+location: class (?:[\w$]+\.)*([\w$]+)", error.text)
+        is_plain = place and any(one.name == place[1] and not one.bases for one in found.types)
+        return bool(is_plain) and all(
+            not one.static or _LIBRARIES.match(one.name) for one in found.imports
+        )
+
+    def _point_to_nearest(self, failure: Failure, name: str) -> None:
         found = self._student.found
         methods = {
             own: (file, method.first)
@@ -131,7 +151,7 @@ class Fitting:
             for own, method in type.methods.items()
         }
         in_lower = {own.lower(): own for own in methods if own not in self._suite.signatures}
-        near = get_close_matches((name or "").lower(), in_lower, 1, 0.75)
+        near = get_close_matches(name.lower(), in_lower, 1, 0.75)
         if own := name if name in methods else near and in_lower[near[0]]:
             file, line = failure.file, failure.line = methods[own]
             failure.message += (
@@ -144,3 +164,8 @@ def _declared(found: Outline, node: Node) -> list[str]:
         return [found.text(node).rstrip("; ").rpartition(".")[2]]
     parts = node.children_by_field_name("declarator") or [node]
     return [found.name(part) for part in parts if part != node or part.type in (*TYPES, *METHODS)]
+
+
+def _types_in(signature: str) -> str:
+    """Return it without the names of its parameters."""
+    return re.sub(r"final | [\w$]+(?=[,)])| ", "", signature)

@@ -93,13 +93,14 @@ class JUnitReading(Reading):
         """Return how the starter or solution declares each method or constructor that is named."""
         signatures: dict[str, list[str]] = {}
         for content in self.course.files().values():
-            for name, signature in _declared_in(outline(decode(content))):
+            for name, signature in signatures_in(outline(decode(content))):
                 if name in named and signature not in signatures.setdefault(name, []):
                     signatures[name].append(signature)
         return signatures
 
 
-def _declared_in(found: Outline) -> Iterator[tuple[str, str]]:
+def signatures_in(found: Outline) -> Iterator[tuple[str, str]]:
+    """Yield each method and constructor that is not private: its name, and how it is declared."""
     for node in found.nodes(*METHODS):
         owner = next((n for n in around(node.parent) if n.child_by_field_name("name")), None)
         if owner and owner.type.endswith("declaration") and not has_modifier(node, "private"):

@@ -75,6 +75,8 @@ class Preparation:
             suite.public_files = dict(suite.files)
             if secret := others - {test.key for test in public}:
                 seen = self._strip(secret, public, found, student) or seen
+            elif hidden and suite.files:  # to see what the public ones open by themselves
+                seen = self._rehearse(suite.files, public, found, student)
             self._narrow(seen, public, found, student)
         if self.not_for_students:
             self.warnings.append(
@@ -155,6 +157,16 @@ class Preparation:
             raise self.reading.node.error("none of these tests has any weight. Give them some.")
         return tests
 
+    def _rehearse(
+        self, files: Mapping[str, bytes], tests: list[Test], found: Discovery, student: Student
+    ) -> Rehearsal:
+        keys = {test.key for test in tests}
+
+        def chosen(seen: Rehearsal) -> list[Test]:
+            return [test for test in seen.tests if test.key in keys]
+
+        return self._framework.rehearse(self.suite, files, found, student, chosen)
+
     def _strip(
         self, secret: set[Key], public: list[Test], found: Discovery, student: Student
     ) -> Rehearsal | None:
@@ -168,9 +180,7 @@ class Preparation:
                 f"{suite.file} has the entry {entries[0]!r}, which only hidden tests use, in a "
                 "table that public tests need. Give it a variable of its own."
             )
-        seen = self._framework.rehearse(
-            suite, files, found, student, lambda one: _among(one.tests, public)
-        )
+        seen = self._rehearse(files, public, found, student)
         left = {test.key for test in seen.tests}
         works = left.issuperset(test.key for test in public)
         if stuck := sorted(secret & left if works else secret):
@@ -203,9 +213,7 @@ class Preparation:
             fewer = {path: files[path] for path in files if path in paths}
             if fewer == files:
                 break
-            again = self._framework.rehearse(
-                suite, fewer, found, student, lambda one: _among(one.tests, public)
-            )
+            again = self._rehearse(fewer, public, found, student)
             if all(again.outcome[1].get(t.key) == seen.outcome[1].get(t.key) for t in public):
                 break
         if unseen := sorted(paths & secret):
@@ -228,11 +236,6 @@ class Preparation:
         return {
             path for path, name in names.items() if re.search(rb"""["'/ ]%s["' ]""" % name, text)
         }
-
-
-def _among(tests: list[Test], others: list[Test]) -> list[Test]:
-    keys = {test.key for test in others}
-    return [test for test in tests if test.key in keys]
 
 
 def _selects(pattern: str, test: Test, stem: str) -> bool:

@@ -1,6 +1,6 @@
-"""An archive of the classes that a run loads, with which a JVM starts in a third of the time.
+"""An archive of the classes that a run loads, with which a JVM gets going far sooner.
 
-It is made once for each JDK and set of jars, by a JVM that runs only the drivers' own `warmUp`.
+It is made once for each JDK and set of jars, by a JVM that runs only code of our own.
 """
 
 import os
@@ -15,10 +15,13 @@ from grader.model.files import digest
 from grader.model.policy import Policy
 
 
-def with_archive(policy: Policy, drivers: str, warm_up: Callable[[], Iterable[bytes]]) -> Policy:
-    """Return the policy with its archive. A JVM that cannot make one does without."""
+def with_archive(policy: Policy, sample: str, warm_up: Callable[[], Iterable[bytes]]) -> Policy:
+    """Return the policy with its archive. A JVM that cannot make one does without.
+
+    `warm_up` gives the requests that load the classes, and `sample` is the code that those run.
+    """
     java, *arguments = policy.command
-    path = cache_folder() / f"{digest(java, drivers, *arguments[-2:])[:20]}.jsa"
+    path = cache_folder() / f"{digest(java, sample, *arguments[-2:])[:20]}.jsa"
     if not path.is_file():
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             draft = os.path.join(scratch, "draft.jsa")

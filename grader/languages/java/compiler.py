@@ -1,10 +1,11 @@
 """Talks to the one confined compiler that serves a whole class."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from grader.languages.java.archive import with_archive
 from grader.languages.java.class_files import seeded
 from grader.languages.java.jars import classes_in
 from grader.languages.java.jdk import jvm_policy
@@ -21,6 +22,15 @@ from grader.sandbox.watchdog import Allowance
 
 _HEAP_MB = 512
 _CPU_SECONDS = 20  # for one build, which takes a fraction of one
+_SAMPLE = """import java.util.*;
+@SuppressWarnings("all") class Sample<T extends Comparable<T>> implements Runnable {
+    enum Way { ONE } record Pair(int a) {} static final String TEXT = "a" + 1;
+    @Override public void run() {
+        List<String> all = new ArrayList<>();
+        try { for (var one : all) all.forEach(s -> System.out.println(s + one.charAt(0))); }
+        catch (RuntimeException e) { switch (Way.ONE) { case ONE -> all.sort(String::compareTo); } }
+    }
+}"""  # which has the compiler load most of itself
 Classes = dict[str, tuple[str, str]]  # by name: the file that it came from, and its code in base64
 
 
@@ -33,9 +43,8 @@ class Compiler:
     def __init__(self, assignment: Assignment, drivers: Sequence[str]) -> None:
         self.drivers, self._given = drivers, assignment.given
         # It runs no student code, so it needs no consent where it cannot be confined.
-        self._sandbox = Sandbox(
-            jvm_policy("mazegrader.Compiler", assignment.libraries, _HEAP_MB), True
-        )
+        policy = jvm_policy("mazegrader.Compiler", assignment.libraries, _HEAP_MB)
+        self._sandbox = Sandbox(with_archive(policy, _SAMPLE, _warming_up), True)
         self.library_classes = classes_in(assignment.libraries.values())
         self._connection: Connection | None = None
         self._with_driver: dict[int, Classes] = {}
@@ -125,3 +134,8 @@ class Compiler:
         self._connection.watchdog.allowance = Allowance(_CPU_SECONDS, 60, _CPU_SECONDS, 60)
         codes = {name: code for name, (_, code) in ours.items()}
         return self._connection.exchange(encode_request(operation, roots, sources, files, codes))
+
+
+def _warming_up() -> Iterator[bytes]:
+    for operation in ("compile", "survey"):
+        yield encode_request(operation, ["sample"], {"sample": _SAMPLE}, {}, {})

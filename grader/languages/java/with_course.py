@@ -56,7 +56,8 @@ def _shadows(
         ]
         if names:  # Those that mean something with no work at all are not theirs to define.
             starred = (one.name for one in found.imports if one.starred and not one.static)
-            foreign = sorted(set(starred) - set(project.packages.values()))
+            libraries = {name.rpartition(".")[0] for name in compiler.library_classes}
+            foreign = (one for one in starred if one in libraries or one.startswith("java"))
             imports = "".join(f"import {package}.*;" for package in foreign)
             fields = "".join(f"\n{name} field{at};" for at, name in enumerate(names))
             source = f"{imports} class Names {{{fields}}}"
