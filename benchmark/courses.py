@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import tempfile
+import venv
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -44,7 +45,8 @@ def programs(benchmark) -> None:
         rubric = course / "assignment.yaml"
         cases = [f'          - {{input: "{name}\\n", output: "Hello, {name}"}}\n' for name in NAMES]
         rubric.write_text(rubric.read_text().partition("          - ")[0] + "".join(cases))
-        command = [sys._base_executable, "greet.py"]
+        venv.create(course / "bare", symlinks=True)
+        command = [course / "bare/bin/python", "greet.py"]  # with no package that slows its start
         if language == "java":
             run("javac", "-d", course / "build", course / "solution/Greet.java", check=True)
             command = ["java", "-cp", course / "build", "Greet"]

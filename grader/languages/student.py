@@ -113,6 +113,7 @@ class SandboxedStudent:
         self._time = _Time(loader.assignment.limits)
         self._turn: object = None
         self._role, self._driver, self._first_call = "", 0, 0
+        self._last_driver = 0  # that has run code
         self._began = 0  # the run at the start of this turn
         self._lost_process = False  # in this turn
         self._exchange: Callable[[bytes], Any] = _not_started
@@ -162,11 +163,16 @@ class SandboxedStudent:
 
         A case that shares its check's points has time of its own, so that a loop costs no other.
         """
+        self._driver = driver
+        if not kind.runs_code:
+            return
+        # A driver that has real files leaves things there that only it knows of.
+        same_driver = driver == self._last_driver or not kind.real_files
+        self._last_driver = driver
         limits, sandbox = self.loader.assignment.limits, self._sandbox_for(kind)
         if turn != self._turn or sandbox is not self._child.sandbox:
-            self.end_turn(may_keep_process=sandbox is self._child.sandbox)
+            self.end_turn(may_keep_process=same_driver and sandbox is self._child.sandbox)
             self._turn, self._child.sandbox, self._time = turn, sandbox, _Time(limits)
-        self._driver = driver
         if case and kind.shares_points:
             self.allow(case.timeout)
 

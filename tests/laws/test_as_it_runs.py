@@ -77,5 +77,5 @@ def test_every_verdict_is_that_of_plain_pytest(plan, tmp_path, seed):
     files = {folder + name: text for name, text in program(ways).items()}
     work = read_submission(write(tmp_path, files), plan.assignment)
     result = grade_alone(work, plan)
-    assert compare(work, result, plan) == (2 * len(WAYS), [])
+    assert compare(work, result, plan) == ({"pytest": 2 * len(WAYS)}, [])
     assert 0 < len(failed_tests(result)) < len(WAYS)

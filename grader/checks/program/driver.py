@@ -19,6 +19,7 @@ from typing import Any
 
 Program = Any  # the plugin page lists its members
 _plain_input = builtins.input
+_screen: Screen | None = None
 _EVERY_READ = 1000  # are noted, and after those only the first that follows some output
 _MOST_ENDS = 100  # calls of `input` once there is no more, as in a loop that catches the error
 
@@ -34,7 +35,7 @@ class Screen(io.RawIOBase):
         return 1
 
     def write(self, data: Any) -> int:
-        self.size += os.write(1, data)
+        self.size += os.write(1, data) if self is _screen else 0  # and not that of an earlier run
         if self.size > self._most:
             self._program.stop("flood")
         return len(data)
@@ -46,7 +47,7 @@ class Keyboard(io.RawIOBase):
     def __init__(self, screen: Screen, text: io.TextIOWrapper) -> None:
         with open("../input", "rb") as file:
             self._typed = io.BytesIO(file.read())
-        self._screen, self._text, self._log = screen, text, _opened("../reads")
+        self._screen, self._text, self.log = screen, text, _opened("../reads")
         self._reads, self._size_at_last = 0, -1
         self.prompt = 0  # bytes that `input` has just been given
 
@@ -64,9 +65,7 @@ class Keyboard(io.RawIOBase):
         self._reads += 1
         if self._reads < _EVERY_READ or self._screen.size > self._size_at_last or not line:
             self._size_at_last = self._screen.size
-            os.write(
-                self._log, b"%d %d %d\n" % (self._screen.size, self.prompt, self._typed.tell())
-            )
+            os.write(self.log, b"%d %d %d\n" % (self._screen.size, self.prompt, self._typed.tell()))
         self.prompt = 0
         return len(line)
 
@@ -85,17 +84,23 @@ def run(program: Program, orders: dict[str, Any]) -> tuple[int, bool]:
     script = [path for path, own in sources.items() if own == file][-1]
     sources = {path: own for path, own in sources.items() if not path.startswith("../../../")}
     program.lay_out(sources, [posixpath.dirname(script)])
-    _connect(program, orders["most"])
+    keyboard = _connect(program, orders["most"])
+    try:
+        return _run_script(program, script, orders)
+    finally:
+        _flush()
+        os.close(keyboard.log)
+        vars(builtins).update(input=_plain_input)
+
+
+def _run_script(program: Program, script: str, orders: dict[str, Any]) -> tuple[int, bool]:
     module = sys.modules["__main__"] = ModuleType("__main__")
     module.__file__, sys.argv = os.path.abspath(script), [script, *orders["arguments"]]
     status: object = 0
     try:
-        _execute(program.source(file), module, orders["calls_main"])
+        _execute(program.source(orders["file"]), module, orders["calls_main"])
     except SystemExit as exit:
         status = exit.code or 0
-    except BaseException:
-        _flush()
-        raise
     has_main = _needs_nothing(vars(module).get("main"))
     del module
     _end(program)
@@ -106,11 +111,12 @@ def _opened(path: str) -> int:
     return os.open(path, os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o644)
 
 
-def _connect(program: Program, most: int) -> None:
+def _connect(program: Program, most: int) -> Keyboard:
+    global _screen
     for stream, opened in enumerate([os.open("../input", os.O_RDONLY), _opened("../output")]):
         os.dup2(opened, stream)
         os.close(opened)
-    screen = Screen(program, most)
+    screen = _screen = Screen(program, most)
     text = io.TextIOWrapper(io.BufferedWriter(screen), "utf-8", newline="\n")
     keyboard = Keyboard(screen, text)
     ends = 0
@@ -129,6 +135,7 @@ def _connect(program: Program, most: int) -> None:
     typed = io.TextIOWrapper(io.BufferedReader(keyboard), "utf-8")
     vars(sys).update(stdin=typed, __stdin__=typed, stdout=text, __stdout__=text)
     vars(builtins).update(input=ask)
+    return keyboard
 
 
 def _execute(source: str, module: ModuleType, calls_main: bool) -> None:
@@ -164,13 +171,14 @@ def _flush() -> None:
 
 
 def _end(program: Program) -> None:
-    """Do the rest of what it does then: wait for threads, and run what is to be run at exit."""
+    """Do the rest of what it does then: wait for threads, run what waits for the end, and tidy."""
     if threading := sys.modules.get("threading"):
         for thread in threading.enumerate():
             if not thread.daemon and thread is not threading.current_thread():
                 thread.join()
     atexit._run_exitfuncs()
-    if any("__del__" in source for source in program.files.values()):
-        del sys.modules["__main__"]
-        gc.collect()
     _flush()
+    for name in {"__main__", *(module.__name__ for module in program.modules)}:
+        sys.modules.pop(name, None)
+    gc.collect()
+    program.is_tidy = True

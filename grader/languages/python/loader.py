@@ -14,6 +14,7 @@ from typing import Any, ClassVar, NamedTuple
 from grader.languages.python.blame import excuse_student
 from grader.languages.python.definitions import syntax_fault
 from grader.languages.python.dumps import dump_frames
+from grader.languages.python.inert import is_inert, modules_to_watch
 from grader.languages.python.modules import plain_name, without_suffix
 from grader.languages.python.pardons import cause_of_missing_name, next_pardons, runnable_files
 from grader.model.assignment import Assignment
@@ -29,12 +30,6 @@ from grader.model.wire import encode_request, has_shape
 _REPORT = {"printed": bool, "patched": [str], "steps": int}
 _repeated_request = lru_cache(maxsize=256)(encode_request)
 _TOP_LEVEL_STEPS = 20_000_000  # a count ends top-level code, so that no machine's speed does
-# Standard modules whose only state is in their attributes, or is set anew for each run
-_INERT = {
-    *("__future__", "abc", "bisect", "collections", "collections.abc", "copy", "dataclasses"),
-    *("enum", "functools", "heapq", "itertools", "math", "operator", "random", "time", "typing"),
-}
-_IMPORTS_BY_CALL = re.compile(r"__import__|\b(exec|eval)\b")
 _SCRATCH = re.compile(r".*?maze-grader-\w+(?:/up)*(?:/work)?(/.*)")  # the path of a real file
 
 
@@ -83,13 +78,7 @@ class PythonLoader(Loader):
         self._counting: tuple[object, ...] = 0, False, *Watch()  # as the tracer takes it
         self._load_limit = 0  # of steps, if every load is counted
         self._load_steps = 0  # the most that a load has taken
-        own = {part for file in found.files for part in file.removesuffix(".py").split("/")}
-        own = assignment.packages | (own - sys.stdlib_module_names)
-        others = {name for name in found.imports if name.partition(".")[0] not in own}
-        self._watched = sorted(others & _INERT - set(found.shadows))
-        self._inert = len(self._watched) == len(others) and not any(
-            map(_IMPORTS_BY_CALL.search, found.files.values())
-        )
+        self._watched, self._inert = modules_to_watch(found), is_inert(found, assignment.packages)
 
     def counting(self, found: Discovery, steps: int, watch: Watch | None = None) -> PythonLoader:
         """Return a loader of an edited version, in which a call may take only so many steps.

@@ -36,6 +36,8 @@ class _Names(dict[str, str]):
 class OnDisk(Program):
     """A driver calls `lay_out`, and from then on imports the work as any program would."""
 
+    is_tidy = False  # a driver sets this once it has undone all that it did itself
+
     def __init__(self, setup: dict[str, Any], scratch: str, folder: str) -> None:
         self.folder = folder  # the working one
         super().__init__(setup, scratch, _Names(self.folder))
@@ -61,6 +63,7 @@ class OnDisk(Program):
             self._skip_pauses()
 
     def load(self, file: str, name: str, seed: int, keep: int, steps: int, report: bool) -> object:
+        self.is_tidy = False
         for module in self._own_modules():
             del sys.modules[module]
         self.screen.connect()
@@ -68,6 +71,9 @@ class OnDisk(Program):
         self._entropy.seed(seed + 1)
         dice.seed_everything(seed)
         return {"printed": False, "patched": [], "steps": 0} if report else "Y"
+
+    def leaves_nothing(self) -> bool:
+        return self.is_tidy and self._skipped is None and super().leaves_nothing()
 
     def write(self, path: str, content: bytes) -> None:
         """Write a file of the work or of the course."""

@@ -4,11 +4,13 @@ import builtins
 import os
 import sys
 from collections.abc import Callable
+from importlib import import_module
 from types import FrameType, ModuleType
 from typing import Any, NoReturn
 
 from grader.languages.python.child.notebook import act_as_jupyter
 from grader.languages.python.child.screen import Screen
+from grader.languages.python.child.snapshot import Snapshot
 from grader.languages.python.child.tracer import Tracer
 from grader.sandbox.child.wire import Wire, leave
 
@@ -54,6 +56,9 @@ class Program:
         """Take the student's files, or another version of them."""
         if not self._process and work["has_notebook"]:
             act_as_jupyter()
+        if not self._process:
+            self._shared = Snapshot(list(map(import_module, work["watched"])))
+            self._builtins = dict(vars(builtins))
         self._process = os.getpid()
         self.files, self.aliases, self.shadows = work["files"], work["aliases"], work["shadows"]
         self.skips_pauses = work["skips_pauses"]
@@ -67,7 +72,7 @@ class Program:
 
     def leaves_nothing(self) -> bool:
         """Return whether the process is as the work found it, but for the work's own modules."""
-        return False
+        return self._shared.holds() and vars(builtins) == self._builtins
 
     def ask(self, question: object) -> Any:
         """Answer the grader's request with a question, and return the answer to that."""

@@ -31,7 +31,6 @@ class Refereed(Program):
         self._work = Work({*sys.stdlib_module_names, *setup["libraries"]}, packages)
         self._wall_seconds: float = setup["wall_seconds"]
         self._now, self._slept_in_all = _EPOCH, 0.0
-        self._shared: Snapshot | None = None  # of the standard modules that the work imports
 
         class Keyboard(io.TextIOBase):
             read = readline = __next__ = self.stopper("input")
@@ -54,10 +53,8 @@ class Refereed(Program):
         self.names.update({file: file for file in self.files})
         self._work.take(self.files, self.aliases, self.shadows)
         self._slept_in_all = 0
-        if not self._shared:
-            self._shared = Snapshot(list(map(import_module, work["watched"])))
-            self._builtins = dict(vars(builtins))
-            finder: Any = self._work
+        finder: Any = self._work
+        if finder not in sys.meta_path:
             sys.meta_path.insert(0, finder)
 
     def load(self, file: str, name: str, seed: int, keep: int, steps: int, report: bool) -> object:
@@ -85,8 +82,7 @@ class Refereed(Program):
         return {"printed": printed, "patched": patched, "steps": self.tracer.steps - before}
 
     def leaves_nothing(self) -> bool:
-        untouched = bool(self._shared and self._shared.holds())
-        return untouched and vars(builtins) == self._builtins and not self._slept_in_all
+        return super().leaves_nothing() and not self._slept_in_all
 
     def _reset(self, seed: int, keep: int) -> None:
         self._now = _EPOCH + seed
