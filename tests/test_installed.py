@@ -159,8 +159,9 @@ def test_the_generated_ci_steps_are_valid_and_go_green(wheel, tmp_path):
 
 @only_linux
 @pytest.mark.slow
-def test_the_gradescope_zip_on_python_3_10(wheel, tmp_path):
-    run("package", "gradescope", "--wheel", wheel, "--seed", "SEEDSEED", cwd=tmp_path)
+def test_the_gradescope_zip_with_pinned_libraries_on_python_3_10(wheel, tmp_path):
+    own = "--assignment", rubric(tmp_path, "libraries: [numpy]")  # whose newest needs 3.11
+    run("package", "gradescope", *own, "--wheel", wheel, "--seed", "SEEDSEED", cwd=tmp_path)
     root = write(
         tmp_path / "autograder",
         {"submission": files_of(SAMPLES / "ties-left-first"), "results": {}},
@@ -169,11 +170,12 @@ def test_the_gradescope_zip_on_python_3_10(wheel, tmp_path):
         assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
         archive.extractall(root / "source")
     Path(shutil.copy(root / "source/run_autograder", root)).chmod(0o755)
-    env = {
-        "AUTOGRADER": str(root),
-        "PATH": f"{Path(python('3.10')).parent}{os.pathsep}{os.defpath}",
-    }
-    shell(["bash", root / "source/setup.sh"], env=env)
+    absent = write(tmp_path / "absent", {f"python3.{sys.version_info.minor}": "exit 127"})
+    next(absent.iterdir()).chmod(0o755)
+    path = os.pathsep.join(map(str, [absent, Path(python("3.10")).parent, os.defpath]))
+    env = {"AUTOGRADER": str(root), "PATH": path, "UV_OFFLINE": "1"}
+    env["UV_PYTHON_PREFERENCE"] = "only-managed"  # so that it finds none, and downloads none
+    assert "earlier ones are taken" in shell(["bash", root / "source/setup.sh"], env=env).stderr
     assert (root / "venv/lib/python3.10").is_dir()
     shell([root / "run_autograder"], env=env, cwd=root)
     text = (root / "results/results.json").read_text()

@@ -1,4 +1,4 @@
-"""The problem set in Java. `.ci/run` repeats this on the oldest and the newest JDK."""
+"""The problem set in Java."""
 
 import os
 import re
@@ -54,6 +54,7 @@ def results(tmp_path_factory):
 
 @pytest.mark.parametrize("name", TROUBLES)
 @pytest.mark.slow
+@pytest.mark.each_jdk
 def test_each_gets_the_right_row(results, name):
     _, losses, *phrases = TROUBLES[name]
     result = results[name.removesuffix(".zip")]
@@ -91,6 +92,7 @@ def test_eclipse_projects_get_the_diagnosis_of_their_python_twins(installed, tmp
 
 
 @pytest.mark.slow
+@pytest.mark.each_jdk
 def test_chance_and_hash_order_give_the_same_walks_every_time(tmp_path):
     orders = {
         "math": "java.util.Collections.rotate(doors, (int) (Math.random() * 4));",
@@ -119,6 +121,7 @@ def test_chance_and_hash_order_give_the_same_walks_every_time(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.each_jdk
 def test_a_hash_is_given_even_while_garbage_is_collected(tmp_path):
     source = """package mazegrader;
     class Many { public static void main(String[] arguments) {
@@ -167,6 +170,7 @@ def test_a_library_is_asked_for_then_used_and_handed_out(wheel, tmp_path):
 
 @only_linux
 @pytest.mark.slow
+@pytest.mark.each_jdk
 def test_student_code_reaches_nothing(tmp_path):
     canary = write(tmp_path, {"canary": "secret"}) / "canary"
     with socket.create_server(("127.0.0.1", 0)) as tcp:
@@ -189,6 +193,7 @@ def test_student_code_reaches_nothing(tmp_path):
 
 @only_linux
 @pytest.mark.slow
+@pytest.mark.each_jdk
 def test_doctor_and_consent(tmp_path):
     assert run("doctor", *JAVA).stdout.count("stopped") == 13
     lines = run("doctor", *JAVA, env={"MAZE_GRADER_SANDBOX": "portable"}, status=1).stdout
@@ -237,6 +242,7 @@ def test_a_student_goes_from_nothing_to_green(installed, tmp_path):
 @only_linux
 @pytest.mark.slow
 @pytest.mark.parametrize("sign", ["TERM", "KILL"])
+@pytest.mark.each_jdk
 def test_one_signal_from_outside_costs_nothing(tmp_path, sign):
     dawdles = in_visit("java.util.concurrent.locks.LockSupport.parkNanos(3_000_000);")
     folder = write(tmp_path / "class", {"a": dawdles})
@@ -261,6 +267,7 @@ def test_one_project_is_not_taken_for_a_class(tmp_path):
 
 @pytest.mark.parametrize("work", ["starter", "solution"])
 @pytest.mark.slow
+@pytest.mark.each_jdk
 def test_our_java_has_no_warning(tmp_path, work):
     folders = "grader", "reference/*-java/given", f"reference/*-java/{work}"
     sources = [path for folder in folders for path in ROOT.glob(f"{folder}/**/*.java")]

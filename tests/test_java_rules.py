@@ -70,6 +70,7 @@ def test_a_rule_reads_names_as_the_compiler_does(tmp_path, rule):
         assert not line or f"Work.java:{line}:" in find(result, "work.rule")["message"], code
 
 
+@pytest.mark.each_jdk
 def test_a_programs_main_and_its_helpers_are_held_to_the_rules(tmp_path):
     assignment = course(
         tmp_path, "rule: {kind: rules, forbid_calls: Math.abs, points: 10}", {}, "language: java"

@@ -136,6 +136,7 @@ def test_a_mistake_costs_only_the_tests_that_meet_it(results, name):
 
 
 @pytest.mark.slow
+@pytest.mark.each_jdk
 def test_what_junit_5_suites_use_agrees_with_plain_junit(tmp_path):
     tests = f"""{JUPITER}
 import static org.assertj.core.api.Assertions.assertThat;
@@ -187,6 +188,7 @@ class CounterTest {{
 
 
 @pytest.mark.slow
+@pytest.mark.each_jdk
 def test_junit_4_parameters_rules_weights_and_a_class_that_is_missing(tmp_path):
     tests = f"""package app;\n{VINTAGE}
 @org.junit.runner.RunWith(org.junit.runners.Parameterized.class)
@@ -329,6 +331,7 @@ def test_with_no_solution_the_tests_are_still_listed_and_a_typo_is_still_refused
 
 
 @pytest.mark.slow
+@pytest.mark.each_jdk
 def test_work_for_a_newer_jdk_is_flagged(tmp_path, jdk):
     own = java_course(tmp_path, VINTAGE + FIVE_TESTS, files={"Counters.java": HELPER})
     works = {
@@ -344,6 +347,7 @@ def test_work_for_a_newer_jdk_is_flagged(tmp_path, jdk):
 
 
 @pytest.mark.slow
+@pytest.mark.each_jdk
 def test_ci_and_the_packages_take_the_instructors_jdk(wheel, tmp_path, jdk):
     run("init", tmp_path, "--assignment", "path-lab-java")
     assert f'java-version: "{jdk}"' in (tmp_path / ".github/workflows/check.yml").read_text()

@@ -1,7 +1,19 @@
 """Ways of writing the lab that are right, or wrong in a way that is easy to miss."""
 
 import pytest
-from support import ROOT, files_of, grade, rubric, said, scores, solution, write
+from support import (
+    ROOT,
+    files_of,
+    grade,
+    jdk_tool,
+    rubric,
+    run,
+    said,
+    scores,
+    shell,
+    solution,
+    write,
+)
 
 FULL = {"maze": 30, "path": 25, "search": 45}
 STARTER = files_of(ROOT / "reference/path-lab/starter")
@@ -89,3 +101,85 @@ def test_each_gets_the_right_row(results, name):
     _, losses, *phrases = CASES[name]
     assert scores(results[name]) == FULL | losses, said(results[name])
     assert all(phrase in said(results[name]) for phrase in phrases)
+
+
+IN_JAVA = solution("path-lab-java")
+JAVA_STARTER = files_of(ROOT / "reference/path-lab-java/starter")
+
+
+def in_java(*edits):
+    files = IN_JAVA
+    for old, new in edits:
+        assert any(old in code for code in files.values())
+        files = {name: code.replace(old, new) for name, code in files.items()}
+    return files
+
+
+HELPER = "    boolean isEmpty2() { return cells.size() < 1; }\n    /** Puts"
+JAVA_CASES = {
+    "only-the-search": (
+        JAVA_STARTER | {"Solver.java": IN_JAVA["Solver.java"]},
+        *({"maze": 0, "path": 0}, "findEntrance is not written yet"),
+    ),
+    "no-other-files": ({"Solver.java": IN_JAVA["Solver.java"]}, {"maze": 0, "path": 0}),
+    "own-helper": (in_java(("    /** Puts", HELPER), ("!path.isEmpty()", "!path.isEmpty2()")), {}),
+    "last-may-be-null": (
+        in_java(
+            ("!path.isEmpty()", "path.last() != null"),
+            ("return cells.get", "return cells.isEmpty() ? null : cells.get"),
+        ),
+        {},
+    ),
+    "other-names": (in_java(("Path", "Route"), ("search", "findPath")), {}, "right methods"),
+    "own-package": ({name: f"package lab; {code}" for name, code in IN_JAVA.items()}, {}),
+    "marks-the-cell-itself": (
+        in_java(("maze.markVisited(neighbor)", "neighbor.setVisited(true)")),
+        {},
+    ),
+    "copies-cells": (
+        in_java(("return neighbor", "return new Cell(row, column)")),
+        *({"maze": 20}, "openNeighbor returned a new Cell"),
+    ),
+    "ignores-its-text": (
+        in_java(("search(new Maze(text)", "search(new Maze(MazeBase.EXAMPLE)")),
+        *({"search": 38}, "from the text that your method is given"),
+    ),
+    "not-static": (
+        in_java(
+            ("static void pathMain", "void pathMain"),
+            ("   pathMain(List.of", "   new Path().pathMain(List.of"),
+        ),
+        *({"path": 20}, "must be static"),
+    ),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.each_jdk
+def test_the_same_in_java(tmp_path, jdk):
+    folder = write(tmp_path / "class", {name: case[0] for name, case in JAVA_CASES.items()})
+    results = grade(folder, tmp_path / "out", "--assignment", "path-lab-java")
+    for name, (_, losses, *phrases) in JAVA_CASES.items():
+        assert scores(results[name]) == FULL | losses, f"{name}: {said(results[name])}"
+        assert all(phrase in said(results[name]) for phrase in phrases), said(results[name])
+    run(
+        "play",
+        "search",
+        folder / "own-helper",
+        "--assignment",
+        "path-lab-java",
+        "--debug",
+        tmp_path / "Debug.java",
+    )
+    given = ROOT.glob("reference/path-lab-java/given/*/*")
+    shell(
+        [
+            jdk_tool("javac"),
+            "-d",
+            tmp_path,
+            tmp_path / "Debug.java",
+            *given,
+            *(folder / "own-helper").iterdir(),
+        ]
+    )
+    assert "called next.\n[(" in shell([jdk_tool("java"), "-cp", tmp_path, "Replay"]).stdout

@@ -107,6 +107,7 @@ def test_a_script(scripts, name):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", JAVA)
+@pytest.mark.each_jdk
 def test_a_class(classes, name):
     holds(classes[name], *JAVA[name][1:])
 

@@ -5,8 +5,10 @@ from support import ROOT, SAMPLES, refusal, rubric, run, write
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("assignment", ["maze-pset", "path-lab"])
-def test_both_assignments_and_all_their_samples_hold(assignment, installed):
+@pytest.mark.parametrize("assignment", ["maze-pset", "path-lab", "path-lab-java"])
+def test_the_assignments_and_all_their_samples_hold(assignment, installed, request):
+    if assignment.endswith("java"):
+        request.getfixturevalue("jdk")
     options = {"cwd": ROOT, "program": installed / "maze-grader"}
     output = run("verify", "--assignment", assignment, **options).stdout
     assert output.count("ok    sample") == len(list((ROOT / "submissions" / assignment).iterdir()))

@@ -157,6 +157,7 @@ class Plan:
                     for file in check.files.items()
                     for part in file
                 ),
+                *(part for check in assignment.checks for part in check.kind.settled()),
             ),
             "max_score": self.max_score,
             "item_points": {item.id: item.points for item in assignment.items},

@@ -134,7 +134,7 @@ class Fitting:
         return failure
 
     def _is_the_courses_own(self, error: CompileError) -> bool:
-        """Return whether a method is unknown that no work could supply, as only a solution shows."""
+        """Return whether the unknown method is one that no work could supply."""
         found = outline(self.originals[error.file])
         place = re.search(r"symbol: +method .*\s+location: class (?:[\w$]+\.)*([\w$]+)", error.text)
         is_plain = place and any(one.name == place[1] and not one.bases for one in found.types)

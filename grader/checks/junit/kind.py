@@ -58,6 +58,11 @@ class JUnit(SuiteCheck):
 
         return without_tests(source, functions), []
 
+    def names_of(self, test: Test, suite: Suite) -> list[str]:
+        main = Path(suite.file).stem
+        own = [test.name, test.function, *test.function.split("."), test.name.rpartition(".")[2]]
+        return [*own, main, f"{main}.{test.function}", f"{main}#{test.function}"]
+
     def elsewhere(
         self, found: Discovery, libraries: Mapping[str, bytes], seconds: float
     ) -> Mapping[str, bool]:

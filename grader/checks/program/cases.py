@@ -63,8 +63,6 @@ class CaseReading(Reading):
         origins, suffix = self.origins(), self.course.language.suffix
         main = self._check["main"].text().strip().replace("\\", "/").removeprefix("./")
         stem = main.removesuffix(suffix)
-        if suffix == ".java":
-            stem = stem.rpartition("/")[2]
         if (
             not re.fullmatch(r"[\w$][^:*?]*", stem)
             or ".." in stem

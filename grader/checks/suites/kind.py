@@ -83,10 +83,13 @@ class SuiteCheck(CheckKind):
         student: Student,
         to_run: ToRun,
     ) -> Rehearsal:
-        """This and the next two are as in `Framework`."""
+        """This and the next three are as in `Framework`."""
 
     def without_tests(self, source: bytes, functions: Collection[str]) -> tuple[bytes, list[str]]:
         return source, []
+
+    def names_of(self, test: Test, suite: Suite) -> list[str]:
+        return [test.name, test.function, *test.function.split("::"), test.name.rpartition("::")[2]]
 
     def harmless_names(self, suite: Suite, seen: Rehearsal, student: Student) -> set[str]:
         return {test.name for test in seen.tests}

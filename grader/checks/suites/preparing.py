@@ -29,6 +29,9 @@ class Framework(Protocol):
     def without_tests(self, source: bytes, functions: Collection[str]) -> tuple[bytes, list[str]]:
         """Return a file without these, and the keys that only they use of tables that stay."""
 
+    def names_of(self, test: Test, suite: Suite) -> list[str]:
+        """Return all by which `select` can pick it: its own name, its function's or a class's."""
+
     def harmless_names(self, suite: Suite, seen: Rehearsal, student: Student) -> set[str]:
         """Return the names of tests that show nothing of what the solution gives."""
 
@@ -127,13 +130,16 @@ class Preparation:
 
     def _selected(self, tests: list[Test]) -> list[Test]:
         chosen = set() if "select" in self._node else set(tests)
-        stem = posixpath.basename(self.suite.file)[:-5] if self.suite.file.endswith(".java") else ""
         for entry in self._node.get("select", []).sequence():
-            if not (picked := {test for test in tests if _selects(entry.text(), test, stem)}):
+            if not (picked := {test for test in tests if self._selects(entry.text(), test)}):
                 names = ", ".join(dict.fromkeys(test.function for test in tests))
                 raise entry.error(f"no test matches '{entry.text()}'. Choose from: {quote(names)}.")
             chosen |= picked
         return [test for test in tests if test in chosen]
+
+    def _selects(self, pattern: str, test: Test) -> bool:
+        names = self._framework.names_of(test, self.suite)
+        return any(name == pattern or fnmatchcase(name, pattern) for name in names)
 
     def _counted(self, seen: Rehearsal, student: Student) -> list[Test]:
         """Return the check's tests, less those that skip themselves even for the solution."""
@@ -236,11 +242,3 @@ class Preparation:
         return {
             path for path, name in names.items() if re.search(rb"""["'/ ]%s["' ]""" % name, text)
         }
-
-
-def _selects(pattern: str, test: Test, stem: str) -> bool:
-    """A name, a class or a pattern with * picks tests. In Java, the file's `stem` is a class."""
-    parts = re.split(r"::|\.", test.function)
-    names = test.name, test.function, *parts, parts[-1] + test.name[len(test.function) :]
-    names += (f"{stem}.{test.function}", f"{stem}#{test.function}", stem) if stem else ()
-    return any(name == pattern or fnmatchcase(name, pattern) for name in names)

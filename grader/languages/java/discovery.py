@@ -115,7 +115,7 @@ def _cast_class(
 
 def _split(role: Role) -> tuple[str, str]:
     """Return the package and the simple name of the class that is asked for."""
-    package, _, name = role.name.removesuffix(".java").rpartition(".")
+    package, _, name = role.name.removesuffix(".java").rpartition("/")[2].rpartition(".")
     return package, name
 
 
