@@ -162,24 +162,8 @@ def test_the_same_in_java(tmp_path, jdk):
     for name, (_, losses, *phrases) in JAVA_CASES.items():
         assert scores(results[name]) == FULL | losses, f"{name}: {said(results[name])}"
         assert all(phrase in said(results[name]) for phrase in phrases), said(results[name])
-    run(
-        "play",
-        "search",
-        folder / "own-helper",
-        "--assignment",
-        "path-lab-java",
-        "--debug",
-        tmp_path / "Debug.java",
-    )
+    work, script = folder / "own-helper", tmp_path / "Debug.java"
+    run("play", "search", work, "--assignment=path-lab-java", "--maze=bend", "--debug", script)
     given = ROOT.glob("reference/path-lab-java/given/*/*")
-    shell(
-        [
-            jdk_tool("javac"),
-            "-d",
-            tmp_path,
-            tmp_path / "Debug.java",
-            *given,
-            *(folder / "own-helper").iterdir(),
-        ]
-    )
-    assert "called next.\n[(" in shell([jdk_tool("java"), "-cp", tmp_path, "Replay"]).stdout
+    shell([jdk_tool("javac"), "-d", tmp_path, script, *given, *work.iterdir()])
+    assert "next.\n[(1, 1), (1, 2)" in shell([jdk_tool("java"), "-cp", tmp_path, "Replay"]).stdout

@@ -134,6 +134,7 @@ def test_the_starter_has_the_solutions_output_and_nothing_hidden(scripts, tmp_pa
     assert not [path for path in shown if path.is_file() and b"3133" in path.read_bytes()]
     assert check(write(tmp_path, {"sum.py": PYTHON["own-prompts"][0]}))["score"] == 10
     assert "`Sum: 9`" in json.dumps(check(write(tmp_path, {"sum.py": "print(1)"})))
+    assert "Your run | Expected\n1  " in run("play", "it", cwd=tmp_path).stdout
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ def add_assignment(parser: ArgumentParser, default: str = DEFAULT) -> None:
     parser.add_argument(
         "--assignment",
         metavar="NAME_OR_FILE",
-        help=f"maze-pset, maze-pset-java, path-lab or a YAML file (default: {default})",
+        help=f"maze-pset or path-lab, either with -java, or a YAML file (default: {default})",
     )
 
 

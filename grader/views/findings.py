@@ -136,10 +136,16 @@ def reasons(result: Result) -> dict[str, str]:
 def tests_of(check: CheckResult) -> list[tuple[str, str]]:
     """Return each public test of a check that has tests: its name, and how it went."""
     return [
-        (run["case"], run.get("failure") or f"ok: {run['title']}".rstrip(": "))
+        (run["case"], _without_name(run) or f"ok: {run['title']}".rstrip(": "))
         for run in check["runs"]
         if "title" in run and not run.get("hidden")
     ]
+
+
+def _without_name(run: CaseRun) -> str:
+    failure = run.get("failure", "")
+    named = failure.startswith((f"{run['case']}: ", f"{run['case']} ("))
+    return failure.removeprefix(run["case"]).lstrip(": ") if named else failure
 
 
 def steps(check: CheckResult) -> str:

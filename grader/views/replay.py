@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from grader.model.compass import COMPASS
 from grader.model.results import Board, CaseRun
 from grader.views.figure import coordinates, draw, places
+from grader.views.transcript import details_of
 
 _RECENT = 5  # steps listed under a frame
 
@@ -47,4 +48,4 @@ def ending(board: Board | None, run: CaseRun) -> str:
             arrived = list(places(board, walk)[-1]) == board["exit"]
             end = "It reached the exit in" if arrived else "It had not reached an exit after"
             verdict += f" {end} {len(walk)} steps."
-    return "\n".join(filter(None, [f"\n{run['case']}:", figure, f"\n{verdict}"]))
+    return "\n".join(filter(None, [f"\n{run['case']}:", figure, f"\n{verdict}", details_of(run)]))
