@@ -12,9 +12,11 @@ from support import (
     command,
     files_of,
     grade,
+    junit_jars,
     only_linux,
     refusal,
     rubric,
+    run,
     stored,
     tool,
     write,
@@ -74,3 +76,14 @@ def test_java_needs_no_shared_disk(client, tmp_path):
     remote = grade(folder, tmp_path / "remote", *options, "--cluster", client.scheduler.address)
     assert remote == grade(folder, tmp_path / "local", *options)
     assert remote["textbook"]["score"] == 100
+
+
+@pytest.mark.parametrize("kind", ["tests", "program"])
+def test_a_java_course_takes_its_tests_and_jars_along(client, tmp_path, kind):
+    junit_jars(5)
+    course, folder = tmp_path / "course", tmp_path / "class"
+    run("new", course, "--language", "java", "--kind", kind)
+    write(folder, {name: files_of(course / name) for name in ("solution", "starter")})
+    options = "--assignment", course / "assignment.yaml"
+    remote = grade(folder, tmp_path / "remote", *options, "--cluster", client.scheduler.address)
+    assert (remote["solution"]["score"], remote["starter"]["score"]) == (10, 0)

@@ -66,6 +66,10 @@ JAVA = {
     "exits": (java(READ + PRINT + 'try { System.exit(0); } finally { System.out.println("never"); }'), 10),
     "in-a-thread": (java(READ + f"new Thread(() -> {{ java.util.concurrent.locks.LockSupport.parkNanos(20_000_000); {PRINT} }}).start();"), 10),
     "not-static": (java(READ + PRINT, "public void main(String[] args)"), 10),
+    "closes-at-the-end": (java(READ + "in.close();" + PRINT), 10),
+    "closes-too-soon": (java("int a; try (Scanner in = new Scanner(System.in)) { a = in.nextInt(); }\nint b = new Scanner(System.in).nextInt();" + PRINT), 0, "Sum.java:6:", "after closing it"),
+    "prompts-on-lines": (java(READ.replace("print", "println") + PRINT), 0, "print it with no line end"),
+    "goes-astray": (java(f'{READ}System.out.println("What?");\nin.next();'), 0, "reads past the end", "Before that, the output has `What?`"),
     "subtracts": (java(READ + PRINT.replace("a + b", "a - b")), 0, "`Sum: -1` where `Sum: 5` was expected"),
     "reads-too-much": (java(f"{READ}{PRINT}\nin.next();"), 0, "Sum.java:6:", "reads past the end of the input"),
     "loops-once": (java(f"{READ}{PRINT}\nwhile (a == 2) {{}}"), 8, "Sum.java:6:", "endless loop"),
@@ -249,6 +253,7 @@ def test_a_slip_in_a_script_is_repaired_and_rules_read_all_of_it(tmp_path):
     [
         ("cases: [{input: a}]", "no solution with a.py"),
         ("cases: [{input: a, ouptut: b}]", "Did you mean 'output'"),
+        ("cases: [{input: a, expected: b}]", "is called `output`"),
         ("cases: [{output: a, pattern: b}]", "cannot have both"),
         ("cases: [{pattern: '('}]", "no regular expression"),
         ("cases: [none/*.in]", "no file matches"),
@@ -260,6 +265,33 @@ def test_a_slip_in_a_script_is_repaired_and_rules_read_all_of_it(tmp_path):
 def test_a_bad_case_is_refused(tmp_path, options, phrase):
     own = course(tmp_path, f"it: {{kind: program, main: a.py, points: 10, {options}}}", {})
     assert phrase in refusal("check", tmp_path, *own)
+
+
+def test_a_misspelt_main_is_refused(tmp_path):
+    check = "it: {kind: program, main: sums.py, points: 10, cases: [{input: [1, 2]}]}"
+    own = course(tmp_path, check, {"solution/sum.py": SUM})
+    assert "asks for sums.py, but the solution has sum.py" in refusal("check", tmp_path, *own)
+
+
+def test_a_public_pattern_may_not_take_in_hidden_files(tmp_path):
+    def with_patterns(public, hidden):
+        checks = f"""it: {{kind: program, main: sum.py, points: 5, cases: ['{public}']}}
+      more: {{kind: program, main: sum.py, points: 5, hidden: true, cases: ['{hidden}']}}"""
+        files = {"solution/sum.py": SUM, "t/a.in": "1\n2\n", "t/secret/b.in": "3\n4\n"}
+        return tmp_path / "solution", *course(tmp_path, checks, files)
+
+    assert "b.in is matched by a hidden" in refusal(
+        "check", *with_patterns("t/**/*.in", "t/secret")
+    )
+    assert check(*with_patterns("t", "t/**/*.in"))["score"] == 5
+
+
+def test_a_starters_own_readme_leaves_the_instructions_beside_it(tmp_path):
+    check = "it: {kind: program, main: sum.py, points: 10, cases: [{output: a}]}"
+    own = course(tmp_path, check, {"starter/README.md": "Mine", "starter/sum.py": ""})
+    assert "Start with its CHECKING.md" in run("init", tmp_path / "new", *own).stdout
+    assert (tmp_path / "new/README.md").read_text() == "Mine"
+    assert "maze-grader check" in (tmp_path / "new/CHECKING.md").read_text()
 
 
 def test_a_solution_that_fails_gives_no_expected_output(tmp_path):

@@ -40,8 +40,9 @@ def run(given: Namespace) -> int:
         f"| `{item.id}` | {item.title}{' (marked by hand)' * item.manual} | {item.points} |\n"
         for item in assignment.items
     )
+    readme = "CHECKING.md" if "README.md" in handed_out else "README.md"
     files = {
-        "README.md": bundle.template(
+        readme: bundle.template(
             "README.md",
             assignment,
             title=assignment.title,
@@ -64,9 +65,7 @@ def run(given: Namespace) -> int:
     for name, content in files.items():
         if name not in kept:
             write_whole(given.folder / name, content)
-    console.say(
-        f"Wrote {len(files) - len(kept)} files in {given.folder}. Start with its README.md."
-    )
+    console.say(f"Wrote {len(files) - len(kept)} files in {given.folder}. Start with its {readme}.")
     if kept:
         console.say(f"These were there already, and were left as they are: {', '.join(kept)}")
     if not wheel:

@@ -183,7 +183,8 @@ def _calls(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change]:
 
     for at, argument in enumerate(arguments):
         yield RARE, call(*arguments[:at], *arguments[at + 1 :])
-        yield RARE, argument  # the call itself is the slip
+        if not (isinstance(parent, ast.Expr) and argument.startswith(("'", '"'))):
+            yield RARE, argument  # the call itself is the slip
     if isinstance(node.func, ast.Attribute) and not arguments:
         yield from ((COMMON, scope.text(node.func.value)), (COMMON, function))
     if name == "pop" and not arguments:  # a stack for a queue

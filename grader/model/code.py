@@ -41,4 +41,4 @@ class CompileError(NamedTuple):
     def summary(self) -> str:
         """The text on one line. javac goes on with a symbol's name, and then with its place."""
         text = ", ".join(" ".join(part.split()) for part in self.text.split("\n")[:2])
-        return text.replace("symbol, symbol:", "symbol:")
+        return text.replace("symbol, symbol:", "symbol:").replace(";, ", "; ")

@@ -30,6 +30,8 @@ class Modules:
         # What the checks learn as they are prepared, so that no public one is given it:
         self.hidden_tests: dict[Path, set[tuple[str, int]]] = {}  # by file
         self.hidden_reads: set[Path] = set()
+        # What each pattern of cases matches, by whether it is hidden:
+        self.case_files: dict[bool, list[set[Path]]] = {False: [], True: []}
 
     @cached_property
     def modules(self) -> list[str]:

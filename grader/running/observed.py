@@ -103,6 +103,8 @@ def _word(seen: Run, planned: PlannedCheck, outcome: Outcome, failure: Failure) 
     if failed.hidden and not outcome.look_alike:
         seen["message"] = f"{count}On a hidden {failed.sort}: {failure.mistake}."
         seen["cause"] = failure.mistake
+        if count and any(run.failure.cause_key != failure.cause_key for run in outcome.failed):
+            seen["root"] = failure.mistake  # no one public failure explains them all
         return
     lead = f"A hidden {failed.sort} failed, and so does this one of the same kind. " * failed.hidden
     seen["message"] = count + lead + clean(failure.message)

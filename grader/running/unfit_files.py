@@ -13,8 +13,8 @@ from grader.model.yaml_file import read_yaml
 from grader.rubric.extends import built_in
 
 _MOST_NAMED = 8
-_HANDED_OUT = {"README.md", "HANDOUT.md", "maze-grader.yaml"}
-_BUILT = (".class", ".pyc", ".iml")
+_HANDED_OUT = {"README.md", "HANDOUT.md", "CHECKING.md", "maze-grader.yaml"}
+_BUILT = (".class", ".pyc", ".iml", "pom.xml", ".gradle", ".gradle.kts")
 
 
 def judge_files(

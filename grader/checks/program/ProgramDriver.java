@@ -106,6 +106,7 @@ public final class ProgramDriver {
         private int at;
         private int reads;
         private int sizeAtLast = -1;
+        private boolean closed;
 
         Keyboard(Program program, byte[] typed, Screen screen, OutputStream log) {
             this.typed = typed;
@@ -113,6 +114,11 @@ public final class ProgramDriver {
             this.log = log;
             byWords = program.mentions("java/util/Scanner");
             asked = program.mentions("\0\5ready") || program.mentions("\0\11available");
+        }
+
+        @Override
+        public void close() {
+            closed = true;
         }
 
         @Override
@@ -128,6 +134,10 @@ public final class ProgramDriver {
 
         @Override
         public synchronized int read(byte[] buffer, int start, int most) throws IOException {
+            if (closed) {
+                log.write("closed\n".getBytes(StandardCharsets.US_ASCII));
+                throw new IOException("Stream closed");
+            }
             int count = 0;
             while (count < most && at < typed.length) {
                 byte next = buffer[start + count++] = typed[at++];

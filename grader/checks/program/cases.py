@@ -75,7 +75,14 @@ class CaseReading(Reading):
         files = {name: self.files[path] for name, path in origins.items()}
         return Suite("", files, {stem + suffix: ([], [])}), origins
 
+    def is_in_the_course(self, main: str) -> bool:
+        """Return whether the starter or the solution has a program of this name."""
+        stem = Path(main).stem
+        return any(f".{name}".endswith(f".{stem}") for name in self.course.modules)
+
     def _read(self, entry: Node) -> None:
+        if "expected" in entry:
+            raise entry["expected"].error("what must be printed is called `output`. Rename it.")
         entry.only(*_OWN, *SETTINGS)
         shared = {key: node for key, node in self._check.mapping().items() if key in SETTINGS}
         case = Node(shared | entry.mapping(), entry.file, entry.line, entry.key)
@@ -87,13 +94,30 @@ class CaseReading(Reading):
             name = case.get("name", f"case {len(self.tests) + 1}").text()
             self._add(name, case, _lines(case.get("input", "")), output)
             return
-        for path in _inputs(case["files"]):
+        paths = _inputs(case["files"])
+        self._keep_apart(case, {path.resolve() for path in paths})
+        for path in paths:
             answer = next(filter(Path.is_file, map(path.with_suffix, _ANSWERS)), None)
             self.never |= {path, *map(path.with_suffix, _ANSWERS)}
             taken = path.name in self.specs
             name = f"{path.parent.name}/{path.name}" if taken else path.name
             output = self._text(answer, case) if answer else None
             self._add(name, case, self._text(path, case), output)
+
+    def _is_hidden(self, case: Node) -> bool:
+        return any(node.get("hidden", "false").flag() for node in (case, self._check))
+
+    def _keep_apart(self, case: Node, paths: set[Path]) -> None:
+        """A hidden pattern may take in all of a public one's files, but not the reverse."""
+        is_hidden = self._is_hidden(case)
+        self.course.case_files[is_hidden].append(paths)
+        for others in self.course.case_files[not is_hidden]:
+            hidden, public = (paths, others) if is_hidden else (others, paths)
+            if hidden & public and public - hidden:
+                raise case["files"].error(
+                    f"{min(hidden & public)} is matched by a hidden pattern and by a public one, "
+                    "which would hand it out. Narrow one of them."
+                )
 
     def _text(self, path: Path, case: Node) -> str:
         self._size += (size := path.stat().st_size)
@@ -102,7 +126,7 @@ class CaseReading(Reading):
                 f"with {path}, the cases are past the limit of {_MOST_TEXT >> 20} MB for a file "
                 f"and {MOST_BYTES >> 20} MB in all. Use less."
             )
-        if case.get("hidden", "false").flag() or self._check.get("hidden", "false").flag():
+        if self._is_hidden(case):
             self.secrets[f"{path.parent.name}/{path.name}"] = path.read_bytes()
         return decode(path.read_bytes())
 

@@ -5,7 +5,12 @@ import re
 from grader.api import Failure, Trace, quote
 from grader.checks.program.cases import Spec
 from grader.checks.program.matching import Comparison, Difference
-from grader.checks.program.readings import printed, readings, without_prompts
+from grader.checks.program.readings import (
+    printed,
+    readings,
+    without_lines_before_reads,
+    without_prompts,
+)
 from grader.checks.program.terminal import Piece, Run
 from grader.checks.program.transcript import transcript, visible
 
@@ -19,6 +24,9 @@ def fault_in(run: Run, spec: Spec, trace: Trace) -> Failure | None:
     fault, cause = run.fault, run.fault.cause
     if run.pieces:
         trace.transcript = transcript(run.pieces, ("output",), (spec.outputs or [""])[0], None)
+    if run.read_closed:
+        advice = "It reads from System.in after closing it, as closing any Scanner on it does."
+        return fault.advised(advice, root=fault.cause_key)
     if cause and (cause.kind == "input" or (run.ran_dry and cause.type in _NO_MORE_INPUT)):
         count = len(spec.input.splitlines())
         has = f"only {count} line{'s' if count > 1 else ''}" if count else "none"
@@ -31,10 +39,19 @@ def fault_in(run: Run, spec: Spec, trace: Trace) -> Failure | None:
             fault=True,
             cause=cause,
         )
-        return failure.advised(f"This case has {has}.", root=message)
+        return failure.advised(f"This case has {has}.{_astray(run, spec, trace)}", root=message)
     if run.ran_dry and cause and cause.kind == "exception":
         return fault.advised("All of the input had been read by then.", root=fault.cause_key)
     return fault
+
+
+def _astray(run: Run, spec: Spec, trace: Trace) -> str:
+    """Return a sentence if the output was wrong before it broke off: the likelier cause."""
+    comparison, texts = Comparison(*spec.comparison), [*readings(run.pieces, spec.may_show_input)]
+    differences = (comparison.difference(text, one) for text in texts for one in spec.outputs or ())
+    if not spec.outputs or not all(one and one.printed.text for one in differences):
+        return ""
+    return f" Before that, {_wrong_output(run.pieces, spec.outputs, comparison, trace).message}"
 
 
 def mismatch_in(run: Run, spec: Spec, trace: Trace) -> Failure | None:
@@ -76,7 +93,12 @@ def _wrong_output(
     difference, counted, text, expected = max(differences, key=lambda one: one[0].expected.at)
     trace.transcript = transcript(pieces, counted, expected, difference)
     mistake = "wrong output" if text.strip() else "no output"
-    return Failure(_words(text, expected, difference), mistake)
+    words = _words(text, expected, difference)
+    if not (
+        comparison.exact or comparison.difference(without_lines_before_reads(pieces), expected)
+    ):
+        words += " If that is a prompt, print it with no line end, and it will not count."
+    return Failure(words, mistake)
 
 
 def _words(text: str, expected: str, difference: Difference) -> str:

@@ -18,6 +18,9 @@ from grader.checks.suites.suite import Suite, Test
 
 _SPARE_BYTES, _BYTES_OF_A_PROMPT = 20_000, 200  # beyond four times what is expected
 _MOST_RECORDED = 1024 * 1024
+_MAIN_CALLED = "Running your program did not call its `main`, so that was called for you."
+_IN_PYTHON = "End the file with `main()`."
+_IN_JAVA = "Declare it `public static void main(String[] args)`."
 
 
 class Program(SuiteCheck):
@@ -51,7 +54,9 @@ class Program(SuiteCheck):
             raise failure
         if wrong := mismatch_in(run, spec, trace):
             failure = Failure(f"{label(test)}: {wrong.message}", wrong.mistake)
-            failure.remedy = CALL_MAIN if run.has_idle_main and not run.has_read else None
+            if run.has_idle_main and not run.has_read:
+                advice = _IN_JAVA if student.found.places[self.role].file.endswith(".java") else ""
+                failure.remedy = replace(CALL_MAIN, note=f"{_MAIN_CALLED} {advice or _IN_PYTHON}")
             raise failure
 
     def _run(self, student: Student, spec: Spec, data: Mapping[str, bytes], most: int) -> Run:
@@ -66,6 +71,14 @@ class Program(SuiteCheck):
         to_run: ToRun,
     ) -> Rehearsal:
         seen = Rehearsal(self.role in found.places, Verdict("passed"), self._reading.tests)
+        main = next(iter(suite.modules))
+        renamed = [pardon.file for pardon in found.pardons if pardon.role == self.role]
+        if renamed and not self._reading.is_in_the_course(main):
+            seen.problem = (
+                f"`main` asks for {main}, but the solution has {renamed[0]}. Correct "
+                "whichever is misnamed"
+            )
+            return seen
         seen.specs = {name: vars(spec) for name, spec in self._reading.specs.items()} | suite.specs
         for test in to_run(seen) if seen.solved else ():
             spec = Spec(**seen.specs[test.name])
@@ -90,7 +103,7 @@ class Program(SuiteCheck):
             if _lacks_an_answer(Spec(**spec), solved=False):
                 seen.problem = (
                     f"{name} does not say what is expected, and there is no solution with "
-                    f"{next(iter(suite.modules))} to take that from. Add one, or an `output`"
+                    f"{main} to take that from. Add one or an `output`, or correct `language`"
                 )
         return seen
 

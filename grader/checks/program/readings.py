@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from grader.checks.program.terminal import Piece
 
@@ -17,6 +18,15 @@ def printed(pieces: list[Piece], keeps: Callable[[str], bool] = lambda prompt: T
 
 def without_prompts(pieces: list[Piece]) -> str:
     return printed(pieces, lambda prompt: False)
+
+
+def without_lines_before_reads(pieces: list[Piece]) -> str:
+    """Return what would count, had each whole line just before a read been a prompt."""
+    return "".join(
+        text[: text.rfind("\n", 0, -1) + 1] if following.sort == "input" else text
+        for (sort, text), following in pairwise([*pieces, Piece("output", "")])
+        if sort == "output"
+    )
 
 
 def with_input(pieces: list[Piece]) -> str:

@@ -3,6 +3,7 @@
 A driver has three files above its working folder. It reads `input` and writes `output`. At each
 read it adds a line to `reads`: the size of the output, how much of that was just passed to
 `input()`, and how much has been typed once the read is done. So they are there even after a loop.
+For a read after the input has been closed, the line is `closed`.
 """
 
 import os
@@ -13,9 +14,7 @@ from typing import Literal, NamedTuple
 
 from grader.api import Failure, Pardon, Student
 
-CALL_MAIN = Pardon(
-    "call main", note="Running your program did not call its `main`, so that was called for you."
-)
+CALL_MAIN = Pardon("call main")
 _READ = re.compile(rb"(\d{1,9}) (\d{1,9}) (\d{1,9})\n")
 _MOST_LOGGED = 1 << 22
 
@@ -32,6 +31,7 @@ class Run:
     fault: Failure | None = None
     has_read: bool = False
     ran_dry: bool = False  # its last read found no more input
+    read_closed: bool = False  # it tried to read when it had closed the input
     has_idle_main: bool = False  # perhaps
     files: dict[str, str | None] = field(default_factory=dict)  # that it was to write
 
@@ -65,6 +65,7 @@ def run_program(
     run.pieces = [piece for piece in _pieces(output, typed.encode(), reads) if piece.text]
     ends = [0, *(end for _, _, end in reads)]
     run.has_read, run.ran_dry = bool(reads), bool(reads) and ends[-2] == len(typed.encode())
+    run.read_closed = log.endswith(b"closed\n")
     for path in writes:
         content = student.read_file(path, most + 1)
         run.files[path] = None if content is None else _text(content)

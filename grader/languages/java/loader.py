@@ -54,7 +54,7 @@ class JavaLoader(Loader):
         **WORDING,
         "exception": ("an exception", "threw {error}."),
         "syntax": (COMPILE_ERROR, "does not compile: {error}."),
-        "exit": ("an exit from the program", "calls System.exit. Return a value instead."),
+        "exit": ("an exit from the program", "calls System.exit. Return or throw instead."),
         "crash": ("a crash of the JVM", "crashed the JVM or ended its process."),
         unwritten: ("not written yet", "is not written yet."),
         overflow: (
