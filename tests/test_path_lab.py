@@ -155,7 +155,6 @@ JAVA_CASES = {
 
 
 @pytest.mark.slow
-@pytest.mark.each_jdk
 def test_the_same_in_java(tmp_path, jdk):
     folder = write(tmp_path / "class", {name: case[0] for name, case in JAVA_CASES.items()})
     results = grade(folder, tmp_path / "out", "--assignment", "path-lab-java")

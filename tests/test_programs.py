@@ -146,6 +146,9 @@ def test_the_starter_has_the_solutions_output_and_nothing_hidden(scripts, tmp_pa
     [
         ({}, "a \t\r\n\nb\n\n \n", "a\n\nb", True),
         ({}, " a", "a", False),
+        ({}, "Zoe\u0308", "Zo\u00eb", True),
+        ({"ignore_case": True}, "Zoe\u0308", "ZO\u00cb", True),
+        ({"exact": True}, "Zoe\u0308", "Zo\u00eb", False),
         ({}, "a\nb", "a\n\nb", False),
         ({}, "1.0", "1", False),
         ({"exact": True}, "a\n", "a", False),

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import zip_longest
 from typing import NamedTuple
+from unicodedata import normalize
 
 _NUMBER = (
     r"(?:(?<![\w.])[-+])?(?:\d{1,400}(?:\.\d{1,400})?|(?<![\w.])\.\d{1,400})"
     r"(?:[eE][-+]?\d{1,3}(?!\d))?"
 )
 _NUMBERS = re.compile(_NUMBER, re.ASCII)
-_NUMBERS_AND_CHARACTERS = re.compile(f"{_NUMBER}|.", re.ASCII | re.DOTALL)
+_NUMBERS_AND_CHARACTERS = re.compile(f"{_NUMBER}|.[\u0300-\u036f]*", re.ASCII | re.DOTALL)
 _UNSEEN = re.compile(r"(?<![^\S\n])[^\S\n]+(?=\n)")  # at the end of a line
 
 
@@ -28,7 +29,7 @@ class Difference(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """By default, line ends, trailing spaces and trailing blank lines do not count."""
+    """By default, white space at the ends and the way that accents are coded do not count."""
 
     exact: bool = False
     ignore_case: bool = False
@@ -61,7 +62,7 @@ class Comparison(NamedTuple):
         return any(re.fullmatch(one, own, flags) for one in forms for own in (text, printed))
 
     def _plain(self, text: str) -> str:
-        return text if self.exact else _UNSEEN.sub("", text).rstrip()
+        return text if self.exact else normalize("NFC", _UNSEEN.sub("", text).rstrip())
 
     def _tokens(self, text: str, only_numbers: bool) -> Iterator[Token]:
         spans = () if self.exact else (found.span() for found in _UNSEEN.finditer(text))
@@ -83,4 +84,6 @@ class Comparison(NamedTuple):
             if self.tolerance.endswith("%"):
                 allowed *= abs(Decimal(wanted)) / 100
             return abs(Decimal(own) - Decimal(wanted)) <= allowed
+        if not self.exact:
+            own, wanted = normalize("NFC", own), normalize("NFC", wanted)
         return own.casefold() == wanted.casefold() if self.ignore_case else own == wanted
