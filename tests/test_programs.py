@@ -41,7 +41,7 @@ PYTHON = {
     "by-descriptor": ("import os\nos.write(1, b'Sum: %d' % sum(map(int, open(0))))", 10),
     "under-a-guard": (f"{IN_MAIN}if __name__ == '__main__':\n    main()", 10),
     "leaves-things": (f"import os, builtins\nassert not os.path.exists('x') and not hasattr(builtins, 'x')\nopen('x', 'w')\nbuiltins.x = 1\n{SUM}", 10),
-    "never-calls-main": (IN_MAIN, 10, "did not call its `main`"),
+    "never-calls-main": (IN_MAIN, 10, "did not call its `main`", "End the file with `main()`"),
     "misspelt-guard": (f"{IN_MAIN}if __name__ == 'main':\n    main()", 10, "did not call its `main`"),
     "subtracts": (SUM.replace("a + b", "a - b"), 0, "`Sum: -1` where `Sum: 5` was expected"),
     "two-spaces": (SUM.replace('"Sum:"', '"Sum: "'), 0, "`Sum:··5⏎` where `Sum:·5⏎`"),
@@ -268,6 +268,16 @@ def test_a_slip_in_a_script_is_repaired_and_rules_read_all_of_it(tmp_path):
 def test_a_bad_case_is_refused(tmp_path, options, phrase):
     own = course(tmp_path, f"it: {{kind: program, main: a.py, points: 10, {options}}}", {})
     assert phrase in refusal("check", tmp_path, *own)
+
+
+@pytest.mark.parametrize(("last", "same"), [("print(1)", True), ("print(2)", False)])
+def test_hidden_failures_have_a_public_ones_cause_only_if_all_do(tmp_path, last, same):
+    checks = """it: {kind: program, main: a.py, points: 5, cases: [{input: x, output: 1}]}
+      more: {kind: program, main: a.py, points: 5, hidden: true,
+             cases: [{input: x, output: 1}, {input: 7, output: 1}]}"""
+    folder = write(tmp_path / "class", {"one/a.py": f"int(input())\n{last}"})
+    grade(folder, tmp_path / "out", *course(tmp_path, checks, {}))
+    assert ("Same cause as" in (tmp_path / "out/feedback/one.txt").read_text("utf-8")) == same
 
 
 def test_a_misspelt_main_is_refused(tmp_path):

@@ -19,8 +19,10 @@ from grader.checks.suites.suite import Suite, Test
 _SPARE_BYTES, _BYTES_OF_A_PROMPT = 20_000, 200  # beyond four times what is expected
 _MOST_RECORDED = 1024 * 1024
 _MAIN_CALLED = "Running your program did not call its `main`, so that was called for you."
-_IN_PYTHON = "End the file with `main()`."
-_IN_JAVA = "Declare it `public static void main(String[] args)`."
+_HOW_TO_CALL_MAIN = {
+    ".py": "End the file with `main()`.",
+    ".java": "Declare it `public static void main(String[] args)`.",
+}
 
 
 class Program(SuiteCheck):
@@ -55,8 +57,8 @@ class Program(SuiteCheck):
         if wrong := mismatch_in(run, spec, trace):
             failure = Failure(f"{label(test)}: {wrong.message}", wrong.mistake)
             if run.has_idle_main and not run.has_read:
-                advice = _IN_JAVA if student.found.places[self.role].file.endswith(".java") else ""
-                failure.remedy = replace(CALL_MAIN, note=f"{_MAIN_CALLED} {advice or _IN_PYTHON}")
+                advice = _HOW_TO_CALL_MAIN[Path(next(iter(self.modules))).suffix]
+                failure.remedy = replace(CALL_MAIN, note=f"{_MAIN_CALLED} {advice}")
             raise failure
 
     def _run(self, student: Student, spec: Spec, data: Mapping[str, bytes], most: int) -> Run:

@@ -47,7 +47,8 @@ def run_program(
 ) -> Run:
     """Return what happened. More than `most` bytes of output are a flood."""
     student.start(role)
-    home = student.lay_out(role, {**data, "../input": typed.encode()})
+    keys = typed.encode()
+    home = student.lay_out(role, {**data, "../input": keys})
     orders = {"home": home, "file": student.found.places[role].file, "arguments": arguments}
     more = {"most": most, "calls_main": CALL_MAIN in student.found.pardons}
     run = Run()
@@ -62,9 +63,9 @@ def run_program(
     output = student.read_file("../output", most + 1) or b""
     log = student.read_file("../reads", _MOST_LOGGED) or b""
     reads = [(int(size), int(prompt), int(end)) for size, prompt, end in _READ.findall(log)]
-    run.pieces = [piece for piece in _pieces(output, typed.encode(), reads) if piece.text]
+    run.pieces = [piece for piece in _pieces(output, keys, reads) if piece.text]
     ends = [0, *(end for _, _, end in reads)]
-    run.has_read, run.ran_dry = bool(reads), bool(reads) and ends[-2] == len(typed.encode())
+    run.has_read, run.ran_dry = bool(reads), bool(reads) and ends[-2] == len(keys)
     run.read_closed = log.endswith(b"closed\n")
     for path in writes:
         content = student.read_file(path, most + 1)
