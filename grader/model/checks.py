@@ -15,6 +15,8 @@ from grader.model.node import Node
 from grader.model.results import Board, Transcript
 from grader.model.submission import Discovery, Pardon, Place, Role
 
+_FRESH_SEEDS = 3
+
 
 class Failure(Exception):
     """The student's code is wrong.
@@ -269,6 +271,12 @@ class CheckKind(ABC):
     def cases(self, seed: str | None) -> list[Case]:
         """Return the cases, simplest first. Without a seed, return only the public ones."""
         return [Case("default")]
+
+    def fresh_cases(self, seed: str) -> list[Case]:
+        """Return cases beyond its own, which a repair must pass too. Nobody is shown them."""
+        own = [case.data for case in self.cases(seed)]
+        others = (case for n in range(_FRESH_SEEDS) for case in self.cases(f"{seed}/fresh-{n}"))
+        return [case for case in others if case.hidden and case.data not in own]
 
     @abstractmethod
     def judge(self, case: Case, student: Student, trace: Trace) -> None:

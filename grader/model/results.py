@@ -68,9 +68,17 @@ class Suspect(TypedDict):
     line: int
 
 
-class Repair(Suspect):
+class Change(Suspect):
     before: str  # whole lines, from that one on
     after: str
+
+
+class Repair(Change, total=False):
+    """What mends an item. Two edits of one file are one change, with the lines between them."""
+
+    edits: int  # if there are more than one
+    also: Change  # of another file
+    secret: bool  # it spells a value from a hidden case, so no student is shown it
 
 
 class _AddedToFocus(TypedDict, total=False):

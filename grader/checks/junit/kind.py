@@ -75,10 +75,13 @@ class JUnit(SuiteCheck):
         test: Test = case.data
         trace.title = quote(test.docstring, 200)
         self.require_work(student)
-        if (self, case.hidden) not in student.memo:
-            student.memo[self, case.hidden] = self._run_all(case, student)
+        # The first test that a search asks for stops most edits, so it is run by itself.
+        alone = trace.purpose == "record" or (trace.purpose == "verdict" and not student.memo)
+        key = self, test.name if alone else case.hidden
+        if key not in student.memo:
+            student.memo[key] = self._run(case, student, alone)
         self.flag_any_reach(test, student, trace)
-        if isinstance(endings := student.memo[self, case.hidden], Failure):
+        if isinstance(endings := student.memo[key], Failure):
             raise endings
         ending: Ending = endings[test.name]
         trace.printed = ending.printed
@@ -87,8 +90,8 @@ class JUnit(SuiteCheck):
         if ending.verdict.verdict != "passed":
             raise failure_of(test, ending.verdict, trace)
 
-    def _run_all(self, case: Case, student: Student) -> dict[str, Ending] | Failure:
-        """Return how each test went that is as public or as hidden as this one."""
+    def _run(self, case: Case, student: Student, alone: bool) -> dict[str, Ending] | Failure:
+        """Return how this test went, or else each that is as public or as hidden as it is."""
         from grader.checks.junit.fitting import Fitting
         from grader.checks.junit.session import Ending, Session
 
@@ -98,7 +101,8 @@ class JUnit(SuiteCheck):
         if failure := fitting.compile(lenient):
             failure.remedy = _LENIENCE
             return failure
-        tests = {suite.specs[t.name]: t for t in suite.tests if bool(t.visibility) == case.hidden}
+        alike = (test for test in suite.tests if bool(test.visibility) == case.hidden)
+        tests = {suite.specs[test.name]: test for test in ([case.data] if alone else alike)}
         session = Session(suite, self.files_for(case), fitting, student)
         session.run(
             list(tests), lambda at: student.allow(tests[at].timeout, tests[at].least_seconds)
