@@ -7,6 +7,7 @@ from grader.model.attention import flag_stale_marks, settle_flags, withhold
 from grader.model.comments import comments_on
 from grader.model.decisions import Decision, is_about_other_work, standing
 from grader.model.facts import CheckPoints, Explained, ItemPoints, Rubric, Run, Runs, Work
+from grader.model.files import digest
 from grader.model.flags import (
     AWAITING,
     CONFLICT,
@@ -31,6 +32,7 @@ from grader.model.results import (
 from grader.model.text import on_one_line, one_line
 
 _MOST_SHARE = 0.75  # of its points, for a check that does not pass
+_LOW = 0.25  # of an item
 _UNEXPLAINED: Explained = {"suspects": [], "repair": None, "focus": {}}
 
 
@@ -50,7 +52,7 @@ def grade(
         item = _checks_and_shares(rule, ran, runs)
         _repair(item, rubric.slip_costs)
         _gate(item, ran)
-        for flag, reason in _flags_of(item, ran):
+        for flag, reason in (*_flags_of(item, ran), *_low_for_an_attempt(item, rule, runs, rubric)):
             add_flag(result, flag, reason)
             raised_in.setdefault(flag, set()).add(item["id"])
         _add(result, item, ran, runs)
@@ -109,7 +111,7 @@ def _checks_and_shares(
     """A check that passes earns its points, and any other a share of them."""
     why = runs["items"][rule["hash"]] if any(seen["mistake"] for _, seen in ran) else _UNEXPLAINED
     shown = {seen["root"] for _, seen in ran if seen["public"]}
-    checks = [_check(check, seen, shown, why, rule["id"]) for check, seen in ran]
+    checks = [_check(check, seen, shown, why) for check, seen in ran]
     earned = total(check["score"] for check in checks)
     printing = [run for check in checks for run in check["runs"] if "printed" in run]
     printing.sort(key=lambda run: "failure" not in run)
@@ -125,12 +127,11 @@ def _checks_and_shares(
         "suspects": [{"file": file, "line": line} for file, line in why["suspects"]],
         "repair": why["repair"],
         "slip": bool(why["repair"]),
+        "edits": why["repair"].get("edits", 1) if why["repair"] else 0,
     }
 
 
-def _check(
-    check: CheckPoints, seen: Run, shown: set[str], why: Explained, item: str
-) -> CheckResult:
+def _check(check: CheckPoints, seen: Run, shown: set[str], why: Explained) -> CheckResult:
     share = 1 if seen["verdict"] == "passed" else min(max(seen["share"], 0), _MOST_SHARE)
     earned = percent_of(check["points"], int(100 * share))
     if check["shares_points"] and seen["mistake"]:
@@ -158,8 +159,10 @@ def _check(
         result["cause"] = seen["root"] if seen["root"] in shown else seen["cause"]
         if check["id"] in why["focus"]:
             result["focus"] = why["focus"][check["id"]]
-        if why["repair"] and check["points"]:
-            result["cause"] = f"{item}: one slip"
+        mended = check["id"] in why["mends"] if "mends" in why else check["points"]
+        if (repair := why["repair"]) and mended:
+            # One edit may mend several items. The hash tells a student nothing of it.
+            result["cause"], result["mended"] = f"slip {digest(repr(repair))[:8]}", True
     return result
 
 
@@ -204,14 +207,14 @@ def _hidden_parts(check: CheckPoints, earned: float, runs: list[CaseRun]) -> lis
 
 
 def _repair(item: ItemResult, slip_costs: float | None) -> None:
-    """An item that one small edit would mend loses no more than a slip costs."""
+    """An item that has a repair loses no more than a slip costs, for each of its edits."""
     if item["repair"] and slip_costs is not None:
         item["before_gate"] = _as_a_slip(item, slip_costs)
 
 
 def _as_a_slip(item: ItemResult, slip_costs: float) -> float:
     most = item["max_score"]
-    return max(item["before_gate"], total([most, -percent_of(most, slip_costs)]))
+    return max(item["before_gate"], total([most, -percent_of(most, item["edits"] * slip_costs)]))
 
 
 def accepted_repair(item: ItemResult, slip_costs: float) -> float:
@@ -236,9 +239,22 @@ def _flags_of(item: ItemResult, ran: list[tuple[CheckPoints, Run]]) -> Iterator[
             yield flag, f"{reason} {cost}".strip() if gated else reason
     if lost and (edit := item["repair"]):
         before, after = (one_line(edit[key].strip(), 120) for key in ("before", "after"))
-        place = f"{one_line(edit['file'])}:{edit['line']}"
-        reason = f"{id} passes if {place} is `{after}` in place of `{before}`. {cost}"
-        yield "one-edit-from-right", reason
+        places = " and ".join(f"{one_line(at['file'])}:{at['line']}" for at in item["suspects"][:2])
+        if item["edits"] > 1:
+            yield "two-edits-from-right", f"{id} passes with small edits at {places}. {cost}"
+        else:
+            place = f"{one_line(edit['file'])}:{edit['line']}"
+            reason = f"{id} passes if {place} is `{after}` in place of `{before}`. {cost}"
+            yield "one-edit-from-right", reason
+
+
+def _low_for_an_attempt(
+    item: ItemResult, rule: ItemPoints, runs: Runs, rubric: Rubric
+) -> Iterator[tuple[str, str]]:
+    """Where credit goes by distance from right, a person should see what the search has missed."""
+    is_low = rubric.slip_costs is not None and item["graded"] < _LOW * item["max_score"]
+    if is_low and runs["items"].get(rule["hash"], _UNEXPLAINED).get("is_substantial"):
+        yield "low-for-an-attempt", f"{item['id']} has {item['graded']} of {item['max_score']}."
 
 
 def _add(result: Result, item: ItemResult, ran: list[tuple[CheckPoints, Run]], runs: Runs) -> None:

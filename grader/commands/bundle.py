@@ -24,7 +24,7 @@ from grader.model.files import read_bytes
 from grader.model.text import texts
 from grader.model.yaml_file import dump_yaml
 from grader.rubric.load import CHECK_KEYS, STUDENT_FILE
-from grader.running.plan import prepare_checks
+from grader.running.plan import prepare_checks, starter_code
 
 HOME = ".maze-grader"  # hidden, so that nothing in it is taken for the student's work
 HOW_TO_BUILD = "Build one in the grader's repository with `pip wheel --no-deps -w dist .`"
@@ -88,6 +88,9 @@ def assignment_files(assignment: Assignment, hidden: bool) -> dict[str, bytes]:
     files = {f"{HOME}/given/{path}": source.encode() for path, source in assignment.given.items()}
     if files:
         document["given"] = f"{HOME}/given"
+    if hidden and assignment.slip_costs is not None and (starter := starter_code(assignment)):
+        document["starter"] = f"{HOME}/starter"  # whose own lines are no slips
+        files |= {f"{HOME}/starter/{path}": source.encode() for path, source in starter.items()}
     if assignment.libraries and language_of(assignment).libraries_are_files:
         document["libraries"] = [f"{HOME}/lib/{name}" for name in assignment.libraries]
         files |= dict(zip(document["libraries"], assignment.libraries.values(), strict=True))

@@ -1,19 +1,19 @@
 """Breaks the model solution in small ways, to see which of them the instructor's checks miss."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 
-from grader.explain.edit import COMMON, Edit
-from grader.explain.repair import likely_edits
-from grader.languages.python.loader import PythonLoader
+from grader.model.editing import COMMON, Edit
+from grader.model.language import Loader
 from grader.model.submission import Submission
 from grader.model.text import one_line
 from grader.running.observing import discover, runner_for
 from grader.running.plan import Plan
-from grader.running.trials import Step, Trials
+from grader.running.trials import STEPS, Step, Trials
 
 _MOST_MUTANTS = 200
 _MOST_LISTED = 15
+_STEPS = 100 * STEPS
 
 
 def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
@@ -26,32 +26,31 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
         for role in one.check.kind.roles
         if role in found.places
     }
-    lines = {
-        (file, number + 1): 0.0
-        for file in files
-        for number in range(found.files[file].count("\n") + 1)
-    }
-    edits = [edit for edit in likely_edits(found, plan.assignment, lines) if edit.rarity <= COMMON]
-    # What is only added, such as a statement or a `return` before a call, mostly changes nothing.
-    edits = [edit for edit in edits if not _only_adds(edit)]
-    edits = sorted(
-        edits[:: len(edits) // _MOST_MUTANTS + 1], key=lambda edit: (edit.file, edit.line)
-    )
+    lines = {(file, at + 1) for file in files for at in range(found.files[file].count("\n") + 1)}
     steps = [
         Step(one, case)
         for one in plan.checks
         for case in one.cases
         if one in own or all(r in found.places for r in one.check.kind.roles)
     ]
+    steps.sort(key=lambda step: step.case.hidden)
     with closing(runner_for(plan)) as runner:
-        loader = runner.language.loader(found)
-        if not (edits and isinstance(loader, PythonLoader)):
+        editor = runner.language.editor(found.files, plan.asked)
+        if not (edits := _sample(editor.edits(lines, ()) if editor else [])):
             return
-        with closing(Trials(runner, found, loader, generous=True)) as trials:
-            trials.plan_attempts([], sorted(steps, key=lambda step: step.case.hidden))
-            if trials.first_failure():
+        with closing(Trials(runner, original := runner.language.loader(found))) as trials:
+
+            def passes(loader: Loader) -> bool:
+                trials.use(loader)
+                if stopper := next(filter(trials.run, steps), None):
+                    first = next(at for at, step in enumerate(steps) if step.turn == stopper.turn)
+                    steps.insert(first, steps.pop(steps.index(stopper)))
+                return not stopper
+
+            if not passes(original.counting(found, _STEPS)):
                 return
-            missed = [edit for edit in edits if trials.attempt(edit).mended]
+            mutants = zip(edits, original.trying(found, edits, _STEPS), strict=True)
+            missed = [edit for edit, loader in mutants if loader and passes(loader)]
     yield f"the checks catch {len(edits) - len(missed)} of {len(edits)} mutants of the solution" + (
         ". Each of these passes: add a test, unless it is right too" * bool(missed)
     )
@@ -60,6 +59,13 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
         yield f"  {edit.file}:{edit.line}: `{after}` for `{before}`"
     if missed[_MOST_LISTED:]:
         yield f"  and {len(missed) - _MOST_LISTED} more"
+
+
+def _sample(edits: Iterable[Edit]) -> list[Edit]:
+    """What is only added, such as a statement or a `return` before a call, mostly does no harm."""
+    common = (edit for edit in edits if edit.rarity <= COMMON and edit.after != edit.before)
+    changing = [edit for edit in dict.fromkeys(common) if not _only_adds(edit)]
+    return sorted(changing[:: len(changing) // _MOST_MUTANTS + 1], key=lambda edit: edit.at)
 
 
 def _only_adds(edit: Edit) -> bool:

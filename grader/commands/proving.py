@@ -12,12 +12,11 @@ from grader.commands.agreement import Difference, compare
 from grader.commands.init import student_files
 from grader.commands.leaks import leaks
 from grader.commands.mutants import advice_from_mutants
-from grader.explain.edit import Edit
 from grader.lms.downloads.classes import contents
 from grader.lms.downloads.collect import collect, own_entry, read_submission
 from grader.lms.downloads.tree import open_download
 from grader.model.assignment import Assignment
-from grader.model.faults import SYNTAX_ERROR
+from grader.model.faults import COMPILE_ERROR, SYNTAX_ERROR
 from grader.model.node import Node
 from grader.model.points import total
 from grader.model.results import ItemResult, Result, checks_of
@@ -33,6 +32,7 @@ from grader.views.findings import findings
 SAMPLES_FORMAT = 1
 SEEDS = 10
 # The least and the most of an item, before any gate, that each sort of mistake must keep
+_MAY_GO_UNRECORDED = "forgiven", "low-for-an-attempt"
 _BANDS = {"slip": (0.5, 0.999), "other-algorithm": (0.001, 0.999), "no-algorithm": (0, 0.1)}
 Claim = tuple[bool | None, str]  # None for advice
 
@@ -135,9 +135,9 @@ def _grade_on_every_seed(plans: list[Plan], submission: Submission) -> Graded:
         plans = plans[:2]  # no seed changes anything
     with closing(runner_for(plans[0])) as runner:
         public, first = (run_and_grade(submission, plan, runner) for plan in plans[:2])
-        found = tuple(Edit(**item["repair"]) for item in first["items"] if item["repair"])
-        mends = any(check["mistake"] == SYNTAX_ERROR for _, check in checks_of(first))
-        again = (replace(plan, edits=found, explains=bool(found or mends)) for plan in plans[2:])
+        found = {item["id"]: item["repair"] for item in first["items"] if item["repair"]}
+        mends = any(c["mistake"] in (SYNTAX_ERROR, COMPILE_ERROR) for _, c in checks_of(first))
+        again = (replace(plan, repairs=found, explains=bool(found or mends)) for plan in plans[2:])
         others = [run_and_grade(submission, plan, runner) for plan in again]
     return Graded(public, [first, *others], *compare(submission, first, plans[1]))
 
@@ -174,7 +174,9 @@ def _differences(assignment: Assignment, record: Node, graded: Graded) -> Iterat
     if final["score"] != final["max_score"] and "says" not in record:
         yield "it loses points, so record with `says` what it must be told"
     flags = sorted(flag.text() for flag in record.get("flags", []).sequence())
-    if flags not in (final["flags"], [flag for flag in final["flags"] if flag != "forgiven"]):
+    if flags != [
+        flag for flag in final["flags"] if flag in flags or flag not in _MAY_GO_UNRECORDED
+    ]:
         yield f"its flags are {final['flags']}, not {flags}"
 
 

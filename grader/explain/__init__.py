@@ -1,1 +1,1 @@
-"""From a failure to the student's line: the small edits, the repair and the suspects."""
+"""From a failure to the suspect lines and the repair. Nothing here knows a language."""

@@ -1,35 +1,69 @@
 """Ranks the student's lines by how likely each is to hold the mistake."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import sqrt
 
-Line = tuple[str, int]  # file, number
+from grader.model.code import Line
+from grader.model.editing import Editor, Function, Statement
+
 MOST_SUSPECTS = 3
+Ran = Mapping[Line, int]  # how often each line of a call ran; the latest is last
+_MOST_FOLLOWED = 200  # statements of one call
 
 
 def doubts(
-    wrong: Collection[Line], earlier: Iterable[Iterable[Line]], right: Iterable[Iterable[Line]]
+    editor: Editor, wrong: Ran, earlier: Iterable[Ran], right: Iterable[Ran]
 ) -> dict[Line, float]:
-    """Return a doubt from 0 to 1 for each line that ran in the failed case.
+    """Return a doubt from 0 to 1 for the first line of each statement of the failed case.
 
-    A line is doubted most if it ran in the wrong call and in few others. `earlier` are the other
-    calls of that case, which may have left bad state, and `right` those of cases that passed.
+    One is doubted most if it ran in the wrong call and in few others, and helped to make that
+    call's result. `earlier` are the case's other calls, which may have left bad state, and `right`
+    those of cases that passed.
     """
     earlier = list(earlier)
-    elsewhere = Counter(line for call in (*earlier, *right) for line in set(call))
-    doubt = {line: 0.1 / sqrt(1 + elsewhere[line]) for call in earlier for line in call}
-    for order, line in enumerate(wrong):
-        # Of lines that always run together, the later is nearer to the decision.
-        doubt[line] = 0.2 + 0.7 / sqrt(1 + elsewhere[line]) + 0.001 * order / len(wrong)
+    elsewhere = Counter(line for call in (*earlier, *right) for line in call)
+    before = {line for call in earlier for line in call}
+    doubt = {
+        (function.file, one.line): 0.1 / sqrt(1 + elsewhere[function.file, one.line])
+        for function, one in editor.statements_on(before)
+    }
+    distances = _distances_from_result(editor, wrong)
+    for function, one in editor.statements_on(wrong):
+        at = function.file, one.line
+        rare = 0.45 / sqrt(1 + elsewhere[at])
+        makes = 0.3 / (1 + 0.2 * distances[at]) if at in distances else 0
+        doubt[at] = 0.2 + (rare + makes) * (1 if one.computes or one.decides else 0.6)
     return doubt
 
 
+def _distances_from_result(editor: Editor, ran: Ran) -> dict[Line, int]:
+    """Follow the values back from the call's last statement. Each decision is one step from it."""
+    order = {line: place for place, line in enumerate(ran)}
+    all_ran = sorted(
+        editor.statements_on(ran), key=lambda pair: -order.get((pair[0].file, pair[1].line), -1)
+    )[:_MOST_FOLLOWED]
+
+    def feeds(giver: tuple[Function, Statement], taker: tuple[Function, Statement]) -> bool:
+        repeats = ran.get((giver[0].file, giver[1].line), 0) > 1
+        in_time = giver[0] is not taker[0] or giver[1].line < taker[1].line or repeats
+        return in_time and not giver[1].sets.isdisjoint(taker[1].uses)
+
+    distances: dict[Line, int] = {}
+    reached, distance = all_ran[:1], 0
+    while reached or distance == 1:
+        distances |= {(function.file, one.line): distance for function, one in reached}
+        left = (pair for pair in all_ran if (pair[0].file, pair[1].line) not in distances)
+        reached = [p for p in left if p[1].decides or any(feeds(p, taker) for taker in reached)]
+        distance += 1
+    return distances
+
+
 def ranked(
-    named: Iterable[Line], progress: Mapping[Line, int], doubt: Mapping[Line, float]
+    named: Iterable[Line], gains: Mapping[Line, int], doubt: Mapping[Line, float]
 ) -> list[Line]:
     """Return the lines that are named, then those where an edit helped most, then the doubted."""
-    rest = sorted({**progress, **doubt}, key=lambda at: (-progress.get(at, 0), -doubt.get(at, 0)))
+    rest = sorted({**gains, **doubt}, key=lambda at: (-gains.get(at, -1), -doubt.get(at, 0)))
     return list(dict.fromkeys([*named, *rest]))[:MOST_SUSPECTS]
 
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # only measure its share, and a right answer takes microseconds.
 _PART_AFTER_OVERRUN = 1 / 30
 _NEGLIGIBLE = 0.05  # of a check's time. Runs that took more are not kept, or they would come free
-_EFFORT_OF_A_CALL, _EFFORT_OF_A_START = 45, 10_000
+_EFFORT_OF_A_CALL = 80
 _REPORT = frozenset({"exception", "timeout", "memory"}), str, str, [(str, int, str)]
 
 
@@ -67,7 +67,7 @@ class _Child:
     def __init__(self, loader: Loader) -> None:
         self.loader = loader
         self.connection: Connection | None = None
-        self._earlier_effort = 0
+        self._earlier_effort = self.starts = 0
 
     @property
     def alive(self) -> bool:
@@ -81,7 +81,7 @@ class _Child:
     def open(self) -> None:
         if not self.alive:
             assert self.sandbox, "call turn_to() first"
-            self._earlier_effort = self.effort + _EFFORT_OF_A_START
+            self._earlier_effort, self.starts = self.effort, self.starts + 1
             self.connection = Connection(self.sandbox, self.loader.greeting)
             self.loader.introduce(self)
 
@@ -133,8 +133,13 @@ class SandboxedStudent:
 
     @property
     def effort(self) -> int:
-        """A count of the calls, steps and new children so far, each at about its microseconds."""
+        """A count of the calls and steps so far, each at about its microseconds."""
         return self._child.effort
+
+    @property
+    def starts(self) -> int:
+        """How many children there have been."""
+        return self._child.starts
 
     def restart(self, loader: Loader) -> None:
         """Begin again with another version of the work, in the same child if it is running."""
@@ -142,7 +147,7 @@ class SandboxedStudent:
         self.memo, self._time = {}, _Time(loader.assignment.limits)
         if self._child.alive:
             try:
-                loader.introduce(self._child)
+                loader.take_over(self._child)
             except Fault:
                 self.close()
 

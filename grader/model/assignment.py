@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ from grader.model.checks import CheckKind, Section
 from grader.model.node import Node
 from grader.model.results import Deduction
 from grader.model.submission import Role
+
+_BLOCKED = 0.2  # seconds
 
 
 @dataclass(frozen=True)
@@ -65,8 +68,8 @@ class Assignment:
     rubric: dict[str, Any]  # the YAML that decides scores, less sections and paths
     language: str = "python"
     libraries: dict[str, bytes] = field(default_factory=dict)  # that the work may use, by name
-    slip_costs: float | None = None  # the percentage of an item that one small edit costs at most
-    repair: bool = True  # whether such an edit is searched for
+    slip_costs: float | None = None  # the percentage of an item that each edit of a repair costs
+    repair: bool = True  # whether one is searched for
     forgive: bool = True  # whether a forgiven copy is tried of work that cannot run
     reveal: dict[str, str] = field(default_factory=dict)  # "check", "final" -> nothing, line, edit
 
@@ -79,6 +82,12 @@ class Assignment:
     def opens_data(self) -> bool:
         """Whether a student's files other than code can matter."""
         return any(check.kind.real_files for check in self.checks)
+
+    @cached_property
+    def impatient(self) -> Assignment:
+        """The same for an edited copy, which is cut off as soon as it blocks."""
+        wait = min(self.limits.wall_seconds, _BLOCKED)
+        return replace(self, limits=replace(self.limits, wall_seconds=wait))
 
     @property
     def packages(self) -> set[str]:

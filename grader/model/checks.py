@@ -64,7 +64,7 @@ class Failure(Exception):
 
     def advised(self, advice: str, mistake: str | None = None, root: str = "") -> Failure:
         """Return the same failure with advice added."""
-        message, mistake = f"{self.message} {advice}", mistake or self.mistake
+        message, mistake = f"{self.message} {advice}".rstrip(), mistake or self.mistake
         advised = Failure(message, mistake, file=self.file, line=self.line, fault=self.fault)
         advised.cause, advised.where, advised.fatal = self.cause, self.where, self.fatal
         advised.root = root

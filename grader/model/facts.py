@@ -61,7 +61,13 @@ class Run(TypedDict):
     excused_by: list[str]  # it fails only on hidden cases, with these
 
 
-class Explained(TypedDict):
+class _AddedToExplained(TypedDict, total=False):
+    mends: list[str]  # the checks that were seen to pass with the repair
+    is_substantial: bool  # it has no repair, but it is a real attempt
+    beside: str  # the hash of the plan, if the other items' checks had a say in the repair
+
+
+class Explained(_AddedToExplained):
     """The explanation of an item that failed."""
 
     suspects: list[tuple[str, int]]
@@ -114,7 +120,7 @@ class Rubric(NamedTuple):
     """The part of an assignment that turns runs into points."""
 
     items: list[ItemPoints]
-    slip_costs: float | None  # the percentage of an item that one small edit costs at most
+    slip_costs: float | None  # the percentage of an item that each edit of a repair costs
     late: LatePolicy | None = None
 
 

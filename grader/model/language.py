@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import posixpath
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from grader.model.assignment import Assignment
 from grader.model.checks import CheckKind, Failure
 from grader.model.code import Code, CompileError, Line
+from grader.model.editing import Edit, Editor, Watch
 from grader.model.faults import OVERRUNS, WORDING, Fault, Frame, GraderFault, Wording
 from grader.model.node import Node
 from grader.model.policy import Policy
 from grader.model.submission import Discovery, Pardon, Place, Submission
 from grader.model.text import decode, quote
 from grader.model.wire import encode_request
+
+MOST_STEPS = 2_000_000  # of one call in a trial
 
 
 class Child(Protocol):
@@ -115,6 +118,10 @@ class Language(ABC):
         """Return the loader of one submission."""
         return Loader(found, self.assignment)
 
+    def editor(self, files: Mapping[str, str], asked: Collection[str]) -> Editor | None:
+        """Return the reader of one version of the work, if the loader can trace and edit it."""
+        return None
+
     def close(self) -> None:  # noqa: B027
         """End any process that was started for the class."""
 
@@ -175,6 +182,28 @@ class Loader:
     def introduce(self, child: Child) -> None:
         """Give a new child what it needs before its first run."""
         child.exchange(encode_request(".receive", self.found.files))
+
+    def take_over(self, child: Child) -> None:
+        """Go on in a child that has run another version of the work."""
+        self.introduce(child)
+
+    def counting(self, found: Discovery, steps: int = 0, watch: Watch | None = None) -> Loader:
+        """Return the loader of another version, for a trial. With `watch`, its lines are recorded.
+
+        A call may take only so many steps, or with 0 the most that is of use.
+        """
+        raise GraderFault(f"the language {self.assignment.language} cannot be traced")
+
+    def trying(
+        self, found: Discovery, edits: Sequence[Edit], steps: int
+    ) -> Iterator[Loader | None]:
+        """Yield such a loader for each edit of a version, or None if it is plainly broken."""
+        for edit in edits:
+            yield self.counting(replace(found, files=edit.applied(found.files)), steps)
+
+    def cost_of_a_start(self, kind: CheckKind) -> int:
+        """Return about the microseconds that a new child takes, which a search counts."""
+        return 0
 
     def load(self, child: Child, role: str, driver: int, seed: int, keep: int) -> None:
         """Begin a run with fresh state, of whose prints `keep` bytes are wanted."""

@@ -103,7 +103,8 @@ class HiddenPart(TypedDict):
 
 class _AddedToCheck(TypedDict, total=False):
     hidden_parts: list[HiddenPart]
-    cause: str  # the same for all checks that one mistake fails
+    cause: str  # the same for checks that one repair mends, or else that fail in the same way
+    mended: bool  # it was seen to pass with the item's repair
     focus: Focus
 
 
@@ -146,8 +147,9 @@ class ItemResult(_AddedToItem):
     printed: str
     checks: list[CheckResult]
     suspects: list[Suspect]  # at most three, the likeliest first
-    repair: Repair | None  # one edit with which the whole item passes
-    slip: bool  # whether there is such an edit, even where it is not shown
+    repair: Repair | None  # with which the whole item passes
+    slip: bool  # whether there is one, even where it is not shown
+    edits: int  # how many it has
 
 
 class Identity(TypedDict, total=False):
@@ -270,6 +272,7 @@ class Summary(TypedDict):
     flags: list[str]
     looks: dict[str, str]  # the reason for each flag that needs a look
     mistakes: list[str]
+    tests: dict[str, dict[str, bool]]  # by check and name: whether each passed
     checks: str  # their names, with a space between each two
     failed: list[str]
     overrides: list[Adjustment]

@@ -7,7 +7,7 @@ from grader.model.results import Header, Result
 
 _HEADER = (
     *("format", "version", "assignment", "title", "assignment_hash", "max_score", "item_points"),
-    *("hidden", "arguments", "reveal", "left_out", "language"),
+    *("hidden", "arguments", "reveal", "left_out", "language", "slip_costs"),
 )
 _RESULT = (
     *("id", "score", "max_score", "raw_score", "penalty", "penalty_percent", "notes", "hash"),
@@ -16,12 +16,12 @@ _RESULT = (
 _IDENTITY = ("source", "name", "lms_id", "email", "group", "members", "time", "late")
 _OVERRIDE = ("item", "score", "author", "reason", "submission", "disputed", "checks_give")
 _ITEM = (
-    *("id", "title", "score", "max_score", "before_gate", "graded", "printed", "slip"),
+    *("id", "title", "score", "max_score", "before_gate", "graded", "printed", "slip", "edits"),
     *("manual", "marked", "marked_earlier", "deductions"),
 )
 _CHECK = (
     *("id", "title", "verdict", "score", "max_score", "message", "mistake", "hint", "file"),
-    *("line", "steps", "cap", "cause", "hidden_parts"),
+    *("line", "steps", "cap", "cause", "mended", "hidden_parts"),
 )
 _RUN = (
     *("case", "steps", "cap", "walk", "wrong", "board", "failure", "printed", "flaw", "expected"),
@@ -62,7 +62,8 @@ def _item(item: Mapping[str, Any], more: tuple[str, ...]) -> Any:
     for check in item["checks"]:
         public = [_only(run, _RUN) for run in check["runs"] if not run.get("hidden")]
         checks.append(_only(check, _CHECK + more, runs=public))
-    return {"suspects": [], "repair": None} | _only(item, _ITEM + more, checks=checks)
+    shown = {"suspects": [], "repair": None} | _only(item, _ITEM + more, checks=checks)
+    return shown | {"repair": None} if (shown["repair"] or {}).get("secret") else shown
 
 
 def _only(record: Mapping[str, Any], allowed: tuple[str, ...], **added: object) -> Any:

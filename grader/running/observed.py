@@ -3,12 +3,11 @@
 from typing import Any
 
 from grader.model.checks import Case, Failure, Trace
-from grader.model.facts import Explained, Run, Runs, waiting_for
+from grader.model.facts import Run, Runs, waiting_for
 from grader.model.flags import Flag, with_reasons
 from grader.model.results import CaseRun
 from grader.model.text import clean
 from grader.running.checking import Outcome
-from grader.running.explaining import Explanation
 from grader.running.plan import Plan, PlannedCheck
 
 
@@ -16,7 +15,8 @@ def still_to_run(known: Runs, plan: Plan) -> list[PlannedCheck]:
     """Return the checks that are new or changed, and those needed to explain their items again."""
     waiting = []
     for item in plan.item_ids:
-        if plan.hashes[item] not in known["items"]:
+        why = known["items"].get(plan.hashes[item])
+        if not why or why.get("beside", plan.hash) != plan.hash:
             for planned in plan.checks_of(item):
                 seen = known["checks"].get(plan.hashes[planned.key])
                 # A repair is tried with all that the item's checks were forgiven.
@@ -25,12 +25,6 @@ def still_to_run(known: Runs, plan: Plan) -> list[PlannedCheck]:
                 )
                 waiting += [] if plain else [planned]
     return waiting
-
-
-def item_seen(why: Explanation) -> Explained:
-    """Return an explanation as plain data."""
-    repair = why.repair.as_repair() if why.repair else None
-    return {"suspects": why.suspects, "repair": repair, "focus": why.focus}
 
 
 def check_seen(planned: PlannedCheck, outcome: Outcome, plan: Plan) -> Run:
@@ -100,11 +94,13 @@ def _word(seen: Run, planned: PlannedCheck, outcome: Outcome, failure: Failure) 
         count = f"{len(outcome.failed)} of {len(outcome.runs)} {failed.sort}s failed. "
     seen["verdict"] = "error" if failure.fault else "failed"
     seen["mistake"], seen["root"] = failure.mistake, clean(failure.cause_key)
+    if count and not failure.fault:  # that two tests both fail says nothing of why
+        seen["root"] = f"{failure.mistake} in {planned.check.id}"
     if failed.hidden and not outcome.look_alike:
         seen["message"] = f"{count}On a hidden {failed.sort}: {failure.mistake}."
-        seen["cause"] = failure.mistake
+        seen["cause"] = f"{failure.mistake} in {planned.check.id}" if count else failure.mistake
         if count and any(run.failure.cause_key != failure.cause_key for run in outcome.failed):
-            seen["root"] = failure.mistake  # no one public failure explains them all
+            seen["root"] = seen["cause"]  # no one public failure explains them all
         return
     lead = f"A hidden {failed.sort} failed, and so does this one of the same kind. " * failed.hidden
     seen["message"] = count + lead + clean(failure.message)

@@ -1,21 +1,22 @@
 """Runs one submission: find the classes, run the cases, explain what failed."""
 
 import platform
+from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import replace
 
 from grader.languages.runner import Runner, language_of
 from grader.model import plugins
 from grader.model.facts import Runs, bare_work, no_runs
-from grader.model.faults import SYNTAX_ERROR, Disturbed
+from grader.model.faults import Disturbed
 from grader.model.results import Result
 from grader.model.submission import Discovery, Submission
-from grader.running.checking import Outcome, Outcomes
-from grader.running.explaining import Explanation, explain_item, explanation_of_edit
-from grader.running.forgiving import run_forgiving, version_to_explain
-from grader.running.observed import check_seen, item_seen, still_to_run
+from grader.running.checking import Outcome
+from grader.running.explainer import Explainer
+from grader.running.forgiving import run_forgiving
+from grader.running.mending import errors_in
+from grader.running.observed import check_seen, still_to_run
 from grader.running.plan import Plan
-from grader.running.syntax_slips import mend_syntax
 from grader.running.unfit_files import judge_files
 from grader.sandbox.cores import one_core
 from grader.scoring import grade
@@ -73,24 +74,21 @@ def _observe(submission: Submission, plan: Plan, runner: Runner, known: Runs | N
         waiting = still_to_run(known, plan)
     outcomes = {planned.key: Outcome() for planned in plan.checks}  # the others have passed
     run_forgiving(waiting, found, plan, runner, outcomes)
-    seen["mended"] = any(o.failure and o.failure.mistake == SYNTAX_ERROR for o in outcomes.values())
+    seen["mended"] = bool(errors_in(outcomes))
     if seen["mended"] and len(waiting) < len(plan.checks):
         return _observe(submission, plan, runner, None)
-
-    versions = {planned.item.id: found for planned in waiting}  # with which each item is graded
-    explained: dict[str, Explanation] = {}
-    if seen["mended"] and plan.explains and plan.assignment.repair:
-        explained = _mend(submission, found, plan, runner, outcomes, versions, seen)
-    for item, version in versions.items():
-        checks, why = plan.checks_of(item), explained.get(item, Explanation())
-        failed = [outcomes[one.key] for one in checks if outcomes[one.key].failure]
-        if plan.explains and failed and not why.repair:
-            version = version_to_explain(version, [outcomes[one.key] for one in checks])
-            why = explain_item(checks, outcomes, version, plan, runner, failed[0].loader)
-        seen["items"][plan.hashes[item]] = item_seen(why)
-        seen["code"] |= {file: found.files[file] for file, _ in why.suspects}
     for one in waiting:
         seen["checks"][plan.hashes[one.key]] = check_seen(one, outcomes[one.key], plan)
+
+    def rediscover(files: Mapping[str, str]) -> Discovery:
+        return discover(replace(submission, files={**submission.files, **files}), plan)
+
+    explainer = Explainer(found, plan, runner, outcomes, seen, rediscover)
+    if seen["mended"] and plan.explains and plan.assignment.repair:
+        explainer.mend_errors()
+    for item in dict.fromkeys(planned.item.id for planned in waiting):
+        why = seen["items"][plan.hashes[item]] = explainer.explain(item)
+        seen["code"] |= {file: found.files[file] for file, _ in why["suspects"]}
     return seen
 
 
@@ -98,34 +96,3 @@ def _still_holds(known: Runs, now: Runs) -> bool:
     """Return whether earlier runs can stand beside new ones."""
     same = all(now["places"].get(role, place) == place for role, place in known["places"].items())
     return same and bool(known["places"]) and not known["mended"]
-
-
-def _mend(
-    submission: Submission,
-    found: Discovery,
-    plan: Plan,
-    runner: Runner,
-    outcomes: Outcomes,
-    versions: dict[str, Discovery],
-    seen: Runs,
-) -> dict[str, Explanation]:
-    """Grade the items that another item's syntax error stopped. Return those that it repairs."""
-
-    def rediscover(files: dict[str, str]) -> Discovery:
-        return discover(replace(submission, files=submission.files | files), plan)
-
-    explained = {}
-    for edit, edited, owner, repaired, others in mend_syntax(
-        plan, outcomes, found, runner, rediscover
-    ):
-        if repaired:
-            explained[owner] = explanation_of_edit(edit, plan.checks_of(owner))
-        if others and plan.assignment.slip_costs is not None:
-            checks = [planned for item in others for planned in plan.checks_of(item)]
-            run_forgiving(checks, edited, plan, runner, outcomes)
-            versions |= dict.fromkeys(others, edited)
-            seen["notes"].append(
-                f"The syntax error at {found.where(edit.file, edit.line)} counts against "
-                f"{owner} alone. It was mended in order to grade {', '.join(others)}."
-            )
-    return explained

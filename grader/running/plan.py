@@ -1,13 +1,13 @@
 """All that a worker needs in order to grade, fixed before any grading starts."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from grader import __version__
-from grader.explain.edit import Edit
 from grader.languages.runner import Runner, language_of
 from grader.lms.downloads.collect import read_submission
 from grader.model.assignment import Assignment, Check, Item
@@ -16,9 +16,9 @@ from grader.model.errors import UsageError, suggest
 from grader.model.facts import CheckPoints, ItemPoints, Rubric
 from grader.model.files import digest
 from grader.model.points import percent_of, total
-from grader.model.results import FORMAT, Board, Header
+from grader.model.results import FORMAT, Board, Header, Repair
 from grader.model.submission import Discovery
-from grader.model.text import texts
+from grader.model.text import decode, texts
 from grader.sandbox.cores import one_core
 
 KEEP_PRINTED = 1000  # characters, from each run and then of each item
@@ -46,7 +46,8 @@ class Plan:
     keep_printed: int = KEEP_PRINTED
     final: bool = False  # for the record: manual items count, and feedback may give more away
     explains: bool = True  # whether failed items are traced and repaired
-    edits: tuple[Edit, ...] | None = None  # to try in place of the search, as `verify` does
+    repairs: Mapping[str, Repair] | None = None  # by item, to try in place of a search
+    starter: Mapping[str, str] = field(default_factory=dict)  # its code, if a repair is sought
 
     @property
     def item_ids(self) -> list[str]:
@@ -68,7 +69,9 @@ class Plan:
             for item in self.assignment.items
             if item.id in self.hashes or (item.manual and self.final)
         ]
-        return Rubric(items, self.assignment.slip_costs)
+        # Only hidden and fresh cases can confirm a repair, so `check` promises nothing for one.
+        confirms = self.final or self.seed is not None
+        return Rubric(items, self.assignment.slip_costs if confirms else None)
 
     def _points_of(self, item: Item) -> ItemPoints:
         checks: list[CheckPoints] = [
@@ -95,6 +98,35 @@ class Plan:
             "deductions": list(item.deductions),
         }
 
+    def fresh_cases(self, planned: PlannedCheck) -> list[Case]:
+        """Return the further cases that a repair of the check must pass."""
+        if planned.key not in self._fresh:
+            self._fresh[planned.key] = planned.check.kind.fresh_cases(self.seed or "check")
+        return self._fresh[planned.key]
+
+    @cached_property
+    def _fresh(self) -> dict[Key, list[Case]]:
+        return {}
+
+    @cached_property
+    def asked(self) -> frozenset[str]:
+        """Every word in the roles, the drivers, the given code and the checks' own code."""
+        assignment, suffix = self.assignment, language_of(self.assignment).suffix
+        files = (pair for check in assignment.checks for pair in check.files.items())
+        code = (decode(content) for path, content in files if path.endswith(suffix))
+        sources = repr(assignment.roles), *self.drivers, *assignment.given.values(), *code
+        return frozenset(word for source in sources for word in re.findall(r"\w+", source))
+
+    @cached_property
+    def hidden_text(self) -> str:
+        """All in the checks that have hidden tests, which no edit that is shown may quote."""
+        parts: list[bytes] = []
+        for _, check, cases, _ in self.checks:
+            if any(case.visibility for case in cases):
+                parts += [*check.files.values(), *check.kind.secrets.values()]
+                parts.append(repr(check.options).encode())
+        return b"\n".join(parts).decode("utf-8", "replace")
+
     @cached_property
     def boards(self) -> Mapping[str, Board]:
         """The boards of the cases, by name."""
@@ -111,7 +143,8 @@ class Plan:
             hashes[item, check] = digest(item, check, *needs, *self._inputs(planned))[:16]
             # A repair need not pass a gate that has no points.
             free_gate = bool(planned.check.gate and not planned.check.points)
-            hashes[item] = digest(hashes.get(item, ""), hashes[item, check], str(free_gate))[:16]
+            earlier = hashes.get(item, digest(*self.starter.values()))
+            hashes[item] = digest(earlier, hashes[item, check], str(free_gate))[:16]
         return hashes
 
     @cached_property
@@ -200,7 +233,15 @@ def make_plan(assignment: Assignment, seed: str | None, unconfined: bool = False
         for item in assignment.items
         for check in item.checks
     )
-    return Plan(assignment, seed, tuple(one for one in checks if one.cases), sources, unconfined)
+    run = tuple(one for one in checks if one.cases)
+    starter = starter_code(assignment) if assignment.repair else {}
+    return Plan(assignment, seed, run, sources, unconfined, starter=starter)
+
+
+def starter_code(assignment: Assignment) -> dict[str, str]:
+    """Return the source files that students are handed, by their paths."""
+    folder = assignment.folders.get("starter")
+    return read_submission(folder, assignment).files if folder and folder.exists() else {}
 
 
 def prepare_checks(assignment: Assignment) -> None:

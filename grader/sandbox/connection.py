@@ -11,7 +11,6 @@ from grader.sandbox.watchdog import Allowance, Watchdog
 
 _MAX_EVENTS = 20_000  # before one answer; a flood of them is cheap for the child but not for us
 _MAX_PRINTED = 200_000
-_EFFORT_OF_A_MESSAGE = 70
 _SIGKILL, _SIGSYS = 9, 31
 _ENDING = 1, 2, 3, 10, 15  # HUP, INT, QUIT, USR1 and TERM, which no mistake in code brings
 
@@ -23,15 +22,14 @@ class Recorded(NamedTuple):
     steps: int
     lines: dict[tuple[str, int], int]  # how often each ran
     values: dict[str, str]
+    types: list[tuple[str, int, str, str]]  # of variables, as far as they are new
 
 
 class Connection:
     def __init__(self, sandbox: Sandbox, greeting: object = None) -> None:
         self.printed: list[tuple[int, str]] = []  # each text with the number of its call
         self.recorded: list[Recorded] = []
-        self.effort = (
-            0  # a count of what the child's steps and messages have cost: about microseconds
-        )
+        self.effort = 0  # a count of the child's steps, each at about its microseconds
         self.alive = True
         self._room = _MAX_PRINTED
         self._process = sandbox.launch(greeting)
@@ -85,7 +83,6 @@ class Connection:
             line = self._line()
             if line is None or line.startswith(self._dump_starts):
                 self._died()
-            self.effort += _EFFORT_OF_A_MESSAGE + len(line) // 3
             try:
                 message = decode_line(line)
             except Fault:
@@ -120,7 +117,8 @@ class Connection:
         self.effort += steps // 3
         if message["ran"] and len(self.recorded) < _MAX_EVENTS:
             lines = {(file, line): passes for file, line, passes in message["ran"][-500:]}
-            self.recorded.append(Recorded(self.calls, steps, lines, dict(message["values"][:20])))
+            values, types = dict(message["values"][:20]), list(map(tuple, message["types"][:500]))
+            self.recorded.append(Recorded(self.calls, steps, lines, values, types))
 
     def _line(self) -> bytes | None:
         """Return the next line, or None at the end. One that is too long is returned empty."""

@@ -13,7 +13,12 @@ _EVENTS = (
     {"printed": str},
     {"change": str, "mode": {int, None}, "times": {(int, int), None}},
     {"at": [(str, int, str)]},
-    {"steps": int, "ran": [(str, int, int)], "values": [(str, str)]},
+    {
+        "steps": int,
+        "ran": [(str, int, int)],
+        "values": [(str, str)],
+        "types": [(str, int, str, str)],
+    },
     {
         "fault": {
             "exception",

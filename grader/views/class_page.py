@@ -50,6 +50,7 @@ def class_page(
         pairs=results.pairs,
         similar=similar,
         rates=_pass_rates(students),
+        test_rates=_test_rates(students),
         sections=any("section" in one["identity"] for one in students),
     )
 
@@ -59,8 +60,24 @@ def _pass_rates(students: list[Summary]) -> list[Bar]:
     for names, count in Counter(one["checks"] for one in students).items():
         run.update(dict.fromkeys(names.split(), count))
     failed = Counter(name for one in students for name in one["failed"])
-    rates = {name: 1 - failed[name] / count for name, count in run.items()}
-    return [(name, rate, f"{rate:.0%}") for name, rate in rates.items()]
+    return [_rate(name, 1 - failed[name] / count) for name, count in run.items()]
+
+
+def _rate(name: str, rate: float) -> Bar:
+    return name, rate, f"{rate:.0%}"
+
+
+def _test_rates(students: list[Summary]) -> dict[str, list[Bar]]:
+    """Return, for each check that has tests, how many of those who came to each have passed it."""
+    verdicts: dict[str, dict[str, Counter[bool]]] = defaultdict(lambda: defaultdict(Counter))
+    for student in students:
+        for check, tests in student["tests"].items():
+            for name, passed in tests.items():
+                verdicts[check][name][passed] += 1
+    return {
+        check: [_rate(name, count[True] / count.total()) for name, count in tests.items()]
+        for check, tests in verdicts.items()
+    }
 
 
 def _distribution(scores: list[float], most: float) -> list[Bar]:

@@ -1,9 +1,10 @@
 """The student's code round the line that is most in doubt, with the values there."""
 
 from difflib import ndiff
+from itertools import groupby
 from typing import NamedTuple
 
-from grader.model.results import CheckResult, ItemResult, Result, Suspect
+from grader.model.results import Change, CheckResult, ItemResult, Result, Suspect
 from grader.model.submission import name_of_line
 from grader.model.text import one_line
 
@@ -60,24 +61,52 @@ def code_view(result: Result, item: ItemResult, check: CheckResult) -> CodeView 
         for other in item.get("suspects", [])
         if not any((other["file"], other["line"]) == (own["file"], own["line"]) for own in taken)
     ]
+    lead, also = f"Look first at {named(focus)}:", ""
+    if check.get("mended"):
+        lead = f"One small edit mends this, at {named(focus)}:"
+        if item["edits"] > 1:
+            places = " and ".join(map(named, item["suspects"][: item["edits"]]))
+            lead = f"Two small edits mend this, at {places}:"
+    elif others and not item["slip"]:
+        also = f"If that is right, look at {' and '.join(others)}."
     return CodeView(
         file,
         source,
         range(first, max(last, line) + 1),
         line,
         focus["ran"],
-        f"{'One small edit mends this,' if item.get('slip') else 'Look first'} at {named(focus)}:",
+        lead,
         values,
-        f"If that is right, look at {' and '.join(others)}."
-        if others and not item.get("slip")
-        else "",
+        also,
     )
 
 
+def small_edits(item: ItemResult) -> str:
+    """Return how many edits mend the item, in words."""
+    return "one small edit" if item["edits"] == 1 else "two small edits"
+
+
+def repair_lead(item: ItemResult) -> str:
+    """Return the words above the difference."""
+    return f"With {'this edit' if item['edits'] == 1 else 'these edits'}, {item['id']} passes:"
+
+
 def repair_text(item: ItemResult) -> str:
-    """Return the edit that mends the item as a difference, or "" if it is not to be shown."""
+    """Return the edits that mend the item as a difference, or "" if they are not to be shown."""
     if not (repair := item.get("repair")):
         return ""
-    before, after = repair["before"].split("\n"), repair["after"].split("\n")
-    changes = [line for line in ndiff(before, after) if not line.startswith("?")]
-    return "\n".join(one_line(line.expandtabs(4), _WIDEST) for line in changes)
+    lines = _difference(repair)
+    if "also" in repair:
+        lines += [f"  (in {repair['also']['file']})", *_difference(repair["also"])]
+    return "\n".join(one_line(line.expandtabs(4), _WIDEST) for line in lines)
+
+
+def _difference(change: Change) -> list[str]:
+    """Return the lines that differ, with only the ends of a long stretch between them."""
+    before, after = change["before"].split("\n"), change["after"].split("\n")
+    lines: list[str] = []
+    compared = (line for line in ndiff(before, after) if not line.startswith("?"))
+    for same, group in groupby(compared, lambda line: line.startswith(" ")):
+        stretch = list(group)
+        lines += [stretch[0], "  ...", stretch[-1]] if same and len(stretch) > 4 else stretch
+    return lines

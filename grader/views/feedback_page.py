@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from grader.model.results import CheckResult, Comment, Header, ItemResult, Result
 from grader.views.by_hand import comment_place, decisions, item_points, lead_of
-from grader.views.code_view import CodeView, code_view, repair_text
+from grader.views.code_view import CodeView, code_view, repair_lead
 from grader.views.findings import (
     Finding,
     adjustments,
@@ -28,7 +28,7 @@ class Card(NamedTuple):
     details: str
     view: CodeView | None
     code: str
-    repair: str
+    repair_lead: str
     walk: int | None  # the number of its replay
     command: str
 
@@ -74,7 +74,7 @@ def _card(header: Header, finding: Finding, number: int, replays: Replays) -> Ca
         run.get("details", "") if run else "",
         view,
         excerpt(view.file, view.source, view.numbers, view.suspect, view.ran) if view else "",
-        repair_text(item),
+        repair_lead(item),
         replays.add(item, check, run) if run and finding.figure(header) else None,
         finding.replay(header),
     )

@@ -15,7 +15,7 @@ from grader.model.results import (
     is_unmarked,
 )
 from grader.model.text import typed
-from grader.views.code_view import code_view, repair_text
+from grader.views.code_view import code_view, repair_lead, repair_text, small_edits
 from grader.views.figure import board_of, draw
 from grader.views.transcript import details_of
 
@@ -35,6 +35,24 @@ class Finding:
     @property
     def name(self) -> str:
         return check_name(self.item, self.check)
+
+    @property
+    def likeness(self) -> str:
+        """How the others are known to be like it. One cause is claimed only if one edit mends all."""
+        if not self.check.get("mended"):
+            return "Fails in the same way as"
+        return "Same cause as" if self.item["edits"] == 1 else "Mended by the same edits as"
+
+    @property
+    def others_note(self) -> str:
+        """A sentence on the further checks, or ""."""
+        lead = "This also fails" if self.check.get("mended") else "These fail in the same way:"
+        return f"{lead} {', '.join(self.others)}." if self.others else ""
+
+    @property
+    def repair(self) -> str:
+        """The difference that mends it, or "" if there is none to show."""
+        return repair_text(self.item) if self.check.get("mended") else ""
 
     def also_failed(self) -> list[str]:
         """Return what went wrong in the check's other public cases, where all are run."""
@@ -73,8 +91,8 @@ class Finding:
             parts.append(f"In {self.run['case'] if self.run else ''}:\n{figure}")
         if code := code_view(self.result, self.item, self.check):
             parts.append(code.as_text())
-        if repair := repair_text(self.item):
-            parts.append(f"With this edit, {self.item['id']} passes:\n{repair}")
+        if self.repair:
+            parts.append(f"{repair_lead(self.item)}\n{self.repair}")
         if also := self.also_failed():
             parts.append("\n".join(["These fail too:", *(f"- {line}" for line in also)]))
         if self.check["hint"]:
@@ -104,8 +122,8 @@ def findings(result: Result) -> list[Finding]:
         if check["verdict"] in ("failed", "error"):
             failed = check["verdict"] == "failed"
             cause = check.get("cause", "")
-            # Only a fault, such as a syntax error, can be one cause in several items.
-            cause = f"{item['id']} {cause}" if failed or item.get("slip") else cause
+            # Only a repair, or a fault such as a syntax error, can be one cause in several items.
+            cause = f"{item['id']} {cause}" if failed and not check.get("mended") else cause
             if cause in causes:
                 causes[cause].others.append(check_name(item, check))
             else:
@@ -129,7 +147,7 @@ def reasons(result: Result) -> dict[str, str]:
     """Return the reason to show beside each check, with each cause spelled out only once."""
     shown = {check_name(item, check): check["message"] for item, check in checks_of(result)}
     for finding in findings(result):
-        shown |= dict.fromkeys(finding.others, f"Same cause as {finding.name}.")
+        shown |= dict.fromkeys(finding.others, f"{finding.likeness} {finding.name}.")
     return shown
 
 
@@ -160,13 +178,18 @@ def score_line(result: Result) -> str:
     return f"{result['score']}/{result['max_score']}"
 
 
-def credit_note(item: ItemResult) -> str:
-    """Return why the item has points that no passing check gave it, if it has."""
+def credit_note(header: Header, item: ItemResult) -> str:
+    """Return why the item has points that no passing check gave it, or may yet have."""
     checks = total(check["score"] for check in item["checks"])
     if item["before_gate"] > checks:
         return (
-            f"The checks earned {checks}, but one small edit would mend them all, so the item "
-            f"keeps {item['before_gate']} of {item['max_score']}."
+            f"The checks earned {checks}, but {small_edits(item)} would mend them all, so the "
+            f"item keeps {item['before_gate']} of {item['max_score']}."
+        )
+    if item["slip"] and "slip_costs" in header and not header["hidden"]:
+        return (
+            f"These checks would pass with {small_edits(item)}. That earns nothing here: only the "
+            "final grading can tell whether it holds on other cases too."
         )
     if any(c["score"] and c["verdict"] != "passed" and c["cap"] for c in item["checks"]):
         return (
@@ -184,7 +207,11 @@ def gate_note(item: ItemResult) -> str:
 
 def adjustments(header: Header, result: Result) -> list[str]:
     """Return why the score is not simply the sum of the checks, people's decisions aside."""
-    notes = ((item, note(item)) for item in result["items"] for note in (credit_note, gate_note))
+    notes = (
+        (item, note)
+        for item in result["items"]
+        for note in (credit_note(header, item), gate_note(item))
+    )
     lines = [f"{item['id']}: {text}" for item, text in notes if text]
     if result["penalty_percent"]:
         lines.append(

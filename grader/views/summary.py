@@ -1,8 +1,23 @@
 """Reduces a result to what the reports of a whole class need."""
 
+import re
+from os.path import commonprefix
+
 from grader.model.flags import needing_a_look
-from grader.model.results import Result, Results, Summary, checks_of, is_unmarked
+from grader.model.results import (
+    CheckResult,
+    Repair,
+    Result,
+    Results,
+    Summary,
+    checks_of,
+    is_unmarked,
+)
+from grader.model.text import one_line
 from grader.views.findings import Finding, check_name, findings
+
+_NO_WORK = {"empty", "no-java", "no-python", "nothing-found"}
+_TOKEN = re.compile(r"\w+|[<>=!+*/&|-]+|\S")
 
 
 def summarise(result: Result) -> Summary:
@@ -18,7 +33,12 @@ def summarise(result: Result) -> Summary:
         "score": result["score"],
         "flags": result["flags"],
         "looks": needing_a_look(result),
-        "mistakes": list(dict.fromkeys(map(mistake_name, findings(result)))),
+        "mistakes": list(dict.fromkeys(map(group_name, mistakes_in(result)))),
+        "tests": {
+            check_name(item, check): {run["case"]: "failure" not in run for run in tests}
+            for item, check in checks_of(result)
+            if (tests := [run for run in check["runs"] if "title" in run])
+        },
         "checks": " ".join(passed),
         "failed": [name for name in passed if not passed[name]],
         "overrides": result["overrides"],
@@ -32,5 +52,43 @@ def summaries_of(results: Results) -> list[Summary]:
 
 
 def mistake_name(finding: Finding) -> str:
-    """Return the name under which the students who share a cause are counted."""
+    """Return the sort of mistake, as a student may be told it."""
     return f"{finding.item['id']}: {finding.check['mistake']}"
+
+
+def mistakes_in(result: Result) -> list[Finding]:
+    """Return the findings, unless nothing that was asked for was handed in."""
+    return [] if _NO_WORK.intersection(result["flags"]) else findings(result)
+
+
+def group_name(finding: Finding) -> str:
+    """Return the name under which the students who share a cause are counted.
+
+    That tests fail says little, so those are grouped by the repair, or else by which tests fail.
+    """
+    item, check = finding.item, finding.check
+    if check["verdict"] != "failed" or not any("title" in run for run in check["runs"]):
+        return mistake_name(finding)
+    if check.get("mended") and item["repair"] and item["edits"] == 1:
+        return f"{item['id']}: mended by {_in_short(item['repair'])}"
+    failed = _failed(check)
+    if len(failed) == len(check["runs"]) > 1:
+        return f"{finding.name}: fails all {len(failed)}"
+    return f"{finding.name}: fails {', '.join(failed)}"
+
+
+def _failed(check: CheckResult) -> list[str]:
+    return [run["case"] for run in check["runs"] if "failure" in run]
+
+
+def _in_short(repair: Repair) -> str:
+    """Return the tokens that differ, so that the same slip reads the same in anyone's code."""
+    before, after = _TOKEN.findall(repair["before"]), _TOKEN.findall(repair["after"])
+    if before == after:
+        return "moving a statement in or out of a block"
+    start = len(commonprefix([before, after]))
+    end = len(commonprefix([before[start:][::-1], after[start:][::-1]]))
+    old, new = (one_line(" ".join(one[start : len(one) - end]), 60) for one in (before, after))
+    return (
+        f"`{new}` for `{old}`" if old and new else f"adding `{new}`" if new else f"dropping `{old}`"
+    )

@@ -6,23 +6,25 @@ import ast
 import posixpath
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
-from functools import lru_cache
-from typing import Any, ClassVar, NamedTuple
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from typing import Any, ClassVar
 
 from grader.languages.python.blame import excuse_student
-from grader.languages.python.definitions import syntax_fault
+from grader.languages.python.definitions import parse, syntax_fault
 from grader.languages.python.dumps import dump_frames
 from grader.languages.python.inert import is_inert, modules_to_watch
 from grader.languages.python.modules import plain_name, without_suffix
 from grader.languages.python.pardons import cause_of_missing_name, next_pardons, runnable_files
 from grader.model.assignment import Assignment
-from grader.model.checks import Failure
+from grader.model.checks import CheckKind, Failure
 from grader.model.code import Code, Line
+from grader.model.editing import Edit, Watch
 from grader.model.faults import OVERRUNS, WORDING, Fault, Frame, Wording
 from grader.model.flags import Flag
-from grader.model.language import Child, Loader, Said
+from grader.model.language import MOST_STEPS, Child, Loader, Said
 from grader.model.submission import SKIP_PAUSES, Discovery, Pardon, Place, is_notebook
 from grader.model.text import one_line, quote
 from grader.model.wire import encode_request, has_shape
@@ -31,14 +33,6 @@ _REPORT = {"printed": bool, "patched": [str], "steps": int}
 _repeated_request = lru_cache(maxsize=256)(encode_request)
 _TOP_LEVEL_STEPS = 20_000_000  # a count ends top-level code, so that no machine's speed does
 _SCRATCH = re.compile(r".*?maze-grader-\w+(?:/up)*(?:/work)?(/.*)")  # the path of a real file
-
-
-class Watch(NamedTuple):
-    """Where the child's tracer notes values, and of which names."""
-
-    line: tuple[str, int] | None = None
-    last_pass: int = 0
-    names: Sequence[str] = ()
 
 
 class PythonLoader(Loader):
@@ -76,20 +70,43 @@ class PythonLoader(Loader):
         self._said: dict[str, Said] = {}  # by file
         self._missing_libraries: set[str] = set()  # a remark on each, or ""
         self._counting: tuple[object, ...] = 0, False, *Watch()  # as the tracer takes it
+        self._stops_softly = False  # by an exception, so that the next trial can have the child
         self._load_limit = 0  # of steps, if every load is counted
         self._load_steps = 0  # the most that a load has taken
         self._watched, self._inert = modules_to_watch(found), is_inert(found, assignment.packages)
 
-    def counting(self, found: Discovery, steps: int, watch: Watch | None = None) -> PythonLoader:
-        """Return a loader of an edited version, in which a call may take only so many steps.
-
-        With `watch`, the lines of each call are recorded.
-        """
-        loader = copy(self)
+    def counting(self, found: Discovery, steps: int = 0, watch: Watch | None = None) -> Loader:
+        loader, steps = copy(self), steps or MOST_STEPS
+        loader._stops_softly = not self._catches_all
         loader.found, loader._tried, loader._said = found, {"": None}, {}
+        loader.greeting = found.imports
         loader._counting = steps, watch is not None, *(watch or Watch())
         loader._load_limit = steps + 2 * self._load_steps
         return loader
+
+    def trying(
+        self, found: Discovery, edits: Sequence[Edit], steps: int
+    ) -> Iterator[Loader | None]:
+        for edit in edits:
+            files = edit.applied(found.files)
+            if not (tree := parse(files[edit.file])):
+                yield None
+                continue
+            loader = self.counting(
+                replace(found, files=files, trees=found.trees | {edit.file: tree}), steps
+            )
+            loader.assignment = self.assignment.impatient
+            yield loader
+
+    def cost_of_a_start(self, kind: CheckKind) -> int:
+        return 50_000 if kind.real_files else 10_000
+
+    @cached_property
+    def _catches_all(self) -> bool:
+        """Whether a handler could swallow the exception that ends a trial."""
+        nodes = (node for tree in self.found.trees.values() for node in ast.walk(tree))
+        caught = (node.type for node in nodes if isinstance(node, ast.ExceptHandler))
+        return any(not type or "BaseException" in ast.dump(type) for type in caught)
 
     def introduce(self, child: Child) -> None:
         found = self.found
@@ -101,6 +118,7 @@ class PythonLoader(Loader):
             "has_notebook": any(map(is_notebook, found.files.values())),
             # A search would wait for the same pauses hundreds of times.
             "skips_pauses": bool(self._load_limit) or SKIP_PAUSES in found.pardons,
+            "stops_softly": self._stops_softly,
         }
         child.exchange(encode_request(".receive", work, self._counting))
 

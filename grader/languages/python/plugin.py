@@ -17,6 +17,7 @@ from grader.languages.python.loader import PythonLoader
 from grader.languages.python.sources import read_python
 from grader.model.assignment import Assignment
 from grader.model.checks import CheckKind
+from grader.model.editing import Editor
 from grader.model.hooks import hookimpl
 from grader.model.language import Language, Loader, Probes
 from grader.model.node import Node
@@ -152,6 +153,11 @@ class Python(Language):
     def close(self) -> None:
         while self._folders:
             shutil.rmtree(self._folders.pop(), ignore_errors=True)
+
+    def editor(self, files: Mapping[str, str], asked: Collection[str]) -> Editor:
+        from grader.languages.python.edits.editor import PythonEditor  # right work needs none
+
+        return PythonEditor(files, asked, self.assignment)
 
     def loader(self, found: Discovery) -> Loader:
         return PythonLoader(found, self.assignment, self.drivers)

@@ -1,5 +1,6 @@
 """The names and the advice that differ between the languages."""
 
+import re
 from typing import NamedTuple
 
 from grader.api import (
@@ -12,7 +13,7 @@ class Advice(NamedTuple):
     """What an exception means in this assignment."""
 
     type: str
-    saying: str  # words in the exception's own text
+    saying: str  # a pattern in the exception's own text
     advice: str
     mistake: str | None = None  # if it has a name of its own
 
@@ -34,6 +35,7 @@ class Phrases(NamedTuple):
 
 
 _NO_ARGUMENTS = "A solver is built with no arguments."
+_NO_SUCH_METHOD = "a method that does not exist"
 _PHRASES = {
     "python": Phrases(
         methods={},
@@ -45,6 +47,7 @@ _PHRASES = {
         keep_state="Keep all state on `self`, set in __init__, not in a class attribute or a "
         "global.",
         solver_advice=(
+            Advice("AttributeError", "Room' object has no .* The nearest is", "", _NO_SUCH_METHOD),
             Advice(
                 "AttributeError",
                 "Room' object has no attribute",
@@ -56,8 +59,8 @@ _PHRASES = {
                 "no attribute '_value_'",
                 "A wall is named by a Direction. Is a () missing after left?",
             ),
-            Advice("TypeError", "visit() takes 1 positional", "Write `def visit(self, room)`."),
-            Advice("TypeError", "__init__() missing", _NO_ARGUMENTS),
+            Advice("TypeError", r"visit\(\) takes 1 positional", "Write `def visit(self, room)`."),
+            Advice("TypeError", r"__init__\(\) missing", _NO_ARGUMENTS),
         ),
         maze_advice=(
             Advice(
@@ -98,6 +101,6 @@ def phrases(student: Student) -> Phrases:
 def advised(failure: Failure, known: tuple[Advice, ...]) -> Failure:
     """Return the failure with the first advice that fits its exception, if any does."""
     for type, saying, advice, mistake in known:
-        if failure.raised(type, saying):
+        if failure.raised(type) and failure.cause and re.search(saying, failure.cause.text):
             return failure.advised(advice, mistake)
     return failure

@@ -66,6 +66,14 @@ class SolverCheck(PsetCheck):
             trace.wrong, trace.flaw, trace.expected = breach.step, breach.message, breach.expected
         trace.wrong_call = trace.wrong
 
+    def at_first_wrong_move(self, caught: Failure, walk: Walk, trace: Trace) -> Failure:
+        """Return the failure of a walk, with the broken rule as its root if that is what it is."""
+        failure = copy(caught)  # a walk's own failure serves every check that shares the walk
+        if not failure.fault and (self.rule_breach(walk) or not self.can_judge(walk.maze)):
+            failure.root = _THE_RULE
+        self.show_first_wrong_move(walk, trace)
+        return failure
+
     def cases(self, seed: str | None) -> list[Case]:
         cases = self.catalogue.cases(self.sets, seed)
         for case in cases:
@@ -115,15 +123,11 @@ class CappedCheck(SolverCheck):
         try:
             self.judge_walk(walk, case, student, trace)
         except Failure as caught:
-            failure = copy(caught)  # a walk's own failure serves every check that shares the walk
-            if failure.mistake != SHARED_STATE:
-                breaks_rule = self.rule_breach(walk) or not (
-                    failure.fault or self.can_judge(case.data)
-                )
-                failure.root = _THE_RULE if breaks_rule and not failure.fault else failure.root
-                self.show_first_wrong_move(walk, trace)
-                if trace.purpose == "grade" and self._costs_once(walk, case, student):
-                    failure.once = f"{self.role}: {_THE_RULE}"
+            if caught.mistake == SHARED_STATE:
+                raise
+            failure = self.at_first_wrong_move(caught, walk, trace)
+            if trace.purpose == "grade" and self._costs_once(walk, case, student):
+                failure.once = f"{self.role}: {_THE_RULE}"
             raise failure from None
         if trace.purpose == "grade" and not case.hidden:
             self.show_first_wrong_move(walk, trace)

@@ -42,8 +42,8 @@ class StepLimit(SolverCheck):
         trace.steps, trace.cap = len(walk.ways), self.limit
         try:
             require_end(walk, student, trace, "exit")
-        finally:
-            trace.wrong_call = trace.wrong
+        except Failure as unfinished:
+            raise self.at_first_wrong_move(unfinished, walk, trace) from None
         if trace.purpose == "grade" and not case.hidden and student.ask("used_random", expect=bool):
             self._warn_of_luck(case, student, trace)
         if trace.steps <= self.limit:
@@ -51,7 +51,7 @@ class StepLimit(SolverCheck):
         message = f"You took {trace.steps} steps; the limit is {self.limit}."
         if first_breach(ALGORITHMS[self.algorithm], walk):
             trace.wrong = self.limit + 1
-            raise Failure(message, "over the step limit")
+            raise self.at_first_wrong_move(Failure(message, "over the step limit"), walk, trace)
         trace.flags.append(Flag("correct-over-limit", f"{trace.steps} of {self.limit} steps."))
         advice = "Another order of breaking ties will do."
         if len(walk.moves) <= self.limit:

@@ -15,7 +15,7 @@ from grader.views.findings import findings
 from grader.views.review.desk import Desk
 from grader.views.review.names import BLOT
 from grader.views.review.queues import MISTAKE
-from grader.views.summary import mistake_name
+from grader.views.summary import group_name
 
 Asked = Mapping[str, str]
 
@@ -115,7 +115,8 @@ def _accept(desk: Desk, student: Summary, asked: Asked) -> Iterator[Change]:
     source = result.get("code", {}).get(repair["file"], "")
     where = name_of_line(posixpath.basename(repair["file"]), repair["line"], source)
     score = accepted_repair(item, desk.course.header.get("slip_costs", 0))
-    yield _own_score(desk, student, asked, score, f"One small edit, at {where}, would mend this.")
+    edits = "One small edit, at" if item["edits"] == 1 else "Two small edits, from"
+    yield _own_score(desk, student, asked, score, f"{edits} {where}, would mend this.")
 
 
 def _own_score(desk: Desk, student: Summary, asked: Asked, score: float, reason: str) -> Change:
@@ -163,7 +164,7 @@ def _to_everyone(desk: Desk, asked: Asked) -> str:
     changes = []
     for student in students:
         result = desk.course.result(student["id"])
-        finding = next(one for one in findings(result) if mistake_name(one) == mistake)
+        finding = next(one for one in findings(result) if group_name(one) == mistake)
         change: Change = {"kind": "comment", "item": finding.item["id"], "text": text}
         if any(change.items() <= one.items() for one in desk.course.standing(student["id"])):
             continue

@@ -10,7 +10,7 @@ from grader.model.opinions import bearing_on
 from grader.model.results import Comment, Result, Summary
 from grader.scoring import accepted_repair
 from grader.views.by_hand import comment_place
-from grader.views.code_view import repair_text
+from grader.views.code_view import repair_lead, repair_text
 from grader.views.feedback_page import items_with_rows
 from grader.views.findings import adjustments, score_line
 from grader.views.highlighting import highlighted
@@ -31,7 +31,7 @@ class Line(NamedTuple):
     code: str  # HTML
     style: str
     suspects: list[str]  # the items that it is a suspect in
-    repairs: list[tuple[str, str]]  # an item, and the edit that mends it
+    repairs: list[tuple[str, str]]  # the words on an item, and the edits that mend it
     comments: list[Comment]
 
 
@@ -156,9 +156,9 @@ def _annotate(file: str, lines: list[Line], result: Result) -> None:
         return lines[place["line"] - 1] if here else Line("", "", [], [], [])
 
     for item in result["items"]:
-        for suspect in item["suspects"][: 1 if item["repair"] else None]:
+        for suspect in item["suspects"][: item["edits"] or None]:
             line_at(suspect).suspects.append(item["id"])
         if item["repair"]:
-            line_at(item["repair"]).repairs.append((item["id"], repair_text(item)))
+            line_at(item["repair"]).repairs.append((repair_lead(item), repair_text(item)))
     for comment in result["comments"]:
         line_at(comment).comments.append(comment)

@@ -12,10 +12,15 @@ from grader.languages.python.child.notebook import act_as_jupyter
 from grader.languages.python.child.screen import Screen
 from grader.languages.python.child.snapshot import Snapshot
 from grader.languages.python.child.tracer import Tracer
+from grader.languages.python.child.waits import cut_futile_waits, is_alone
 from grader.sandbox.child.wire import Wire, leave
 
 _STEPS_WORTH_TELLING = 2000
 _OURS = ("<driver ", "<given ")  # how the names of those files start
+
+
+class TrialStopped(BaseException):
+    """Ends a trial but not its process. It has the kind of fault, and its text."""
 
 
 class Program:
@@ -31,7 +36,7 @@ class Program:
         self.aliases: dict[str, str] = {}  # further paths, each with the file that is there
         self.names = names  # of those files as the interpreter has them -> those paths
         self.shadows: list[str] = []  # standard modules for which they mean a file of their own
-        self.skips_pauses = False
+        self.skips_pauses = self._stops_softly = False
         self.longest_pause: float = setup["item_wall_seconds"]  # that is skipped
         self.screen, self.tracer = Screen(), Tracer(self.names, self.stop)
         self._told_steps = 0
@@ -61,10 +66,12 @@ class Program:
             self._builtins = dict(vars(builtins))
         self._process = os.getpid()
         self.files, self.aliases, self.shadows = work["files"], work["aliases"], work["shadows"]
-        self.skips_pauses = work["skips_pauses"]
+        self.skips_pauses, self._stops_softly = work["skips_pauses"], work["stops_softly"]
         tracer = self.tracer
         tracer.limit, tracer.recording, watched, tracer.last_pass, tracer.variables = counting
         tracer.watched = watched and tuple(watched)
+        tracer.types.clear()
+        cut_futile_waits(bool(tracer.limit), self.stop)
 
     def load(self, file: str, name: str, seed: int, keep: int, steps: int, report: bool) -> object:
         """Begin a run. Return "Y" if the file defines the name, or else a report."""
@@ -85,6 +92,8 @@ class Program:
     def stop(self, kind: str, text: str = "") -> NoReturn:
         """End the process because of what the student's code is doing now."""
         sys.settrace(None)
+        if self._stops_softly and is_alone() and kind != "exit":
+            raise TrialStopped(kind, text)
         self.flush()
         self.wire.tell(
             fault=kind, type="", text=text, frames=self.frames(sys._getframe()), fatal=True
@@ -102,7 +111,8 @@ class Program:
         if tracer.recording or (tracer.limit and steps > _STEPS_WORTH_TELLING):
             self._told_steps = tracer.steps
             ran = [(*line, passes) for line, passes in tracer.ran.items()]
-            self.wire.tell(steps=steps, ran=ran, values=list(tracer.values.items()))
+            values, types = list(tracer.values.items()), tracer.take_types()
+            self.wire.tell(steps=steps, ran=ran, values=values, types=types)
         if screen.pending:
             self.wire.tell(printed=self.plain(screen.pending.decode("utf-8", "backslashreplace")))
             screen.pending = b""

@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from difflib import get_close_matches
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -14,7 +15,7 @@ from typing import Any
 from grader.languages.python.child import portable
 from grader.languages.python.child.installed import allow_libraries
 from grader.languages.python.child.on_disk import OnDisk
-from grader.languages.python.child.program import Program
+from grader.languages.python.child.program import Program, TrialStopped
 from grader.languages.python.child.refereed import Refereed
 from grader.sandbox.child.resident import Refusal, Resident
 from grader.sandbox.child.wire import Wire, leave
@@ -137,13 +138,34 @@ class Server(Resident):
             text = self.program.plain(str(error)[:2000])[:500]
         except BaseException:
             text = ""
+        type_name = type(error).__name__
+        if isinstance(error, TrialStopped):
+            (kind, text), type_name = error.args, ""
+        elif isinstance(error, AttributeError):
+            text += _nearest_member(error)
         if isinstance(error, SyntaxError) and error.filename in self.program.names:
             frames.append((self.program.names[error.filename], error.lineno or 1, ""))
             kind, text = "syntax", error.msg
         self.program.flush()
         self.program.wire.tell(
-            fault=kind, type=type(error).__name__, text=text, frames=frames, fatal=kind == "memory"
+            fault=kind, type=type_name, text=text, frames=frames, fatal=kind == "memory"
         )
+
+
+def _nearest_member(error: AttributeError) -> str:
+    """Return a sentence, if the name was read and not set. It may be a misspelling."""
+    with suppress(Exception):
+        if error.name and error.obj is not None:
+            members = {_letters(name): name for name in dir(error.obj) if name[:1] != "_"}
+            wanted = _letters(error.name)
+            near = [*filter(members.__contains__, [wanted.removeprefix("get")])]
+            for name in near or get_close_matches(wanted, members, 1, 0.7):
+                return f". The nearest is '{members[name]}'"
+    return ""
+
+
+def _letters(name: str) -> str:
+    return name.lower().replace("_", "")
 
 
 def _imported_late_by(module: ModuleType) -> list[str]:

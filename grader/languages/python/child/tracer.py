@@ -7,7 +7,7 @@ from types import FrameType
 from typing import Any, NoReturn
 
 _CALL_WEIGHT = 5  # what a call of code that is not theirs counts for
-_MOST_VALUES = 10
+_MOST_VALUES, _MOST_TYPES = 10, 500
 _NEAR = 3  # passes by which a repeated call may differ, as when a cache has filled since
 _shown = reprlib.Repr()
 _shown.maxstring = _shown.maxother = 60
@@ -25,6 +25,7 @@ class Tracer:
         self.steps = 0  # in all
         self.ran: dict[tuple[str, int], int] = {}  # how often in this call, the latest last
         self.values: dict[str, str] = {}
+        self.types: dict[tuple[str, int, str, str], bool] = {}  # as sighted, and whether told
         self._stop, self._end = stop, 0
 
     def begin(self, limit: int) -> None:
@@ -60,8 +61,24 @@ class Tracer:
             # Describing values at every pass would let the clock end a loop before the count.
             if line == self.watched and abs(passes - self.last_pass) <= _NEAR:
                 self.values |= self._values(frame)
+        elif event == "return" and len(self.types) < _MOST_TYPES:
+            self._note_types(frame)
         self._count(frame, event, argument)
         return self._record
+
+    def take_types(self) -> list[tuple[str, int, str, str]]:
+        """Return the types of variables that have been seen since the last time."""
+        new = [sighting for sighting, told in self.types.items() if not told]
+        self.types |= dict.fromkeys(new, True)
+        return new
+
+    def _note_types(self, frame: FrameType) -> None:
+        file, line = self.files[frame.f_code.co_filename], frame.f_code.co_firstlineno
+        own = frame.f_locals
+        fields = getattr(own.get("self"), "__dict__", {})
+        for name, value in (*own.items(), *((f"self.{key}", fields[key]) for key in fields)):
+            if value is not None and isinstance(name, str) and name[:2] != "__":
+                self.types.setdefault((file, line, name, type(value).__name__), False)
 
     def _values(self, frame: FrameType) -> dict[str, str]:
         """Return what the names hold before the line runs. No property or method is called."""

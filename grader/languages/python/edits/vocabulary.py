@@ -3,11 +3,8 @@
 import ast
 import builtins
 import sys
-from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
-from functools import lru_cache
+from collections.abc import Mapping
 
-from grader.languages.python.definitions import parse
 from grader.model.assignment import Assignment
 
 _PYTHON_FAMILIES = (
@@ -24,6 +21,9 @@ _PYTHON_FAMILIES = (
     ("sort", "reverse"),
     ("index", "count", "find"),
     ("startswith", "endswith"),
+    ("strip", "split", "lstrip", "rstrip"),
+    ("isalpha", "isdigit", "isalnum"),
+    ("append", "appendleft"),
 )
 _BUILT_IN_MEMBERS = {name for kind in (list, dict, set, str) for name in dir(kind)}
 
@@ -31,25 +31,33 @@ _BUILT_IN_MEMBERS = {name for kind in (list, dict, set, str) for name in dir(kin
 class Vocabulary:
     """What is defined in the student's files and in the given package."""
 
-    def __init__(self, trees: Mapping[str, ast.Module], assignment: Assignment) -> None:
+    def __init__(
+        self,
+        trees: Mapping[str, ast.Module],
+        given: Mapping[str, ast.Module],
+        assignment: Assignment,
+    ) -> None:
         roles = assignment.roles.values()
         self.asked = {name for role in roles for name in (*role.methods, role.name)}
         self.bases = list(dict.fromkeys(role.base for role in roles if role.base))
         self.families: list[tuple[str, ...]] = list(_PYTHON_FAMILIES)
         self.methods: dict[str, int] = {}  # name -> how many arguments it takes beside `self`
-        self.fields: set[str] = set()
+        self.functions: dict[str, int] = {}  # likewise, of the student's own plain functions
+        self.fields: dict[str, None] = {}
         self.members = _BUILT_IN_MEMBERS | self.asked
         self.globals = set(dir(builtins))
         self.texts: set[str] = set()  # strings of one character
         self.used: set[str] = set()  # the members and functions that the student's code names
-        self._classes: dict[str, set[str]] = {}  # name -> members
+        self.classes: dict[str, dict[str, None]] = {}  # name -> members, with the inherited
         self._used_on: dict[str, set[str]] = {}  # variable -> members
         self._modules = dict.fromkeys(("Counter", "defaultdict", "deque"), "collections")
-        given = {path: tree for path, text in assignment.given.items() if (tree := _parsed(text))}
-        for path, tree in (given | dict(trees)).items():
+        for path, tree in {**given, **trees}.items():
             self._learn(tree)
             module = path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
             self._modules |= {getattr(node, "name", ""): module for node in tree.body}
+        for node in (node for tree in trees.values() for node in tree.body):
+            if isinstance(node, ast.FunctionDef):
+                self.functions[node.name] = len(node.args.args)
         for part in (part for tree in trees.values() for part in ast.walk(tree)):
             if isinstance(part, ast.Attribute):
                 self.used.add(part.attr)
@@ -58,12 +66,11 @@ class Vocabulary:
                 self.used.add(part.id)
 
     def may_have(self, variable: str, method: str) -> bool:
-        """Return whether the way in which a variable is named or used suggests that method."""
+        """Return whether the way in which a variable is used suggests that method."""
         used = self._used_on.get(variable, set())
         return any(
-            method in members
-            and bool(variable == "self" or used & members or variable in name.lower())
-            for name, members in self._classes.items()
+            method in members and bool(variable == "self" or used & members.keys())
+            for members in self.classes.values()
         )
 
     def import_of(self, name: str) -> str | None:
@@ -80,7 +87,9 @@ class Vocabulary:
     def _learn(self, tree: ast.Module) -> None:
         classes = [node for node in tree.body if isinstance(node, ast.ClassDef)]
         for node in classes:
-            bases = (base.id for base in node.bases if isinstance(base, ast.Name))
+            bases = [base.id for base in node.bases if isinstance(base, ast.Name)]
+            own = self.classes.setdefault(node.name, {})
+            own |= {name: None for base in bases for name in self.classes.get(base, ())}
             self.families += [(node.name, base) for base in bases]
             by_sort: dict[object, dict[str, None]] = {}
             for inner in node.body:
@@ -96,10 +105,10 @@ class Vocabulary:
             for part in ast.walk(node):
                 if isinstance(part, ast.Attribute) and isinstance(part.ctx, ast.Store):
                     by_sort.setdefault("field", {})[part.attr] = None
-            self.fields.update(name for name in by_sort.get("field", ()) if name[0] != "_")
+            self.fields |= {name: None for name in by_sort.get("field", ()) if name[0] != "_"}
             for names in by_sort.values():
                 self.members.update(names)
-                self._classes.setdefault(node.name, set()).update(names)
+                own |= names
                 self.families.append(tuple(name for name in names if not name.startswith("_")))
         for part in ast.walk(tree):
             if (
@@ -121,12 +130,3 @@ def stored_names(node: ast.AST) -> list[str]:
         elif isinstance(part, ast.arg):
             names.append(part.arg)
     return list(dict.fromkeys(names))
-
-
-def spelt_like(name: str, known: Iterable[str]) -> list[str]:
-    """Return the known names of which this may be a misspelling."""
-    by_lower = {other.lower(): other for other in sorted(known) if other != name}
-    return [by_lower[near] for near in get_close_matches(name.lower(), by_lower, 3, 0.6)]
-
-
-_parsed = lru_cache(maxsize=32)(parse)

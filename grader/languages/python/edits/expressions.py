@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from itertools import combinations, product
 from typing import Any, NamedTuple
 
-from grader.explain.edit import CERTAIN, COMMON, LAST_RESORT, RARE
-from grader.explain.vocabulary import Vocabulary, spelt_like
+from grader.languages.python.edits.vocabulary import Vocabulary
+from grader.model.editing import CERTAIN, COMMON, LAST_RESORT, RARE, spelt_like
 
 _COMPARISONS: dict[type, tuple[str, ...]] = {
     ast.Eq: ("==", "!=", ">=", "<=", ">", "<", "is", "in"),
@@ -33,6 +33,26 @@ OPERATORS: dict[type, tuple[str, ...]] = {
     ast.BitXor: ("^", "**"),
 }
 _COMPOUND = (ast.BoolOp, ast.Compare, ast.IfExp, ast.Lambda, ast.NamedExpr, ast.BinOp)
+SEQUENCES, NUMBERS = ("list", "tuple", "str", "deque"), ("int", "float")
+COLLECTIONS = (*SEQUENCES, "dict", "set", "defaultdict", "Counter")
+_TAKES_A_VALUE = (
+    ast.Assign,
+    ast.AugAssign,
+    ast.Call,
+    ast.Return,
+    ast.Compare,
+    ast.Tuple,
+    ast.List,
+    ast.For,
+)
+_WRAPPERS = {  # by the types that they fit; the last are for any that is not known
+    ("list",): ("{1}.copy()", "{1}[::-1]", "len({0})", "tuple({0})", "sorted({0})"),
+    ("tuple", "set", "deque", "range"): ("list({0})", "len({0})", "sorted({0})"),
+    ("dict",): ("{1}.copy()", "{1}.items()", "{1}.values()", "len({0})"),
+    ("str",): ("{1}.lower()", "{1}.strip()", "int({0})", "float({0})", "len({0})", "{1}[::-1]"),
+    ("int", "float"): ("abs({0})", "str({0})", "int({0})", "[{0}]", "({0},)", "range({0})"),
+    (): ("{1}.copy()", "{1}[::-1]", "str({0})", "int({0})", "abs({0})", "len({0})", "[{0}]"),
+}
 Change = tuple[int, str]  # how rare the slip is, and the new text
 
 
@@ -44,6 +64,31 @@ class Scope(NamedTuple):
     fields: list[str]  # of `self`
     defined: set[str]  # all that is not an error to name
     words: Vocabulary
+    types: dict[str, set[str]]  # that each variable, and each field of `self`, was seen to have
+
+    def types_of(self, node: ast.AST | None) -> set[str]:
+        """Return the types that an expression may have, or none if they are not known."""
+        if isinstance(node, ast.Constant):
+            return {type(node.value).__name__} - {"NoneType"}
+        if isinstance(node, ast.Call) and self.text(node.func) == "len":
+            return {"int"}
+        is_named = isinstance(node, ast.Name | ast.Attribute)
+        return self.types.get(self.text(node), set()) if is_named else set()
+
+    def having(self, *types: str) -> list[str]:
+        """Return the variables and fields that were seen with one of these types."""
+        return [name for name in self.names if self.types.get(name, set()).intersection(types)]
+
+    def rarity_of(self, name: str, types: set[str], usual: int) -> int:
+        """Return how rare it is to mean this variable where one of those types stands."""
+        own = self.types.get(name, set())
+        return usual if not (own and types) else COMMON if own & types else LAST_RESORT
+
+    @property
+    def names(self) -> list[str]:
+        """The variables, and then the fields."""
+        own = (name for name in self.variables if name != "self")
+        return [*own, *(f"self.{field}" for field in self.fields)]
 
     def operand(self, node: ast.expr) -> str:
         """Return the node's text, in brackets if an operator could split it."""
@@ -126,6 +171,7 @@ def _constants(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change
     elif isinstance(value, int):
         yield from ((COMMON, str(number)) for number in (value + 1, value - 1))
         yield from ((RARE, str(n)) for n in dict.fromkeys((-value, 0, 1, -1)) if n != value)
+        yield from ((RARE, name) for name in scope.having("int"))
     elif isinstance(value, str) and len(value) <= 20:
         near = sorted(scope.words.texts) if len(value) == 1 else []
         yield from ((RARE, repr(other)) for other in (value.upper(), value.lower(), *near[:12]))
@@ -149,9 +195,10 @@ def _names(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change]:
             yield COMMON if name in scope.defined else CERTAIN, f"self.{name}"
         yield from ((COMMON, other) for other in words.relatives(name) if other in scope.defined)
         if name in scope.variables or name not in scope.defined:
-            rarity = COMMON if isinstance(node.ctx, ast.Load) else RARE
-            yield from ((rarity, other) for other in scope.variables if other not in (name, "self"))
-            yield from ((RARE, f"self.{field}") for field in scope.fields)
+            is_read, types = isinstance(node.ctx, ast.Load), scope.types_of(node)
+            for other in (other for other in scope.names if other != name):
+                rarity = scope.rarity_of(other, types, RARE if "." in other else COMMON)
+                yield rarity if is_read else max(rarity, RARE), other
     elif isinstance(node, ast.Attribute):
         owner, name = scope.operand(node.value), node.attr
         if name not in words.members or (owner == "self" and name in words.fields):
@@ -163,7 +210,8 @@ def _names(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change]:
                 yield CERTAIN, f"{owner}.{name}()"
             yield RARE, owner
         if owner == "self":
-            yield from ((RARE, other) for other in scope.variables if other != "self")
+            for other in (other for other in scope.names if other != f"self.{name}"):
+                yield scope.rarity_of(other, scope.types_of(node), RARE), other
         elif owner[:1].isupper():  # the class's own, where each instance should have one
             yield RARE, f"self.{name}"
 
@@ -259,6 +307,9 @@ def _in_context(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Chang
         yield RARE, f"{own} is not None"
     if is_test:
         yield from ((LAST_RESORT, text) for text in _with_a_clause(node, scope))
+    types = scope.types_of(node)
+    if isinstance(parent, ast.Return) and (isinstance(node, ast.BinOp) or types <= {"int"}):
+        yield from ((RARE, f"len({name})") for name in scope.having(*SEQUENCES))
     if not isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript):
         return
     if getattr(parent, "func", None) is node or (
@@ -267,21 +318,31 @@ def _in_context(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Chang
         return
     in_range = isinstance(parent, ast.Call) and scope.text(parent.func) == "range"
     counts = in_range or isinstance(parent, ast.Compare | ast.Subscript | ast.Slice)
-    for amount in ("+ 1", "- 1"):
-        yield COMMON if in_range else RARE if counts else LAST_RESORT, f"{own} {amount}"
-    if isinstance(
-        parent, ast.Assign | ast.Call | ast.Return | ast.Compare | ast.Tuple | ast.List | ast.For
-    ):
-        plain = [
-            name
-            for name, count in words.methods.items()
-            if count == 0 and len(words.relatives(name)) < 4
-        ]
-        yield from ((RARE, f"{own}.{name}()") for name in plain[:8])
-        for wrapped in (f"{own}.copy()", f"{own}[::-1]", f"str({own})", f"len({own})", f"[{own}]"):
-            yield LAST_RESORT, wrapped
+    for amount in ("+ 1", "- 1") if not types or types.intersection(NUMBERS) else ():
+        yield COMMON if in_range else RARE if counts or types else LAST_RESORT, f"{own} {amount}"
+    if isinstance(parent, _TAKES_A_VALUE) or getattr(parent, "slice", None) is node:
+        yield from _wrapped(scope.text(node), own, types, scope)
     if isinstance(parent, ast.Compare | ast.Assign | ast.Return):
-        yield from ((LAST_RESORT, f"{own}.{name}") for name in sorted(words.fields)[:10])
+        members = [name for type in types for name in words.classes.get(type, ())]
+        fields = [name for name in words.fields if name in members or not types]
+        yield from ((RARE if types else LAST_RESORT, f"{own}.{name}") for name in fields[:10])
+
+
+def _wrapped(text: str, own: str, types: set[str], scope: Scope) -> Iterator[Change]:
+    """Yield the expression within a call that was left off. `own` is its text as an operand."""
+    words = scope.words
+    members = {name for type in types for name in words.classes.get(type, ())}
+    plain = [
+        name
+        for name, count in words.methods.items()
+        if count == 0 and (name in members if types else len(words.relatives(name)) < 4)
+    ]
+    yield from ((COMMON if types else RARE, f"{own}.{name}()") for name in plain[:8])
+    helpers = [name for name, count in words.functions.items() if count == 1]
+    yield from ((LAST_RESORT, f"{name}({text})") for name in helpers[:3])
+    for type, forms in _WRAPPERS.items():
+        if types.intersection(type) or (not types and not type):
+            yield from ((RARE if types else LAST_RESORT, f.format(text, own)) for f in forms)
 
 
 def _with_a_clause(test: ast.expr, scope: Scope) -> Iterator[str]:
@@ -291,9 +352,9 @@ def _with_a_clause(test: ast.expr, scope: Scope) -> Iterator[str]:
         if not isinstance(test, ast.BoolOp) or isinstance(test.op, ast.And)
         else scope.operand(test)
     )
-    clauses = [
-        form.format(name) for name in scope.variables if name != "self" for form in ("{}", "not {}")
-    ]
+    clauses = [form.format(name) for name in scope.names for form in ("{}", "not {}")]
+    pairs = product(scope.names, scope.having("list", "set", "dict"))
+    clauses += [f"{name} not in {among}" for name, among in pairs if name != among]
     for part in ast.walk(test):
         if isinstance(part, ast.Attribute):
             owner = scope.text(part.value)

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import islice
 
-from grader.explain.edit import CERTAIN, Edit, indent_of
+from grader.model.editing import CERTAIN, Edit, indent_of
 
-_MOST_COMPILED = 2_000_000  # characters, over all the edits that are tried
+_MOST_COMPILED = 600
 _MOST_OFFERED = 12
 _TOKEN = re.compile(r"""#.*|"[^"]*"|'[^']*'|[\w.]+|[=!<>]=|=[<>]|&&|\|\||\+\+|--|\S""")
 _REPLACEMENTS = {
@@ -21,7 +21,7 @@ _REPLACEMENTS = {
 
 
 def syntax_edits(file: str, source: str, line: int) -> list[Edit]:
-    """Return edits near the reported line after which the file compiles, likeliest first."""
+    """Return edits near the reported line after which the file compiles, or else gets further."""
     lines = source.split("\n")
     written = [number for number in range(1, min(line, len(lines) + 1)) if _code(lines[number - 1])]
     near = [*[line] * (line <= len(lines)), *written[:-4:-1]]
@@ -31,19 +31,25 @@ def syntax_edits(file: str, source: str, line: int) -> list[Edit]:
         for number in near
         for before, after in family(lines, number - 1)
     )
-    affordable = islice(edits, _MOST_COMPILED // max(len(source), 2000))
-    compiling = (edit for edit in dict.fromkeys(affordable) if _compiles(edit.applied(source)))
-    return list(islice(compiling, _MOST_OFFERED))
+    compiling, further = [], []
+    for edit in islice(dict.fromkeys(edits), _MOST_COMPILED):
+        if (at := _line_of_error(edit.applied({file: source})[file])) is None:
+            compiling.append(edit)
+        elif at > max(line, edit.last):
+            further.append(edit)
+        if len(compiling) == _MOST_OFFERED:
+            break
+    return compiling or further[:_MOST_OFFERED]
 
 
-def _compiles(source: str) -> bool:
+def _line_of_error(source: str) -> int | None:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             compile(source, "", "exec", dont_inherit=True)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    return True
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return getattr(error, "lineno", 0) or 0
+    return None
 
 
 def _code(line: str) -> list[re.Match[str]]:
@@ -69,13 +75,13 @@ def _punctuation(lines: list[str], at: int) -> Iterator[tuple[str, str]]:
 
 def _indentation(lines: list[str], at: int) -> Iterator[tuple[str, str]]:
     line, own = lines[at], indent_of(lines[at])
-    above = [indent_of(other) for other in lines[:at][::-1] if other.strip()]
-    below = [indent_of(other) for other in lines[at + 1 :] if other.strip()]
+    above = [indent_of(other) for other in lines[:at][::-1] if _code(other)]
+    below = [indent_of(other) for other in lines[at + 1 :] if _code(other)]
     levels = dict.fromkeys([*above[:1], *below[:1], *(f"{i}    " for i in above[:1]), *above])
     for level in sorted(levels, key=lambda level: abs(len(level) - len(own.expandtabs(4)))):
         yield line, level + line.lstrip()
     # A whole block that was not indented, or was indented too far.
-    for last in range(at + 1, min(at + 12, len(lines))):
+    for last in islice((n for n in range(at + 1, len(lines)) if _code(lines[n])), 11):
         block = lines[at : last + 1]
         yield "\n".join(block), "\n".join(f"    {part}" for part in block)
         yield "\n".join(block), "\n".join(part.removeprefix("    ") for part in block)

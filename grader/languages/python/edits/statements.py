@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from grader.explain.edit import CERTAIN, COMMON, LAST_RESORT, RARE
-from grader.explain.expression_edits import OPERATORS, Change, Scope
-from grader.explain.vocabulary import spelt_like
+from grader.languages.python.edits.expressions import COLLECTIONS, OPERATORS, Change, Scope
+from grader.model.editing import CERTAIN, COMMON, LAST_RESORT, RARE, spelt_like
 
 SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.Return)
 _MOST_VARIABLES = 8  # that are tried in each place of a missing statement
@@ -81,11 +80,17 @@ def missing_statements(models: list[ast.stmt], scope: Scope, returns: bool) -> I
         for result in (*variables, *(f"self.{field}" for field in scope.fields)):
             yield COMMON, f"return {result}"
         yield from ((RARE, f"return {result}") for result in ("None", "True", "False", "0"))
-        yield from ((RARE, f"return len({name})") for name in variables)
+        sized = scope.having(*COLLECTIONS)
+        yield from ((COMMON, f"return len({name})") for name in sized)
+        yield from ((RARE, f"return {name} + 1") for name in scope.having("int"))
     plain = [name for name, count in scope.words.methods.items() if count == 0]
     for field, variable in product(scope.fields, variables):
-        yield RARE, f"self.{field} = {variable}"
-        yield from ((LAST_RESORT, f"self.{field} = {variable}.{name}()") for name in plain[:3])
+        rarity = scope.rarity_of(variable, scope.types.get(f"self.{field}", set()), RARE)
+        yield rarity, f"self.{field} = {variable}"
+        members = _members(variable, scope)
+        turned = [name for name in plain if members is None or name in members][:3]
+        for name in turned if rarity < LAST_RESORT else ():
+            yield rarity + 1, f"self.{field} = {variable}.{name}()"
     for model in models:
         text = scope.text(model)
         if (
@@ -102,15 +107,17 @@ def missing_statements(models: list[ast.stmt], scope: Scope, returns: bool) -> I
             yield RARE, f"self.{text}"  # as for a class attribute that each instance needs
         names = dict.fromkeys(part.id for part in ast.walk(model) if isinstance(part, ast.Name))
         for old, new in product([name for name in names if name != "self"], variables):
-            if old != new and (old in scope.variables or old not in scope.defined):
+            fits = scope.rarity_of(new, scope.types.get(old, set()), RARE) < LAST_RESORT
+            if old != new and fits and (old in scope.variables or old not in scope.defined):
                 copy = re.sub(rf"(?<![\w.]){old}\b", new, text)
                 yield COMMON if isinstance(model, ast.Expr) else RARE, copy
                 if isinstance(model, ast.Expr) and copy.endswith(")") and not copy.endswith("()"):
                     yield from ((RARE, f"{copy[:-1]}.{name}())") for name in plain[:3])
     # A call of something that is there to be called, on an object that the function already uses.
     for owner in scope.variables[:_MOST_VARIABLES]:
+        members = _members(owner, scope)
         for name, count in scope.words.methods.items():
-            if count < 2 and scope.words.may_have(owner, name):
+            if count < 2 and (name in members if members else scope.words.may_have(owner, name)):
                 for argument in variables if count else [""]:
                     yield (
                         RARE if name not in scope.words.used else LAST_RESORT,
@@ -119,4 +126,15 @@ def missing_statements(models: list[ast.stmt], scope: Scope, returns: bool) -> I
     for field in scope.fields:
         yield from ((LAST_RESORT, f"self.{field} = {empty}") for empty in ("None", "[]", "{}", "0"))
     yield from ((LAST_RESORT, text) for text in ("break", "super().__init__()"))
-    yield from ((LAST_RESORT, f"{name} += 1") for name in variables)
+    yield from ((RARE, f"{name} {sign}= 1") for name in scope.having("int") for sign in "+-")
+    for type, adding in (("list", "append"), ("deque", "append"), ("set", "add")):
+        for among in scope.having(type):
+            yield from ((RARE, f"{among}.{adding}({name})") for name in variables if name != among)
+            yield from [(RARE, f"{among}.pop()")] * (type == "list")
+    yield from ((RARE, f"{name}.reverse()") for name in scope.having("list"))
+
+
+def _members(variable: str, scope: Scope) -> set[str] | None:
+    """Return those of the classes that a variable was seen to have, if it was seen."""
+    types = scope.types.get(variable)
+    return {name for type in types for name in scope.words.classes.get(type, ())} if types else None

@@ -1,0 +1,111 @@
+"""The search for one or two edits that mend an item. Counts bound it, so it is the same anywhere."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from grader.model.code import Line
+from grader.model.editing import CERTAIN, COMMON, Edit
+
+MOST_EDITS = 2  # in one repair
+# What each stage may spend, as `Bench.spent` counts it
+_FOR_ONE_EDIT, _FOR_RANKING, _FOR_A_SECOND_EDIT = 2_400_000, 700_000, 900_000
+_MOST_FIRST_EDITS = 3  # that are kept, to be given a second
+_MOST_RIVALS = 25  # edits on likelier lines that are tried once one edit has passed
+_MOST_CUT_SHORT = 2  # edits that ran out of steps, and get another try with more
+
+# "nearer": the case that failed now passes, or gets further.
+Verdict = Literal["passes", "nearer", "cut short", "fails"]
+
+
+class Bench(Protocol):
+    """One failing version of the work, on which edits are tried."""
+
+    @property
+    def edits(self) -> Sequence[Edit]:
+        """The likeliest first."""
+
+    @property
+    def spent(self) -> int:
+        """A count of the nodes compiled and the steps run so far, each at about its microseconds."""
+
+    def doubt(self, edit: Edit) -> float:
+        """Return how likely the edit's line is to hold the mistake."""
+
+    def attempts(self, edits: Sequence[Edit], patient: bool = False) -> Iterator[Verdict]:
+        """Yield how the item does with each edit, as far as its first failure."""
+
+    def gains(self, edits: Sequence[Edit]) -> Iterator[int]:
+        """Yield how many failing cases each edit mends, or -1 if it breaks one that passed."""
+
+    def confirms(self, edit: Edit) -> bool:
+        """Return whether an edit that passes is a repair: it is fair, and holds on more inputs."""
+
+    def after(self, edit: Edit) -> "Bench | None":
+        """Return the bench of the work with this edit made, if a case still fails there."""
+
+
+@dataclass
+class Search:
+    repair: tuple[Edit, ...] = ()  # each is an edit of the work as the one before has left it
+    gains: dict[Line, int] = field(default_factory=dict)  # the most cases that an edit there mends
+
+
+def search(bench: Bench, most_edits: int) -> Search:
+    """Try single edits. Failing that, keep one that makes more cases pass, and try a second."""
+    verdicts: dict[Edit, Verdict] = {}
+    if edit := _one_edit(bench, _FOR_ONE_EDIT, verdicts):
+        return Search((edit,))
+    found, ranked = Search(), _by_gain(bench, verdicts)
+    for edit, gain in ranked:
+        found.gains.setdefault(edit.at, gain)
+    for first, _ in ranked[:_MOST_FIRST_EDITS] if most_edits > 1 else ():
+        if (further := bench.after(first)) and (last := _one_edit(further, _FOR_A_SECOND_EDIT, {})):
+            needless = last in bench.edits and bench.confirms(last)
+            found.repair = (last,) if needless else (first, last)
+            break
+    return found
+
+
+def _one_edit(bench: Bench, budget: int, verdicts: dict[Edit, Verdict]) -> Edit | None:
+    end, rivalled = bench.spent + budget, False
+    for at, verdict in enumerate(bench.attempts(bench.edits)):
+        verdicts[edit := bench.edits[at]] = verdict
+        if verdict == "passes":
+            rivals = [] if rivalled else _rivals(bench, edit, bench.edits[at + 1 :])
+            if repair := next(filter(bench.confirms, [*rivals, edit]), None):
+                return repair
+            rivalled = True
+        if bench.spent > end:
+            break
+    slow = [edit for edit in verdicts if verdicts[edit] == "cut short"][:_MOST_CUT_SHORT]
+    again = zip(slow, bench.attempts(slow, patient=True), strict=True)
+    return next((e for e, verdict in again if verdict == "passes" and bench.confirms(e)), None)
+
+
+def _rivals(bench: Bench, passing: Edit, untried: Sequence[Edit]) -> list[Edit]:
+    """Return edits that pass too and are on likelier lines, the likeliest first."""
+    likelier = [
+        edit
+        for edit in untried
+        if passing.rarity > CERTAIN
+        and edit.rarity <= passing.rarity + 1
+        and bench.doubt(edit) > bench.doubt(passing)
+    ][:_MOST_RIVALS]
+    tried = zip(likelier, bench.attempts(likelier), strict=True)
+    return sorted((e for e, verdict in tried if verdict == "passes"), key=bench.doubt, reverse=True)
+
+
+def _by_gain(bench: Bench, verdicts: dict[Edit, Verdict]) -> list[tuple[Edit, int]]:
+    """Return the edits that bring the work nearer to right, with their gains, the best first."""
+    nearer = [edit for edit in verdicts if verdicts[edit] in ("nearer", "passes")]
+    # Where the first failing case needs both edits, another case may need just one.
+    others = [edit for edit in verdicts if verdicts[edit] == "fails" and edit.rarity <= COMMON]
+    end, ranked = bench.spent + _FOR_RANKING, []
+    for edit, gain in zip(edits := nearer + others, bench.gains(edits), strict=True):
+        if gain > 0 or (gain == 0 and verdicts[edit] == "nearer"):
+            ranked.append((edit, gain))
+        if bench.spent > end:
+            break
+    # One that passes every case, but was not confirmed, only fits the cases.
+    return sorted(ranked, key=lambda pair: (verdicts[pair[0]] == "passes", -pair[1]))

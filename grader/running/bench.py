@@ -1,0 +1,200 @@
+"""Tries edits on one failing version of the work. Implements `grader.explain.search.Bench`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+
+from grader.explain.search import Verdict
+from grader.explain.suspects import doubts
+from grader.model.checks import Failure, Trace
+from grader.model.code import Line
+from grader.model.editing import CERTAIN, Edit, Function
+from grader.model.language import Loader
+from grader.model.submission import Discovery
+from grader.running.examination import Examination
+from grader.running.trials import STEPS, Recording, Step, was_cut_short
+
+_RIGHT_CASES = 6  # that are recorded, to tell the lines of a wrong call from ordinary ones
+_MANY_CALLS, _SHORT_CASES = 200, 12
+_MOST_WEIGHED = 12  # failing cases, and passing ones, by which a first edit is judged
+_MOST_MADE = 20_000  # edits, of which the likeliest are tried
+_PATIENCE = 30  # times the usual steps
+_WEIGHT_OF_DOUBT = 1.5  # against the rarity of a slip
+
+
+class Bench:
+    def __init__(self, exam: Examination, found: Discovery, failing: Sequence[Step]) -> None:
+        """The work is run as it is, by the same path as its edits. `failing` is what should fail."""
+        self._exam, self._trials, self.found = exam, exam.trials, found
+        self.editor = exam.editor_of(found)
+        self._failing, step = list(failing), failing[0]
+        passing = [one for one in exam.passing if one.turn == step.turn and one not in failing]
+        alike = sorted(passing, key=lambda one: one.planned is not step.planned)
+        public = [one for one in alike if not one.case.hidden][:_RIGHT_CASES]
+        self._right = [self._trials.record(found, one, steps=STEPS) for one in public]
+        self.recording = self._trials.record(found, step)
+        self._limit = max(STEPS, 4 * self.recording.steps * (not was_cut_short(self._failure)))
+        # A long case waits behind a few short ones, which stop most wrong edits far sooner.
+        short = passing[: _SHORT_CASES * (len(self.recording.calls) > _MANY_CALLS)]
+        self._lead = [*short, step]
+        if not self._failure:  # it may fail only after the cases that come before it
+            self._lead = exam.steps[: exam.steps.index(step) + 1] if step in exam.steps else []
+        rest = [one for one in exam.steps if one not in self._lead]
+        self._rest = sorted(rest, key=lambda one: (one.turn != step.turn, one not in failing))
+        self._passing = passing[:_MOST_WEIGHED]
+        self._is_large: dict[Step, bool] = {}
+
+    @property
+    def spent(self) -> int:
+        return self._trials.spent
+
+    @cached_property
+    def doubts(self) -> dict[Line, float]:
+        return self.doubts_of(self.recording)
+
+    def doubts_of(self, failed: Recording) -> dict[Line, float]:
+        """Return the doubt about each statement of a case that failed."""
+        right = (call for one in self._right if not one.failure for call in one.calls)
+        return doubts(self.editor, failed.calls[failed.wrong], failed.calls[: failed.wrong], right)
+
+    def doubt(self, edit: Edit) -> float:
+        lines = [(edit.file, line) for line in range(edit.line, edit.last + 1)]
+        if self._stopped_at in lines:
+            return 1
+        return max(self._doubt_on.get(line, 0.3) for line in lines[:1] + lines[-1:])
+
+    @cached_property
+    def lines(self) -> set[Line]:
+        """Those that the failing case ran, or was stopped at."""
+        ran = {line for call in self.recording.calls for line in call}
+        return ran | ({self._stopped_at} if self._stopped_at else set())
+
+    @cached_property
+    def edits(self) -> Sequence[Edit]:
+        authorship = self._exam.authorship_of(self.editor)
+        if not self._repeats() or authorship.is_unfinished(self._functions, self._exam.tested):
+            return []
+        types = self.recording.types.union(*(one.types for one in self._right))
+        made = islice(self.editor.edits(self.lines, types), _MOST_MADE)
+        likeliest = sorted(made, key=lambda e: e.rarity - _WEIGHT_OF_DOUBT * self.doubt(e))
+        return [
+            edit
+            for edit in dict.fromkeys(likeliest)
+            if edit.after != edit.before and authorship.may_edit(edit, self._functions)
+        ]
+
+    def attempts(self, edits: Sequence[Edit], patient: bool = False) -> Iterator[Verdict]:
+        for edit, loader in self._loaders(edits, self._limit * (_PATIENCE if patient else 1)):
+            yield self._attempt(edit, loader) if loader else "fails"
+
+    def gains(self, edits: Sequence[Edit]) -> Iterator[int]:
+        failing = [one for one in self._failing if one.turn == self._failing[0].turn]
+        for _, loader in self._loaders(edits, self._limit):
+            if not loader:
+                yield -1
+                continue
+            self._trials.use(loader)
+            gain = sum(not self._trials.run(step) for step in failing[:_MOST_WEIGHED])
+            yield -1 if gain and self._first_to_fail(self._passing, loader) else gain
+
+    def confirms(self, edit: Edit) -> bool:
+        function = self.editor.function_at(edit.at)
+        # If the item passes when anything equals anything, its tests cannot vouch for equality.
+        if function and function.always_true and "passes" in self.attempts([function.always_true]):
+            return False
+        stopped_by = self._exam.objection(self.found, edit.applied(self.found.files))
+        if stopped_by and stopped_by.turn == "trials" and stopped_by not in self._rest:
+            self._rest.append(stopped_by)  # it will stop others more cheaply here
+        return not stopped_by
+
+    def after(self, edit: Edit) -> Bench | None:
+        found = self._exam.rediscovered(self.found, edit.applied(self.found.files))
+        self._trials.use(self._trials.original.counting(found, self._limit))
+        steps = dict.fromkeys([*self._failing, *self._rest, *self._exam.fresh])
+        failing = (one for one in steps if not self._is_large.get(one) and self._trials.run(one))
+        step = next(failing, None)
+        return Bench(self._exam, found, [step]) if step else None
+
+    @property
+    def _failure(self) -> Failure | None:
+        return self.recording.failure
+
+    @cached_property
+    def _stopped_at(self) -> Line | None:
+        failure = self._failure
+        return (failure.file, failure.line) if failure and failure.file and failure.line else None
+
+    @cached_property
+    def _doubt_on(self) -> dict[Line, float]:
+        return {
+            (function.file, line): self.doubts.get((function.file, one.line), 0)
+            for function, one in self.editor.statements_on(self.lines)
+            for line in range(one.line, one.last + 1)
+        }
+
+    @cached_property
+    def _functions(self) -> set[Function]:
+        return {function for function, _ in self.editor.statements_on(self.lines)}
+
+    @cached_property
+    def _cost_of_an_edit(self) -> int:
+        nodes = sum(one.size for _, one in self.editor.statements_on(self.lines))
+        return self.editor.cost_of_a_try + self.editor.cost_of_a_node * nodes
+
+    def _repeats(self) -> bool:
+        """Return whether the work fails here with no edit. If not, no edit can be said to help."""
+        if self._failure:
+            return True
+        self._trials.use(self._trials.original.counting(self.found, self._limit))
+        return any(map(self._trials.run, self._lead))
+
+    def _loaders(self, edits: Sequence[Edit], steps: int) -> Iterator[tuple[Edit, Loader | None]]:
+        loaders = self._trials.original.trying(self.found, edits, steps)
+        for pair in zip(edits, loaders, strict=True):
+            self._trials.spent += self._cost_of_an_edit
+            yield pair
+
+    def _attempt(self, edit: Edit, loader: Loader) -> Verdict:
+        self._trials.use(loader)
+        for step in self._lead:
+            if not (failure := self._trials.run(step, trace := Trace(purpose="verdict"))):
+                continue
+            if step != self._lead[-1]:
+                if self._is_too_large(step, failure, loader):
+                    continue
+                return "fails"
+            if was_cut_short(failure):
+                return "cut short" if self._failure and self._failure.fault else "fails"
+            return "nearer" if self._gets_further(edit, failure, trace) else "fails"
+        return "nearer" if self._first_to_fail(self._rest, loader) else "passes"
+
+    def _gets_further(self, edit: Edit, failure: Failure, trace: Trace) -> bool:
+        was = self._failure
+        if was and was.fault and edit.rarity == CERTAIN:
+            return not failure.fault or (failure.file, failure.line) != self._stopped_at
+        walked = self.recording.wrong_step
+        return bool(walked and not failure.fault and (trace.wrong or 0) > walked)
+
+    def _first_to_fail(self, steps: list[Step], loader: Loader) -> Step | None:
+        """A case that stops one wrong edit will stop others, so it moves up among its like."""
+        for step in steps:
+            failure = None if self._is_large.get(step) else self._trials.run(step)
+            if failure and not self._is_too_large(step, failure, loader):
+                first = next(at for at, other in enumerate(steps) if other.turn == step.turn)
+                steps.insert(first, steps.pop(steps.index(step)))
+                return step
+        return None
+
+    def _is_too_large(self, step: Step, failure: Failure, loader: Loader) -> bool:
+        """A case that needs so many steps even with no edit is left until an edit is confirmed."""
+        if was_cut_short(failure) and step not in self._is_large:
+            spent = self._trials.spent
+            self._trials.use(self._trials.original.counting(self.found, self._limit // 2))
+            self._is_large[step] = step not in self._failing and was_cut_short(
+                self._trials.run(step)
+            )
+            self._trials.spent = spent
+            self._trials.use(loader)
+        return self._is_large.get(step, False)
