@@ -27,6 +27,7 @@ class Modules:
         self._top = root.file.absolute().parent
         self._listed = [entry.text() for entry in root.get("modules", []).sequence()]
         self.has_set_times = any(key in root.get("limits", {}) for key in _TIMES)
+        self.seeks_repairs = "slip_costs" in root and root.get("repair", "true").flag()
         # What the checks learn as they are prepared, so that no public one is given it:
         self.hidden_tests: dict[Path, set[tuple[str, int]]] = {}  # by file
         self.hidden_reads: set[Path] = set()

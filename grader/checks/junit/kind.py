@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grader.api import Case, Discovery, Failure, Pardon, Student, Trace, quote
-from grader.checks.suites.kind import SuiteCheck, failure_of
+from grader.checks.suites.kind import VARIATIONS, SuiteCheck, failure_of
 from grader.checks.suites.reading import Reading
 from grader.checks.suites.rehearsal import Rehearsal, ToRun, Verdict
 from grader.checks.suites.suite import Suite, Test
@@ -71,7 +71,17 @@ class JUnit(SuiteCheck):
         driver = self.driver_for("java")
         return under_plain_junit(self.suite, driver, self.given, found, libraries, seconds)
 
-    def judge(self, case: Case, student: Student, trace: Trace) -> None:
+    def vary(self, suite: Suite, tests: list[Test], solution: Student) -> dict[str, Any]:
+        from grader.checks.junit.varying import make
+
+        return make(suite, tests, solution)
+
+    def passes_variations(self, student: Student) -> bool:
+        from grader.checks.junit.varying import passes
+
+        return passes(self.suite, self.files_for(VARIATIONS), student)
+
+    def judge_test(self, case: Case, student: Student, trace: Trace) -> None:
         test: Test = case.data
         trace.title = quote(test.docstring, 200)
         self.require_work(student)

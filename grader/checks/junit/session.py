@@ -48,13 +48,15 @@ class Session:
         self._suite, self._fitting, self._student = suite, fitting, student
         self._open: list[str] = []  # the groups and the test that have started
 
-    def run(self, wanted: list[str] | None, allow: Allow) -> None:
-        """Run these, or list and run all."""
+    def run(
+        self, wanted: list[str] | None, allow: Allow, seed: int = 0, most_lost: int = 0
+    ) -> None:
+        """Run these, or list and run all. Give up once `most_lost` of them have ended a JVM."""
         left: list[str] = []
         while True:
             self._open = [""]
             try:
-                self._once(wanted, left, allow)
+                self._once(wanted, left, allow, seed)
                 return
             except Failure as failure:
                 printed, seconds = self._student.take_printed(), self._student.seconds_spent
@@ -66,6 +68,7 @@ class Session:
             left.append(culprit)
             if (
                 not culprit
+                or len(left) == most_lost
                 or left.count(culprit) > 1
                 or (wanted and all(map(self.ending_of, wanted)))
             ):
@@ -77,10 +80,10 @@ class Session:
             address = address.rpartition("/")[0]
         return self.endings.get(address)
 
-    def _once(self, wanted: list[str] | None, left: list[str], allow: Allow) -> None:
+    def _once(self, wanted: list[str] | None, left: list[str], allow: Allow, seed: int) -> None:
         student, shape = self._student, frozenset({None, list})
         student.allow(None, _SET_UP_SECONDS)
-        student.start("")
+        student.start("", seed)
         student.lay_out("", self.data)
         event = student.ask("run", self._suite.file, wanted, left, expect=shape)
         tests = set(wanted or ())

@@ -11,13 +11,21 @@ from grader.checks.program.judging import fault_in, mismatch_in
 from grader.checks.program.matching import Comparison
 from grader.checks.program.readings import answer_in, printed, readings, with_input
 from grader.checks.program.terminal import CALL_MAIN, Run, run_program
-from grader.checks.suites.kind import COMMON_OPTIONS, SuiteCheck, label, would_be_left_out
+from grader.checks.program.varying import ends_well, varied
+from grader.checks.suites.kind import (
+    COMMON_OPTIONS,
+    VARIATIONS,
+    SuiteCheck,
+    label,
+    would_be_left_out,
+)
 from grader.checks.suites.reading import Reading
 from grader.checks.suites.rehearsal import Rehearsal, ToRun, Verdict
 from grader.checks.suites.suite import Suite, Test
 
 _SPARE_BYTES, _BYTES_OF_A_PROMPT = 20_000, 200  # beyond four times what is expected
 _MOST_RECORDED = 1024 * 1024
+_SECONDS_TO_VARY, _MOST_OVERRUNS = 0.5, 2  # for the solution, on varied input
 _MAIN_CALLED = "Running your program did not call its `main`, so that was called for you."
 _HOW_TO_CALL_MAIN = {
     ".py": "End the file with `main()`.",
@@ -40,7 +48,7 @@ class Program(SuiteCheck):
         self.secrets = self._reading.secrets
         return self._reading
 
-    def judge(self, case: Case, student: Student, trace: Trace) -> None:
+    def judge_test(self, case: Case, student: Student, trace: Trace) -> None:
         test: Test = case.data
         spec = Spec(**self.suite.specs[test.name])
         trace.title = _title(spec)
@@ -61,8 +69,40 @@ class Program(SuiteCheck):
                 failure.remedy = replace(CALL_MAIN, note=f"{_MAIN_CALLED} {advice}")
             raise failure
 
-    def _run(self, student: Student, spec: Spec, data: Mapping[str, bytes], most: int) -> Run:
-        return run_program(student, self.role, spec.input, spec.args, data, [*spec.writes], most)
+    def vary(self, suite: Suite, tests: list[Test], solution: Student) -> dict[str, Any]:
+        source, kept, overruns = "\n".join(solution.found.files.values()), [], 0
+        specs = [Spec(**suite.specs[test.name]) for test in tests]
+        for original, spec in varied(specs, source, suite.files):
+            solution.renew()
+            solution.allow(_SECONDS_TO_VARY)
+            run = self._run(solution, spec, suite.files, _most_output(original))
+            overruns += bool(run.fault and run.fault.fatal)
+            if overruns == _MOST_OVERRUNS:
+                break
+            if ends_well(run, spec):
+                spec = _completed(spec, run, source)
+                if not self._passes(spec, suite.files, solution, seed=1):
+                    return {}  # it depends on chance, so that others may have agreed by luck
+                kept.append(vars(spec))
+        return {"specs": kept} if kept else {}
+
+    def passes_variations(self, student: Student) -> bool:
+        specs = (Spec(**spec) for spec in self.suite.variations["specs"])
+        return all(self._passes(spec, self.files_for(VARIATIONS), student) for spec in specs)
+
+    def _passes(
+        self, spec: Spec, data: Mapping[str, bytes], student: Student, seed: int = 0
+    ) -> bool:
+        student.renew()
+        student.allow(None)
+        run = self._run(student, spec, data, _most_output(spec), seed)
+        return not (fault_in(run, spec, Trace()) or mismatch_in(run, spec, Trace()))
+
+    def _run(
+        self, student: Student, spec: Spec, data: Mapping[str, bytes], most: int, seed: int = 0
+    ) -> Run:
+        writes = [*spec.writes]
+        return run_program(student, self.role, spec.input, spec.args, data, writes, most, seed)
 
     def rehearse(
         self,

@@ -44,9 +44,10 @@ def run_program(
     data: Mapping[str, bytes],
     writes: Sequence[str],
     most: int,
+    seed: int = 0,
 ) -> Run:
     """Return what happened. More than `most` bytes of output are a flood."""
-    student.start(role)
+    student.start(role, seed)
     keys = typed.encode()
     home = student.lay_out(role, {**data, "../input": keys})
     orders = {"home": home, "file": student.found.places[role].file, "arguments": arguments}

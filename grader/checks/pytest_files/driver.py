@@ -19,7 +19,7 @@ import pytest
 from _pytest.assertion.rewrite import _rewrite_test
 from _pytest.config import _prepareconfig
 
-from grader.checks.pytest_files import marks
+from grader.checks.pytest_files import marks, scripts
 from grader.checks.pytest_files.naming import by_key, name_of
 from grader.checks.pytest_files.wildcards import Wildcards
 from grader.checks.suites.marks import NotUnderstood
@@ -209,6 +209,17 @@ def score(program: Program, function: str, number: int) -> float | None:
     """Return what a test has passed to `set_score`."""
     value = getattr(marks.function_of(items.get((function, number))), "__score__", None)
     return None if value is None else float(value)
+
+
+def record(program: Program, function: str, number: int) -> list[Any]:
+    """Return the calls that a test makes into the work, unless it changes their surroundings."""
+    if "monkeypatch" in getattr(items.get((function, number)), "fixturenames", ()):
+        return []
+    return scripts.record(program, lambda: run_test(program, function, number, True))
+
+
+def replay(program: Program, some: list[Any], attributes: list[str], counts: bool) -> list[Any]:
+    return scripts.replay(program, some, attributes, counts)
 
 
 def _collect(file: Path) -> None:

@@ -7,11 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from grader.api import Case, Discovery, Failure, Pardon, Student, Trace, quote
+from grader.checks.pytest_files import varying
 from grader.checks.pytest_files.reading import PytestReading
 from grader.checks.pytest_files.rehearsal import rehearse
 from grader.checks.pytest_files.session import collect, run_test
 from grader.checks.pytest_files.stripping import without_tests
-from grader.checks.suites.kind import MISTAKES, SuiteCheck, failure_of, label, would_be_left_out
+from grader.checks.suites.kind import (
+    MISTAKES,
+    VARIATIONS,
+    SuiteCheck,
+    failure_of,
+    label,
+    would_be_left_out,
+)
 from grader.checks.suites.reading import Reading
 from grader.checks.suites.rehearsal import Rehearsal, ToRun, Verdict
 from grader.checks.suites.suite import Suite, Test
@@ -59,7 +67,14 @@ class Pytest(SuiteCheck):
         given = {path: text.encode() for path, text in self.given.items()}
         return under_plain_pytest(self.suite, given, found, seconds)
 
-    def judge(self, case: Case, student: Student, trace: Trace) -> None:
+    def vary(self, suite: Suite, tests: list[Test], solution: Student) -> dict[str, Any]:
+        return varying.make(suite, tests, solution)
+
+    def passes_variations(self, student: Student) -> bool:
+        self._load(student, VARIATIONS, again=False)
+        return varying.passes(self.suite.variations, student)
+
+    def judge_test(self, case: Case, student: Student, trace: Trace) -> None:
         test: Test = case.data
         trace.title = quote(test.docstring, 200)
         self.flag_any_reach(test, student, trace)

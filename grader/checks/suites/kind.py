@@ -1,7 +1,9 @@
 """A check whose tests are listed beforehand, and share its points."""
 
+import json
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -33,6 +35,7 @@ MISTAKES = {
     "wildcard": "a value that equals anything",
 }
 COMMON_OPTIONS = "select", "data", "hidden", "visibility", "listing"
+VARIATIONS = Case("variations", hidden=True, weight=0)
 
 
 class SuiteCheck(CheckKind):
@@ -51,6 +54,7 @@ class SuiteCheck(CheckKind):
             )
         self.node, self.hidden = node, node.get("hidden", "false").flag()
         self.given: Mapping[str, str] = course.given
+        self._seeks_repairs: bool = course.seeks_repairs
         self.visibility = node.get("visibility", HIDDEN_UNTIL).choice(VISIBILITIES)
         self._preparation: Preparation | None = None
         if "listing" in node:
@@ -94,6 +98,24 @@ class SuiteCheck(CheckKind):
     def harmless_names(self, suite: Suite, seen: Rehearsal, student: Student) -> set[str]:
         return {test.name for test in seen.tests}
 
+    @abstractmethod
+    def vary(self, suite: Suite, tests: list[Test], solution: Student) -> dict[str, Any]:
+        """Return variations of these tests with the solution's answers, as JSON, or {}."""
+
+    @abstractmethod
+    def judge_test(self, case: Case, student: Student, trace: Trace) -> None:
+        """Do as `judge` does, with one of the tests."""
+
+    @abstractmethod
+    def passes_variations(self, student: Student) -> bool:
+        """Return whether the work answers them as the solution does. It may raise Failure."""
+
+    def judge(self, case: Case, student: Student, trace: Trace) -> None:
+        if case != VARIATIONS:
+            self.judge_test(case, student, trace)
+        elif not self.passes_variations(student):
+            raise Failure(f"It is wrong on a variation of a {self.sort}.")
+
     @cached_property
     def suite(self) -> Suite:
         """The tests, once every check has been prepared."""
@@ -105,12 +127,19 @@ class SuiteCheck(CheckKind):
         self._preparation.prepare(student)
         self.warnings = self._preparation.warnings
         self.hidden = all(test.visibility for test in self._preparation.suite.tests)
+        suite = self._preparation.suite
+        quick = [test for test in self._preparation.passed if not test.least_seconds]
+        if self._seeks_repairs and quick:
+            with suppress(Failure):
+                suite.variations = self.vary(suite, quick, student)
 
     def settled(self) -> Iterator[str]:
         suite = self.suite
         tests = [test._replace(least_seconds=0) for test in suite.tests]  # which is measured
         yield repr((suite.file, suite.home, tests, suite.public_files))
         yield repr((suite.specs, suite.signatures))
+        if suite.variations:
+            yield json.dumps(suite.variations)
 
     def handed_out(self, hidden: bool) -> Handout:
         suite, preparation = self.suite, self._preparation
@@ -142,9 +171,13 @@ class SuiteCheck(CheckKind):
             for test in tests
         ]
 
+    def fresh_cases(self, seed: str) -> list[Case]:
+        return [VARIATIONS] if self.suite.variations else []
+
     def files_for(self, case: Case) -> dict[str, bytes]:
         """Return the course's files that are there when it is run."""
-        return self.suite.files if case.hidden else self.suite.public_files
+        suite = self.suite  # a listing with no hidden tests has only public files
+        return suite.files if case.hidden and suite.files else suite.public_files
 
     def require_work(self, student: Student) -> None:
         """Fail with what is missing, if all is. Tests that use none of it earn nothing then."""

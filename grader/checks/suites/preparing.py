@@ -49,6 +49,7 @@ class Preparation:
         self.suite.has_set_times = self._course.has_set_times
         self.not_for_students = ""  # why it cannot be handed out
         self.warnings: list[str] = []
+        self.passed: list[Test] = []  # by the solution
         self._needed: set[str] = set()  # by the public tests, even if hidden ones read them too
         self._handed_out: set[str] = set()  # those, and files that they probably need
 
@@ -58,6 +59,8 @@ class Preparation:
         suite = self.suite
         suite.tests, named = self._counted(seen, student), {t.key: t.name for t in seen.tests}
         suite.specs = {t.name: seen.specs[named[t.key]] for t in suite.tests if seen.specs}
+        passed = (t for t in suite.tests if seen.outcome[1].get(t.key) == "passed")
+        self.passed = list(passed) if seen.solved else []
         failed = [t.name for t in suite.tests if seen.outcome[1].get(t.key) in ("failed", "error")]
         if failed and seen.solved:
             said = seen.verdicts[next(t.key for t in suite.tests if t.name == failed[0])].summary

@@ -47,6 +47,8 @@ class Suite:
     libraries: list[str] = field(default_factory=list)  # as in `CheckKind`
     specs: dict[str, Any] = field(default_factory=dict)  # by test: what else its kind must know
     signatures: dict[str, list[str]] = field(default_factory=dict)  # of the methods that are called
+    # Other inputs with the solution's answers, in its kind's own form. They confirm a repair.
+    variations: dict[str, Any] = field(default_factory=dict)
 
     def from_the_tests_folder(self) -> "Suite | None":
         """Return it with the test file's own folder as the working one, if that holds it all."""
@@ -73,6 +75,8 @@ class Suite:
             "files": list(sets.get("hidden-files", ())),
             "public_files": list(self.public_files),
         }
+        if not (hidden and self.variations):
+            del listing["variations"]
         files = {f"{top}/{path}": some[path] for top, some in sets.items() for path in some}
         return files | {LISTING: json.dumps(listing, indent=1).encode()}
 
