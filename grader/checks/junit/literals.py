@@ -44,6 +44,8 @@ def value_of(found: Outline, node: Node) -> Any:
         return None if None in values else values
     if number := _NUMBER.fullmatch(text):
         return json.loads(number[1])
+    if node.type not in ("string_literal", "character_literal", "true", "false"):
+        return None
     try:
         is_character = node.type == "character_literal"
         return json.loads(f'"{text[1:-1]}"' if is_character else text)
@@ -55,7 +57,7 @@ def written(found: Outline, like: Node, value: Any) -> str:
     """Return a literal of the same type as that one. An empty array does not show its type."""
     text = found.text(like)
     if elements := _elements(found, like):
-        if not (parts := _parts(elements)):
+        if not (isinstance(value, list) and (parts := _parts(elements))):
             return text
         before, brackets = text[: -len(found.text(elements))], found.text(elements)
         inner = ", ".join(written(found, parts[0], part) for part in value)

@@ -14,11 +14,10 @@ from grader.checks.junit.literals import arguments_of, inputs_in, value_of, writ
 from grader.checks.junit.session import Session
 from grader.checks.junit.stripping import tests_in
 from grader.checks.suites.suite import Suite, Test
-from grader.checks.suites.variations import Call, vary
+from grader.checks.suites.variations import MOST_OVERRUNS, SECONDS, SECONDS_IN_ALL, Call, vary
 from grader.languages.java.syntax import Change, Outline, outline, replacing
 
 _MOST_TESTS, _MOST_COPIES, _LONGEST_TEST = 20, 40, 3000
-_SECONDS, _MOST_OVERRUNS = 0.6, 2  # for the solution on one copy
 _ASSERTS = re.compile(r"assert((Not|Array|Iterable)?Equals|True|False|(Not)?Null)")
 
 
@@ -34,11 +33,12 @@ def make(suite: Suite, tests: list[Test], solution: Student) -> dict[str, Any]:
     source = f"{found.edited(changes)}\n{Path(__file__).with_name('Noted.java').read_text('utf-8')}"
     fitting = _compiled(suite, suite.files, source, solution)
     session = partial(Session, suite, suite.files, fitting, solution)
-    first = _digests(session(), copies, partial(solution.allow, _SECONDS), _MOST_OVERRUNS)
+    allow = partial(_allow_little, solution)
+    first = _digests(session(), copies, allow, MOST_OVERRUNS)
     copies = [copy | {"digest": first.get(copy["address"])} for copy in copies]
     usable = {copy["callees"] for copy in copies if copy["digest"] and not copy["varied"]}
     copies = [copy for copy in copies if copy["digest"] and copy["callees"] in usable]
-    second = _digests(session(), copies, partial(solution.allow, _SECONDS), seed=1)
+    second = _digests(session(), copies, allow, seed=1)
     unsteady = {copy["callees"] for copy in copies if second.get(copy["address"]) != copy["digest"]}
     copies = [copy for copy in copies if copy["callees"] not in unsteady]
     return {"source": source, "copies": copies} if any(c["varied"] for c in copies) else {}
@@ -48,7 +48,9 @@ def passes(suite: Suite, files: Mapping[str, bytes], student: Student) -> bool:
     """Tests may allow several answers, so what differs without any variation is not compared."""
     copies = suite.variations["copies"]
     fitting = _compiled(suite, files, suite.variations["source"], student)
-    digests = _digests(Session(suite, files, fitting, student), copies, lambda: student.allow(None))
+    digests = _digests(
+        Session(suite, files, fitting, student), copies, lambda _: student.allow(None)
+    )
     wrong = [copy for copy in copies if digests.get(copy["address"]) != copy["digest"]]
     free = {copy["callees"] for copy in wrong if copy["address"] in digests and not copy["varied"]}
     return all(copy["callees"] in free for copy in wrong)
@@ -122,15 +124,21 @@ def _compiled(suite: Suite, files: Mapping[str, bytes], source: str, student: St
     return fitting
 
 
+def _allow_little(solution: Student, session: Session) -> None:
+    if sum(ending.seconds for ending in session.endings.values()) > SECONDS_IN_ALL:
+        raise TimeoutError
+    solution.allow(SECONDS)
+
+
 def _digests(
     session: Session,
     copies: list[dict[str, Any]],
-    allow: Callable[[], None],
+    allow: Callable[[Session], None],
     most_overruns: int = 1,
     seed: int = 0,
 ) -> dict[str, str]:
     """Return for each that has run its digest, "passed" if it threw as expected, or nothing."""
-    session.run([copy["address"] for copy in copies], lambda _: allow(), seed, most_overruns)
+    session.run([copy["address"] for copy in copies], lambda _: allow(session), seed, most_overruns)
     verdicts = {address: ending.verdict for address, ending in session.endings.items()}
     said = {address: one.summary or one.verdict for address, one in verdicts.items()}
     return {at: text if text.startswith(("noted ", "passed")) else "" for at, text in said.items()}

@@ -22,10 +22,10 @@ from grader.checks.suites.kind import (
 from grader.checks.suites.reading import Reading
 from grader.checks.suites.rehearsal import Rehearsal, ToRun, Verdict
 from grader.checks.suites.suite import Suite, Test
+from grader.checks.suites.variations import MOST_OVERRUNS, SECONDS, SECONDS_IN_ALL
 
 _SPARE_BYTES, _BYTES_OF_A_PROMPT = 20_000, 200  # beyond four times what is expected
 _MOST_RECORDED = 1024 * 1024
-_SECONDS_TO_VARY, _MOST_OVERRUNS = 0.5, 2  # for the solution, on varied input
 _MAIN_CALLED = "Running your program did not call its `main`, so that was called for you."
 _HOW_TO_CALL_MAIN = {
     ".py": "End the file with `main()`.",
@@ -70,14 +70,16 @@ class Program(SuiteCheck):
             raise failure
 
     def vary(self, suite: Suite, tests: list[Test], solution: Student) -> dict[str, Any]:
-        source, kept, overruns = "\n".join(solution.found.files.values()), [], 0
+        source, kept, overruns, seconds = "\n".join(solution.found.files.values()), [], 0, 0.0
         specs = [Spec(**suite.specs[test.name]) for test in tests]
         for original, spec in varied(specs, source, suite.files):
             solution.renew()
-            solution.allow(_SECONDS_TO_VARY)
+            solution.allow(SECONDS)
             run = self._run(solution, spec, suite.files, _most_output(original))
+            if (seconds := seconds + solution.seconds_spent) > SECONDS_IN_ALL:
+                return {}
             overruns += bool(run.fault and run.fault.fatal)
-            if overruns == _MOST_OVERRUNS:
+            if overruns == MOST_OVERRUNS:
                 break
             if ends_well(run, spec):
                 spec = _completed(spec, run, source)

@@ -8,14 +8,15 @@ from grader.checks.program.cases import Spec
 from grader.checks.program.terminal import Run
 from grader.checks.suites.variations import Call, vary
 
-_MOST, _LONGEST_INPUT = 20, 1000
+_MOST_CASES, _MOST_VARIED, _LONGEST_INPUT = 50, 20, 1000
 
 
 def varied(specs: list[Spec], source: str, files: Iterable[str]) -> Iterator[tuple[Spec, Spec]]:
     """Yield cases, each with a variation that does not yet say what is expected."""
     specs = [spec for spec in specs if spec.pattern is None and len(spec.input) < _LONGEST_INPUT]
     names = [repr(word) for path in files for word in re.findall(r"[^\W\d_]+", path)]
-    for number, [[typed, *numbers]] in vary([[_call(s)] for s in specs], [source, *names], _MOST):
+    scripts = [[_call(spec)] for spec in specs[:_MOST_CASES]]
+    for number, [[typed, *numbers]] in vary(scripts, [source, *names], _MOST_VARIED):
         spec = specs[number]
         args = [new or own for own, new in zip(spec.args, numbers, strict=True)]
         writes = dict.fromkeys(spec.writes)

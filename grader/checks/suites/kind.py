@@ -130,7 +130,7 @@ class SuiteCheck(CheckKind):
         suite = self._preparation.suite
         quick = [test for test in self._preparation.passed if not test.least_seconds]
         if self._seeks_repairs and quick:
-            with suppress(Failure):
+            with suppress(Exception):  # grading goes on without them, whatever has gone wrong
                 suite.variations = self.vary(suite, quick, student)
 
     def settled(self) -> Iterator[str]:

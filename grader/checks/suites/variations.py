@@ -9,6 +9,8 @@ from grader.api import Dice
 from grader.checks.suites.domain import lacked_by_list, lacked_by_row, numbers_in, sort_of
 from grader.checks.suites.tokens import rows_of, with_tokens
 
+# For the solution: seconds on one variation and on all, and how often it may go past the first.
+SECONDS, SECONDS_IN_ALL, MOST_OVERRUNS = 0.6, 2.5, 2
 _TRIES = 8
 _LONGEST_RECORD = 6  # short lists that are all of one length may mean something else in each place
 
@@ -96,12 +98,12 @@ class _Pool:
         dice, low, high = self._dice, min(self._values), max(self._values)
         if self._alone and low == high and abs(value) > 1:
             low, high = sorted([value, value / 2])
-        places = max(len(repr(one).partition(".")[2]) for one in self._values)
         close = dice.choice(near or [value])
         options = [low, high, dice.choice(self._values), value + dice.choice([-1, 1])]
         options += [close, close, close + dice.choice([-1, 1])]
         options += [low + (high - low) * dice.below(1001) / 1000 for _ in range(3)]
-        rounded = (round(n) if type(value) is int else round(float(n), places) for n in options)
+        places = None if type(value) is int else self._decimals
+        rounded = (type(value)(round(n, places)) for n in options)
         allowed = [n for n in rounded if low <= n <= high and (n or 0 in self._values)]
         return dice.choice(allowed or [value])
 
@@ -151,6 +153,10 @@ class _Pool:
         if key not in self._parts:
             self._parts[key] = _Pool(values, self._dice, self._keywords, self._alone)
         return self._parts[key]
+
+    @cached_property
+    def _decimals(self) -> int:
+        return max(len(repr(one).partition(".")[2]) for one in self._values)
 
     @cached_property
     def _lengths(self) -> set[int]:
