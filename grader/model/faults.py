@@ -26,6 +26,10 @@ class GraderFault(Exception):
     """The grader, a plugin or the machine has failed. The student gets no score, not a zero."""
 
 
+class DriverFault(GraderFault):
+    """A check's driver has failed on a line of its own."""
+
+
 class Disturbed(GraderFault):
     """Something outside the grader has signalled a child, so its run says nothing of the work."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from grader.model.assignment import Assignment
@@ -198,8 +198,7 @@ class Loader:
         self, found: Discovery, edits: Sequence[Edit], steps: int
     ) -> Iterator[Loader | None]:
         """Yield such a loader for each edit of a version, or None if it is plainly broken."""
-        for edit in edits:
-            yield self.counting(replace(found, files=edit.applied(found.files)), steps)
+        raise GraderFault(f"the language {self.assignment.language} cannot be edited")
 
     def cost_of_a_start(self, kind: CheckKind) -> int:
         """Return about the microseconds that a new child takes, which a search counts."""

@@ -7,6 +7,7 @@ from grader.explain.suspects import Ran
 from grader.languages.runner import Runner
 from grader.model.checks import Case, Failure, Trace
 from grader.model.editing import Sighting, Watch
+from grader.model.faults import DriverFault
 from grader.model.language import Loader
 from grader.model.submission import Discovery
 from grader.running.checking import run_case
@@ -79,7 +80,10 @@ class Trials:
         effort, starts = student.effort, student.starts
         self.has_seen_hidden |= step.case.hidden
         trace = trace or Trace(purpose="verdict")
-        failure = run_case(step.turn, step.planned, step.case, student, trace)
+        try:
+            failure = run_case(step.turn, step.planned, step.case, student, trace)
+        except DriverFault as fault:  # it has coped with the work, so an edit has upset it
+            failure = Failure(str(fault), fault=True)
         effort = student.effort - effort + _COST_OF_A_TEST * kind.shares_points
         self.spent += effort if failure else min(effort, _MOST_FOR_A_PASS)
         self.spent += (student.starts - starts) * self.original.cost_of_a_start(kind)

@@ -10,11 +10,19 @@ from tree_sitter import Node
 from grader.api import CompileError, Failure, Student, UsageError, decode, quote
 from grader.checks.junit.reading import signatures_in
 from grader.checks.suites.suite import Suite
-from grader.languages.java.syntax import METHODS, TYPES, Change, Outline, around, outline, replacing
+from grader.languages.java.syntax import (
+    BLOCKS,
+    METHODS,
+    TYPES,
+    Change,
+    Outline,
+    around,
+    outline,
+    replacing,
+)
 
 _MOST_ROUNDS = 30
 _THROW = "throw mazegrader.Tests.lacking({});"
-_BLOCKS = "block", "constructor_body", "switch_block_statement_group"
 _BODIES = "class_body", "interface_body", "enum_body_declarations", "annotation_type_body"
 _SYMBOL = re.compile(r"symbol: +\w+ ([\w$]+)|package ([\w$.]+) does not")
 _LIBRARIES = re.compile(r"java|junit|org\.(junit|hamcrest|assertj|mockito)")
@@ -92,7 +100,7 @@ class Fitting:
         for node in around(at):
             if not (parent := node.parent):
                 break
-            is_statement = parent.type in _BLOCKS and node.is_named and node.type != "switch_label"
+            is_statement = parent.type in BLOCKS and node.is_named and node.type != "switch_label"
             if is_statement and not found.text(node).startswith(_THROW[:30]):
                 last = parent.named_children[-1]  # nothing after it could be reached
                 return node.start_byte, last.end_byte, _THROW.format(cause)

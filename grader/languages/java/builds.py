@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import combinations
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from grader.model.submission import Discovery, Place, Role
 # A driver may hold the body of a subclass for each base class: SUBCLASS_OF_Maze = """...""";
 _SUBCLASS = r'SUBCLASS_OF_{}\s*=\s*"""(.*?)"""'
 _NO_PACKAGE = "compiler.err.doesnt.exist"
+BuildFunction = Callable[[list[str], Mapping[str, str], Mapping[str, str], int], Build]
 
 
 class Recipe(NamedTuple):
@@ -34,7 +35,15 @@ class Recipe(NamedTuple):
 
 
 class Builder:
-    def __init__(self, found: Discovery, assignment: Assignment, compiler: Compiler) -> None:
+    def __init__(
+        self,
+        found: Discovery,
+        assignment: Assignment,
+        compiler: Compiler,
+        build: BuildFunction | None = None,
+    ) -> None:
+        """`build` compiles in place of the compiler's own, as when steps are to be counted."""
+        self._build_files = build or compiler.build
         self.project = Project(found.files, assignment.given, found.pardons)
         self.missing_imports: dict[tuple[str, int], str] = {}  # (file, line) -> what it imports
         self.roles, self._compiler = assignment.roles, compiler
@@ -147,7 +156,7 @@ class Builder:
         self, roots: list[str], sources: dict[str, str], files: Mapping[str, str], driver: int
     ) -> Build:
         """Compile. As in Python, an import that nothing uses costs nothing."""
-        build = self._compiler.build(roots, sources, files, driver)
+        build = self._build_files(roots, sources, files, driver)
         if not (absent := self._absent_imports(build.errors, sources)):
             return build
         self.missing_imports |= absent
@@ -155,7 +164,7 @@ class Builder:
             file: outline(sources[file]).edited(_imports_on(sources[file], absent, file))
             for file, _ in absent
         }
-        second = self._compiler.build(roots, sources | blanked, files, driver)
+        second = self._build_files(roots, sources | blanked, files, driver)
         if not any(error.file in self.project.files for error in second.errors):
             return second
         build.errors.sort(key=lambda error: (error.file, error.line) not in absent)

@@ -1,7 +1,7 @@
 """Builds each role of a Java submission, loads it into the JVM and words its faults."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import ClassVar
 
@@ -14,11 +14,20 @@ from grader.languages.java.survey import JavaCode
 from grader.languages.java.syntax import NAMES, outline
 from grader.languages.java.with_course import COURSE, build_with, files_of_work
 from grader.model.assignment import Assignment
-from grader.model.checks import Failure
+from grader.model.checks import CheckKind, Failure
 from grader.model.code import Code, CompileError, Line
-from grader.model.faults import COMPILE_ERROR, WORDING, Fault, Frame, GraderFault, Wording
+from grader.model.editing import Edit, Watch
+from grader.model.faults import (
+    COMPILE_ERROR,
+    WORDING,
+    DriverFault,
+    Fault,
+    Frame,
+    GraderFault,
+    Wording,
+)
 from grader.model.flags import Flag
-from grader.model.language import Child, Loader, Said
+from grader.model.language import MOST_STEPS, Child, Loader, Said
 from grader.model.submission import SKIP_PAUSES, Discovery, Pardon
 from grader.model.text import one_line, quote
 from grader.model.wire import encode_request
@@ -71,12 +80,12 @@ class JavaLoader(Loader):
 
     def __init__(self, found: Discovery, assignment: Assignment, compiler: Compiler) -> None:
         super().__init__(found, assignment)
-        self._compiler, self._builder = compiler, Builder(found, assignment, compiler)
+        self.compiler, self._builder = compiler, Builder(found, assignment, compiler)
         self._built: dict[tuple[str, int], tuple[str, Build]] = {}  # by role and driver
         self._said = Said()
         self._inert = True  # as far as can be told from what the present child has loaded
         self._with_course: tuple[Build, list[str]] | None = None  # and the course's sources
-        self._defined: list[Classes] = []  # in the present child
+        self.defined: list[Classes] = []  # in the present child
 
     def said_of(self, roles: Sequence[str]) -> Said:
         return Said(*(list(dict.fromkeys(some)) for some in vars(self._said).values()))
@@ -96,16 +105,16 @@ class JavaLoader(Loader):
         return self._builder.project.home_of(files[0]) if files else ""
 
     def code(self, role: str, driver: int) -> Code:
-        builder = Builder(self.found.renamed(), self.assignment, self._compiler)
+        builder = Builder(self.found.renamed(), self.assignment, self.compiler)
         project, roles = builder.project, self.assignment.roles
         graded = {roles[id]: place for id, place in builder.places.items() if role in ("", id)}
-        files = files_of_work(builder, project, self._compiler.library_classes)
+        files = files_of_work(builder, project, self.compiler.library_classes)
         roots = [place.file for place in graded.values()] or [
             path for path in files.values() if not is_test(path, project.files[path])
         ]
         roots = project.mentioned_by(roots, files)
         sources = {path: project.source(path) for path in (*roots, *files.values())}
-        uses, errors = self._compiler.survey(roots, sources, files, driver)
+        uses, errors = self.compiler.survey(roots, sources, files, driver)
         if errors and (not uses or any(outline(sources[path]).root.has_error for path in roots)):
             raise self._compile_failure(errors, "", driver)
         return JavaCode(uses, self.found, graded, only=bool(role))
@@ -122,7 +131,7 @@ class JavaLoader(Loader):
     def compile_with(
         self, sources: Mapping[str, str], without: Collection[str], driver: int
     ) -> list[CompileError]:
-        build = build_with(self._builder, self._compiler, sources, without, driver)
+        build = build_with(self._builder, self.compiler, sources, without, driver)
         self._with_course = build, list(sources.values())
         self._flag_missing_imports()
         return [
@@ -132,13 +141,32 @@ class JavaLoader(Loader):
             for error in build.errors
         ]
 
+    def counting(self, found: Discovery, steps: int = 0, watch: Watch | None = None) -> Loader:
+        from grader.languages.java.trial_loader import TrialLoader  # which extends this class
+
+        return TrialLoader(self, found, steps or MOST_STEPS, watch)
+
+    def trying(
+        self, found: Discovery, edits: Sequence[Edit], steps: int
+    ) -> Iterator[Loader | None]:
+        from grader.languages.java.trial_loader import in_batches
+
+        return in_batches(self, found, edits, steps)
+
+    def cost_of_a_start(self, kind: CheckKind) -> int:
+        return 100_000
+
+    @property
+    def skips_pauses(self) -> bool:
+        return SKIP_PAUSES in self.found.pardons
+
     def introduce(self, child: Child) -> None:
-        self._defined.clear()
+        self.defined.clear()
         self._inert = True
         sources = self.found.files.values()
         unordered = self.assignment.opens_data or any(map(_UNORDERED.search, sources))
         try:
-            child.exchange(encode_request(".hello", unordered, SKIP_PAUSES in self.found.pardons))
+            child.exchange(encode_request(".hello", unordered, self.skips_pauses))
         except Fault as fault:
             raise GraderFault(f"the JVM does not start ({fault.kind})") from None
 
@@ -159,7 +187,7 @@ class JavaLoader(Loader):
         self._inert = self._inert and all(map(_is_inert, loaded))
         # A class can use the protected members of its package only within one class loader.
         # Elsewhere a referee's are shared between runs, so that they need not be loaded again.
-        ours, theirs, shared = self._compiler.ours(driver), build.classes, None
+        ours, theirs, shared = self.compiler.ours(driver), build.classes, None
         packages = {name.rpartition(".")[0] for name in theirs}
         apart = self._builder.project.given_packages.isdisjoint(packages)
         is_module = not role or self.assignment.roles[role].module
@@ -167,16 +195,16 @@ class JavaLoader(Loader):
             shared = self._define(child, ours)
         else:
             theirs = ours | theirs
-        driver_class = self._compiler.driver_class(driver)
+        driver_class = self.compiler.driver_class(driver)
         own = self._define(child, theirs)
         child.exchange(encode_request(".load", shared, own, driver_class, target, seed, keep))
 
     def _define(self, child: Child, classes: Classes) -> int:
         """Return the number by which the child knows these classes."""
-        if classes not in self._defined:
-            child.exchange(encode_request(".define", len(self._defined), classes))
-            self._defined.append(classes)
-        return self._defined.index(classes)
+        if classes not in self.defined:
+            child.exchange(encode_request(".define", len(self.defined), classes))
+            self.defined.append(classes)
+        return self.defined.index(classes)
 
     def describe(self, fault: Fault, role: str, driver: int) -> Failure:
         files = {file for file, _, _ in fault.frames}
@@ -184,7 +212,7 @@ class JavaLoader(Loader):
             where = "".join(
                 f" in {quote(name)}, on line {line}" for _, line, name in fault.frames[-1:]
             )
-            raise GraderFault(
+            raise DriverFault(
                 f"a check's driver failed{where}: {quote(f'{fault.type}: {fault.text}')}"
             )
         if fault.type == self.unwritten and fault.frames and not self._is_throw(fault.frames[-1]):

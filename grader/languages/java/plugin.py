@@ -8,6 +8,7 @@ from pathlib import Path
 
 from grader.model.assignment import Assignment
 from grader.model.checks import CheckKind
+from grader.model.editing import Editor
 from grader.model.errors import UsageError
 from grader.model.hooks import hookimpl
 from grader.model.language import Language, Loader, Probes
@@ -160,6 +161,11 @@ class Java(Language):
             name = self._compiler.driver_class(driver)
             yield encode_request(".load", None, driver, name, "", 0, 0)
             yield encode_request("warm_up")
+
+    def editor(self, files: Mapping[str, str], asked: Collection[str]) -> Editor:
+        from grader.languages.java.edits.editor import JavaEditor
+
+        return JavaEditor(files, asked, self.assignment.given)
 
     def loader(self, found: Discovery) -> Loader:
         from grader.languages.java.loader import JavaLoader

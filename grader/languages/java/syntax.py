@@ -16,8 +16,10 @@ TYPES = (*(f"{sort}_declaration" for sort in _SORTS), "annotation_type_declarati
 METHODS = "method_declaration", "constructor_declaration", "compact_constructor_declaration"
 NAMES = "identifier", "type_identifier"
 COMMENTS = "line_comment", "block_comment"
-_LOOPS = {"while_statement": "while", "do_statement": "while"}
-_LOOPS |= {"for_statement": "for", "enhanced_for_statement": "for"}
+LOOPS = {"while_statement": "while", "do_statement": "while"}
+LOOPS |= {"for_statement": "for", "enhanced_for_statement": "for"}
+BLOCKS = "block", "constructor_body", "switch_block_statement_group"
+_BODIES = "switch_block", "class_body", "catch_clause", "finally_clause"
 _DOTTED = "scoped_identifier", "scoped_type_identifier", "field_access"
 _PACKAGE_NAME = re.compile(r"[a-z_][\w$]*(\.[a-z_][\w$]*)*")  # by convention
 _MOST_GUESSED = 200  # methods of a broken file
@@ -54,8 +56,7 @@ class Type:
 class Outline:
     def __init__(self, source: str) -> None:
         self.data = source.encode("utf-8", "replace")
-        self._tree = Parser(_JAVA).parse(self.data)
-        self.root = self._tree.root_node
+        self.root = parse(self.data)
         self._line_ends = [found.start() for found in re.finditer(b"\n", self.data)]
         self._nodes: dict[str, list[Node]] = {}
         for node in walk(self.root):
@@ -104,8 +105,8 @@ class Outline:
 
     def loops(self) -> Iterator[tuple[str, int, int]]:
         """Yield "while" or "for", the first line and the last of each loop, outermost first."""
-        for node in self.nodes(*_LOOPS):
-            yield _LOOPS[node.type], self.line(node.start_byte), self.line(node.end_byte - 1)
+        for node in self.nodes(*LOOPS):
+            yield LOOPS[node.type], self.line(node.start_byte), self.line(node.end_byte - 1)
 
     @cached_property
     def package_names(self) -> list[Node]:
@@ -121,13 +122,7 @@ class Outline:
 
     def edited(self, changes: Iterable[Change]) -> str:
         """Return the source with these changes. No line moves; one inside another is dropped."""
-        parts, done = [], 0
-        for start, end, text in sorted(changes, key=lambda change: (change[0], -change[1])):
-            if start >= done:
-                line_ends = b"\n" * self.data.count(b"\n", start, end)
-                parts += [self.data[done:start], text.encode(), line_ends]
-                done = end
-        return b"".join([*parts, self.data[done:]]).decode()
+        return with_changes(self.data, changes).decode()
 
     def unnamed_class(self, name: str) -> Type | None:
         """Return the class of a file that has a `main` outside any, as JDK 25 allows."""
@@ -179,6 +174,53 @@ def outline(source: str) -> Outline:
     return Outline(source)
 
 
+def parse(code: bytes) -> Node:
+    """Return the root of the syntax tree."""
+    return Parser(_JAVA).parse(code).root_node
+
+
+def first_error(node: Node) -> int | None:
+    """Return the line on which the code stops making sense, if it does."""
+    if not node.has_error:
+        return None
+    while inner := next((child for child in node.children if child.has_error), None):
+        node = inner
+    return node.start_point[0] + 1
+
+
+def with_changes(code: bytes, changes: Iterable[Change]) -> bytes:
+    """Do as `Outline.edited` does. Texts that go in at one place keep their order."""
+    parts, done = [], 0
+    for start, end, text in sorted(changes, key=lambda change: (change[0], -change[1])):
+        if start >= done:
+            parts += [code[done:start], text.encode(), b"\n" * code.count(b"\n", start, end)]
+            done = end
+    return b"".join([*parts, code[done:]])
+
+
+def parts_of(node: Node | None) -> list[Node]:
+    """Return the named nodes in one, less the comments."""
+    return [part for part in (node.named_children if node else ()) if part.type not in COMMENTS]
+
+
+def is_statement(node: Node) -> bool:
+    """Return whether it is a statement. A block is one too."""
+    if node.type == "switch_expression":
+        return bool(node.parent and node.parent.type in BLOCKS)
+    return node.type.endswith("_statement") or node.type in ("block", "local_variable_declaration")
+
+
+def heading_of(statement: Node) -> Iterator[Node]:
+    """Yield the named nodes of a statement, less those of the statements that it holds."""
+    waiting = parts_of(statement)[::-1]
+    while waiting:
+        node = waiting.pop()
+        starts_a_loop = node == statement.child_by_field_name("init")
+        if starts_a_loop or not (is_statement(node) or node.type in _BODIES):
+            yield node
+            waiting += parts_of(node)[::-1]
+
+
 def walk(top: Node) -> Iterator[Node]:
     """Yield a node and all that is in it, in the order of the file."""
     waiting = [top]
@@ -204,8 +246,7 @@ def members(type: Node) -> list[Node]:
 
 def statements(method: Node) -> list[Node]:
     """Return those of a method's body."""
-    body = method.child_by_field_name("body")
-    return [node for node in (body.named_children if body else ()) if node.type not in COMMENTS]
+    return parts_of(method.child_by_field_name("body"))
 
 
 def is_stub(method: Node) -> bool:

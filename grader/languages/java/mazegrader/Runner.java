@@ -38,7 +38,7 @@ final class Runner {
         Runtime.getRuntime().addShutdownHook(new Thread() {
             @Override
             public void run() {
-                Runner.stop("exit", "");
+                tell("exit", "", "", position(this));
             }
         });
         while (true) {
@@ -58,11 +58,16 @@ final class Runner {
 
     private static Object answer(List<?> request) throws ReflectiveOperationException {
         String name = (String) request.get(0);
+        Tracer.beginCall();
         if (name.equals(".hello")) { // with whether the work may use Set.of or Map.of, and may pause
             if ((Boolean) request.get(1)) {
                 Surroundings.fixOrders();
             }
             Surroundings.skipsPauses = (Boolean) request.get(2);
+            return null;
+        }
+        if (name.equals(".trial")) {
+            Tracer.configure(request);
             return null;
         }
         if (name.equals(".leaves_nothing")) {
@@ -160,6 +165,7 @@ final class Runner {
         try {
             Object answer = wire.receive().get(1);
             Surroundings.slept = 0;
+            Tracer.renew();
             call++;
             return answer;
         } catch (IOException graderHasGone) {
@@ -193,8 +199,9 @@ final class Runner {
         return List.of("exception", thrown.getClass().getSimpleName(), text, frames(thrown.getStackTrace()));
     }
 
-    /** Ends the process because of what the student's code is doing now. */
+    /** Ends the process, or else the trial, because of what the student's code is doing now. */
     static void stop(String kind, String text) {
+        Tracer.stopTrial(kind, text);
         tell(kind, "", text, position(Thread.currentThread()));
     }
 
@@ -223,6 +230,10 @@ final class Runner {
     }
 
     private static void flush() {
+        Map<String, Object> counted = Tracer.takeReport();
+        if (counted != null) {
+            wire.send(counted);
+        }
         String printed = Surroundings.takePrinted();
         if (printed != null) {
             wire.send(Map.of("printed", printed));
