@@ -19,7 +19,7 @@ import pytest
 from _pytest.assertion.rewrite import _rewrite_test
 from _pytest.config import _prepareconfig
 
-from grader.checks.pytest_files import marks, scripts
+from grader.checks.pytest_files import marks, scripts, trials
 from grader.checks.pytest_files.naming import by_key, name_of
 from grader.checks.pytest_files.wildcards import Wildcards
 from grader.checks.suites.marks import NotUnderstood
@@ -61,7 +61,7 @@ class Watcher:
         self.errors.append(call.excinfo.value)
 
 
-watcher = Watcher()
+watcher, again = Watcher(), trials.Again()
 session: Any = None
 wildcards: Wildcards
 items: dict[tuple[str, int], Any] = {}
@@ -111,7 +111,10 @@ def collect(program: Program, orders: dict[str, Any]) -> Verdict:
             ".".join(parts[first:]) for parts in helpers for first in range(len(parts))
         )
     file = Path(orders["file"]).absolute()
-    return _loading(program, orders["stand_ins"], lambda: _collect(file))
+    verdict = _loading(program, orders["stand_ins"], lambda: _collect(file))
+    if program.is_on_trial:
+        again.note(file, items.values(), _is_ours)
+    return verdict
 
 
 def load_again(program: Program, stand_ins: list[list[str]]) -> Verdict:
@@ -119,11 +122,11 @@ def load_again(program: Program, stand_ins: list[list[str]]) -> Verdict:
 
     def run_modules() -> None:
         session._setupstate.teardown_exact(None)
-        for module in list(sys.modules.values()):
-            if _is_ours(getattr(module, "__dict__", {}).get("__file__")):
-                file = os.path.abspath(vars(module)["__file__"])
-                course[file] = course[file] or _rewrite_test(Path(file), session.config)[1]
-                exec(course[file], vars(module))
+        for file, module in again.modules():
+            course[file] = course[file] or _rewrite_test(Path(file), session.config)[1]
+            exec(course[file], vars(module))
+        if not again.restore_parameters():
+            _collect(again.file)
 
     return _loading(program, stand_ins, run_modules)
 
@@ -177,6 +180,10 @@ def run_test(program: Program, function: str, number: int, allows_wildcards: boo
     item, order = items[function, number], list(items.values())
     watcher.errors, watcher.reports = [], []
     wildcards.found, wildcards.allowed = [], allows_wildcards
+    if program.is_on_trial:
+        again.used.add(item)
+        if len(course) == 1 and trials.needs_no_pytest(item):  # so there is no conftest.py
+            return _called_directly(program, item)
     getattr(marks.function_of(item), "__dict__", {}).pop("__score__", None)
     following = order[order.index(item) + 1 :][:1] or [None]
     item.repr_failure = item._repr_failure_py = lambda *_, **__: ""  # which is slow, and not needed
@@ -203,6 +210,16 @@ def run_test(program: Program, function: str, number: int, allows_wildcards: boo
     if all(report.passed for report in reports) and any(r.when == "call" for r in reports):
         return _PASSED
     return _failed(program, watcher.errors[0] if watcher.errors else AssertionError("it failed"))
+
+
+def _called_directly(program: Program, item: Any) -> Verdict:
+    """Run a test in a tenth of pytest's time. A repair is confirmed by pytest itself."""
+    try:
+        item.obj(**trials.parameters_of(item))
+    except BaseException as error:
+        _raise_if_theirs(program, error)
+        return "failed", "", [], "", None
+    return ("wildcard", "", [], "", None) if wildcards.found else _PASSED
 
 
 def score(program: Program, function: str, number: int) -> float | None:

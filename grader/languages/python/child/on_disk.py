@@ -43,6 +43,7 @@ class OnDisk(Program):
         super().__init__(setup, scratch, _Names(self.folder))
         self._written: dict[str, tuple[str, str]] = {}  # each path -> the file and text it has
         self._given: dict[str, str] = setup["given"]
+        self._there_before: dict[str, ModuleType] = {}  # any work was here
         self._standard_path = list(sys.path)
         self._entropy = random.Random(0)
         self._skipped: float | None = None  # seconds, once pauses are being skipped
@@ -53,6 +54,9 @@ class OnDisk(Program):
     @property
     def modules(self) -> list[ModuleType]:
         return [sys.modules[name] for name in self._own_modules()]
+
+    def prepared(self) -> None:
+        self._there_before = dict(sys.modules)
 
     def receive(self, work: dict[str, Any], counting: Any) -> None:
         super().receive(work, counting)
@@ -113,6 +117,7 @@ class OnDisk(Program):
 
     def _own_modules(self) -> list[str]:
         loaded = list(sys.modules.items()) if self.names else []
+        loaded = [pair for pair in loaded if self._there_before.get(pair[0]) is not pair[1]]
         files = ((name, getattr(module, "__dict__", {}).get("__file__")) for name, module in loaded)
         return [name for name, file in files if isinstance(file, str) and file in self.names]
 

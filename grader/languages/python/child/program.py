@@ -50,6 +50,11 @@ class Program:
         """The student's modules that are loaded now."""
         raise NotImplementedError
 
+    @property
+    def is_on_trial(self) -> bool:
+        """Whether this is one of many runs in the search for a repair, which gives no score."""
+        return bool(self.tracer.limit)
+
     def source(self, file: str) -> str:
         """Return the text of one of the student's files."""
         return self.files[file]
