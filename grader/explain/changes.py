@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from os.path import commonprefix
 from typing import cast
 
 from grader.model.code import Line
 from grader.model.editing import Edit
 from grader.model.results import Change, Repair
+from grader.model.text import shared_start
 
 _LITERAL = re.compile(r""""([^"\n]+)"|'([^'\n]+)'|(?<![\w.])(\d+(?:\.\d+)?)""")
 _TELLS_NOTHING = {"0", "1", "0.0"}
@@ -53,7 +53,7 @@ def lines_of(edits: Sequence[Edit]) -> list[Line]:
 def _change(file: str, before: str, after: str, edits: Sequence[Edit]) -> Change:
     old, new = before.split("\n"), after.split("\n")
     first = min(line for name, line in lines_of(edits) if name == file) - 1
-    same = len(commonprefix([old[:first:-1], new[:first:-1]]))
+    same = shared_start(old[:first:-1], new[:first:-1])
     before, after = ("\n".join(lines[first : len(lines) - same]) for lines in (old, new))
     return {"file": file, "line": first + 1, "before": before, "after": after}
 

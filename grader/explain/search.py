@@ -1,4 +1,4 @@
-"""The search for one or two edits that mend an item. Counts bound it, so it is the same anywhere."""
+"""The search for one or two edits that mend an item. Counts bound it, so it never varies."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ class Bench(Protocol):
 
     @property
     def spent(self) -> int:
-        """A count of the nodes compiled and the steps run so far, each at about its microseconds."""
+        """The nodes compiled and the steps run so far, each counted at about its microseconds."""
 
     def doubt(self, edit: Edit) -> float:
         """Return how likely the edit's line is to hold the mistake."""

@@ -83,3 +83,9 @@ def typed(*words: str) -> str:
     if os.name != "nt":
         return shlex.join(words)
     return " ".join(word if re.fullmatch(r"[\w.:/\\+-]+", word) else f'"{word}"' for word in words)
+
+
+def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    """Return how many lines or words are the same in both, from the first on."""
+    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))

@@ -26,7 +26,7 @@ _WEIGHT_OF_DOUBT = 1.5  # against the rarity of a slip
 
 class Bench:
     def __init__(self, exam: Examination, found: Discovery, failing: Sequence[Step]) -> None:
-        """The work is run as it is, by the same path as its edits. `failing` is what should fail."""
+        """Run the work as it is, by the same path as its edits. `failing` is what should fail."""
         self._exam, self._trials, self.found = exam, exam.trials, found
         self.editor = exam.editor_of(found)
         self._failing, step = list(failing), failing[0]

@@ -38,7 +38,7 @@ class Finding:
 
     @property
     def likeness(self) -> str:
-        """How the others are known to be like it. One cause is claimed only if one edit mends all."""
+        """How the others are like it. One cause is claimed only if one edit mends all."""
         if not self.check.get("mended"):
             return "Fails in the same way as"
         return "Same cause as" if self.item["edits"] == 1 else "Mended by the same edits as"

@@ -1,7 +1,6 @@
 """Reduces a result to what the reports of a whole class need."""
 
 import re
-from os.path import commonprefix
 
 from grader.model.flags import needing_a_look
 from grader.model.results import (
@@ -13,7 +12,7 @@ from grader.model.results import (
     checks_of,
     is_unmarked,
 )
-from grader.model.text import one_line
+from grader.model.text import one_line, shared_start
 from grader.views.findings import Finding, check_name, findings
 
 _NO_WORK = {"empty", "no-java", "no-python", "nothing-found"}
@@ -86,8 +85,8 @@ def _in_short(repair: Repair) -> str:
     before, after = _TOKEN.findall(repair["before"]), _TOKEN.findall(repair["after"])
     if before == after:
         return "moving a statement in or out of a block"
-    start = len(commonprefix([before, after]))
-    end = len(commonprefix([before[start:][::-1], after[start:][::-1]]))
+    start = shared_start(before, after)
+    end = shared_start(before[start:][::-1], after[start:][::-1])
     old, new = (one_line(" ".join(one[start : len(one) - end]), 60) for one in (before, after))
     return (
         f"`{new}` for `{old}`" if old and new else f"adding `{new}`" if new else f"dropping `{old}`"

@@ -87,7 +87,7 @@ class TrialLoader(JavaLoader):
     def _build_recording(
         self, roots: list[str], sources: Mapping[str, str], files: Mapping[str, str], driver: int
     ) -> Build:
-        """Only the compiler knows for sure which variables have a value, so fewer are tried next."""
+        """Only the compiler knows for sure which variables have a value, so fewer are tried."""
         assert self._watch
         (watched, line), names = self._watch.line or ("", 0), tuple(self._watch.names)
         for wanted, is_wary in [(names, False), (names, True), ((), True)][0 if names else 2 :]:

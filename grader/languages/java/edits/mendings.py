@@ -26,16 +26,18 @@ from grader.model.editing import CERTAIN, Edit, indent_of, spelt_like
 _MOST_PARSED = 800
 _TOKEN = re.compile(r"""//.*|/\*.*?(?:\*/|$)|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|[\w$]+|=[<>]|\S""")
 _REPLACEMENTS = {
-    ",": [";", ""], ";": [",", "", ":"], ":": [";", ""], ".": [",", ""], "=<": ["<="], "=>": [">="],
-    "(": ["", "{", "["], ")": ["", "]", "}"], "{": ["", "("], "}": ["", ")"], "[": ["("], "]": [")"],
-    "elif": ["else if"], "elseif": ["else if"], "and": ["&&"], "or": ["||"], "not": ["!"], "in": [":"],
+    ",": [";", ""], ";": [",", "", ":"], ":": [";", ""], ".": [",", ""],
+    "(": ["", "{", "["], ")": ["", "]", "}"], "{": ["", "("], "}": ["", ")"],
+    "[": ["("], "]": [")"], "=<": ["<="], "=>": [">="], "in": [":"],
+    "elif": ["else if"], "elseif": ["else if"], "and": ["&&"], "or": ["||"], "not": ["!"],
 }  # fmt: skip
 _KEYWORDS = "return while for if else new public private static void class int boolean double this "
 _KEYWORDS += "null true false break switch case import package extends implements throw"
 _IMPORTS = {
     "java.util": """ArrayDeque ArrayList Arrays Collection Collections Comparator Deque EnumMap
         EnumSet HashMap HashSet Iterator LinkedHashMap LinkedHashSet LinkedList List Map Objects
-        NoSuchElementException Optional PriorityQueue Queue Random Scanner Set Stack TreeMap TreeSet""",
+        NoSuchElementException Optional PriorityQueue Queue Random Scanner Set Stack
+        TreeMap TreeSet""",
     "java.util.function": "BiFunction Consumer Function Predicate Supplier",
     "java.util.stream": "Collectors IntStream Stream",
     "java.io": """BufferedReader File FileNotFoundException FileReader FileWriter IOException
@@ -43,9 +45,10 @@ _IMPORTS = {
     "java.nio.file": "Files Path Paths",
     "java.awt": "Point",
 }
-_LIBRARY = """String System Math Integer Double Character StringBuilder Override length size add get put
-    contains containsKey getOrDefault isEmpty equals charAt substring indexOf toString println print
-    printf values ordinal keySet entrySet remove push pop peek poll nextInt nextLine parseInt out"""
+_LIBRARY = """String System Math Integer Double Character StringBuilder Override length size add get
+    put contains containsKey getOrDefault isEmpty equals charAt substring indexOf toString println
+    print printf values ordinal keySet entrySet remove push pop peek poll nextInt nextLine parseInt
+    out"""
 _SYMBOL = re.compile(r"symbol: \w+ ([\w$]+)|package ([\w$.]+) does not|^([\w$]+)\S* has \w+ access")
 _PARSING = re.compile(
     r"expected|illegal (start|char)|end of file|unclosed|not a statement|without|orphaned"
