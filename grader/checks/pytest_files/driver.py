@@ -13,6 +13,7 @@ from contextlib import suppress
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
+from types import CodeType
 from typing import Any, NoReturn
 
 import pytest
@@ -110,6 +111,8 @@ def collect(program: Program, orders: dict[str, Any]) -> Verdict:
         session.config.pluginmanager.rewrite_hook._must_rewrite.update(
             ".".join(parts[first:]) for parts in helpers for first in range(len(parts))
         )
+    elif not orders["words"]:
+        sys.meta_path.remove(session.config.pluginmanager.rewrite_hook)
     file = Path(orders["file"]).absolute()
     verdict = _loading(program, orders["stand_ins"], lambda: _collect(file))
     if program.is_on_trial:
@@ -123,7 +126,7 @@ def load_again(program: Program, stand_ins: list[list[str]]) -> Verdict:
     def run_modules() -> None:
         session._setupstate.teardown_exact(None)
         for file, module in again.modules():
-            course[file] = course[file] or _rewrite_test(Path(file), session.config)[1]
+            course[file] = course[file] or _compiled(Path(file))
             exec(course[file], vars(module))
         if not again.restore_parameters():
             _collect(again.file)
@@ -237,6 +240,12 @@ def record(program: Program, function: str, number: int) -> list[Any]:
 
 def replay(program: Program, some: list[Any], attributes: list[str], counts: bool) -> list[Any]:
     return scripts.replay(program, some, attributes, counts)
+
+
+def _compiled(file: Path) -> CodeType:
+    if session.config.pluginmanager.rewrite_hook in sys.meta_path:
+        return _rewrite_test(file, session.config)[1]
+    return compile(file.read_bytes(), file, "exec", dont_inherit=True)
 
 
 def _collect(file: Path) -> None:

@@ -71,14 +71,14 @@ class Pytest(SuiteCheck):
         return varying.make(suite, tests, solution)
 
     def passes_variations(self, student: Student) -> bool:
-        self._load(student, VARIATIONS, again=False)
+        self._load(student, VARIATIONS, for_a_grade=False)
         return varying.passes(self.suite.variations, student)
 
     def judge_test(self, case: Case, student: Student, trace: Trace) -> None:
         test: Test = case.data
         trace.title = quote(test.docstring, 200)
         self.flag_any_reach(test, student, trace)
-        self._load(student, case, again=trace.purpose == "grade")
+        self._load(student, case, for_a_grade=trace.purpose == "grade")
         student.allow(test.timeout, test.least_seconds)
         failure = self._run(test, student, trace)
         if not (failure and failure.fatal):
@@ -110,10 +110,10 @@ class Pytest(SuiteCheck):
             failure.fatal = True
         return self._with_its_cause(failure, run, student.found, loading=False)
 
-    def _load(self, student: Student, case: Case, again: bool) -> None:
+    def _load(self, student: Student, case: Case, for_a_grade: bool) -> None:
         """Have the tests collected, unless this process has them. It never has any others.
 
-        If a test has ended the last process, those before it are run `again`, for what they set up.
+        If a test has ended the last process, a grade needs what those before it had set up.
         """
         hidden = case.hidden
         found, loaded = student.found, student.memo.get((self, hidden))
@@ -123,9 +123,8 @@ class Pytest(SuiteCheck):
             return
         self.require_work(student)
         try:
-            if (
-                run := collect(self.suite, self.files_for(case), found, student)
-            ).verdict != "passed":
+            run = collect(self.suite, self.files_for(case), found, student, words=for_a_grade)
+            if run.verdict != "passed":
                 message = f"The tests cannot be loaded with your code: {quote(run.summary)}."
                 failure = Failure(message, "tests that cannot load", fault=True)
                 raise self._with_its_cause(failure, run, found, loading=True)
@@ -136,7 +135,7 @@ class Pytest(SuiteCheck):
             raise
         student.memo[self, hidden] = student.run
         earlier = student.memo.get((self, hidden, "ran"), [])
-        for test in list(earlier) if again else ():
+        for test in list(earlier) if for_a_grade else ():
             with suppress(Failure):
                 student.allow(test.timeout, test.least_seconds)
                 run_test(test, student)

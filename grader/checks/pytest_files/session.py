@@ -17,9 +17,12 @@ _SHAPE = frozenset(VERDICTS), str, [str], str, frozenset({None, (str, str, str)}
 
 
 def collect(
-    suite: Suite, files: Mapping[str, bytes], found: Discovery, student: Student
+    suite: Suite, files: Mapping[str, bytes], found: Discovery, student: Student, words: bool = True
 ) -> Verdict:
-    """Begin a run. A process that has these tests already, as in a search, loads them again."""
+    """Begin a run. A process that has these tests already, as in a search, loads them again.
+
+    Without `words`, a failed assertion does not say what it compared, which is far quicker.
+    """
     student.start("")
     stand_ins = [(p.file, p.name, p.near) for p in found.pardons if p.sort == "stand in"]
     if student.ask("has_collected", expect=bool):
@@ -38,6 +41,7 @@ def collect(
         "imports_from": layout.imports_from,
         "course": [path for path in files if path.endswith(".py")],
         "stand_ins": stand_ins,
+        "words": words,
         "vets": any(map(_COULD_EQUAL_ANYTHING.search, found.files.values())),
     }
     return Verdict(*student.ask_to_load("collect", orders, expect=_SHAPE))

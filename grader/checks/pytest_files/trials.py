@@ -37,8 +37,10 @@ class Again:
         """Return the course's modules that are loaded, each with its file."""
         if not self._known.issuperset(sys.modules):
             self._known.update(sys.modules)
-            loaded = ((getattr(m, "__dict__", {}).get("__file__"), m) for m in sys.modules.values())
-            self._modules = [(os.path.abspath(f), m) for f, m in list(loaded) if self._is_ours(f)]
+            files = [
+                (getattr(m, "__dict__", {}).get("__file__", ""), m) for m in sys.modules.values()
+            ]
+            self._modules = [(os.path.abspath(f), m) for f, m in files if self._is_ours(f)]
         return self._modules
 
     def restore_parameters(self) -> bool:

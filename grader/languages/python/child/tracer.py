@@ -44,7 +44,7 @@ class Tracer:
     def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
         if frame.f_code.co_filename in self.files:
             return self._record if self.recording else self._count
-        if frame.f_back and frame.f_back.f_code.co_filename in self.files:
+        if (caller := frame.f_back) and caller.f_trace:  # which only the student's have
             self.steps += _CALL_WEIGHT
         return None
 
