@@ -102,7 +102,7 @@ class Examination:
         self.has_consulted_others = True
         others = self._passed_elsewhere()
         edited = language.loader(self.rediscovered(found, files))
-        steps = [*self.fresh, *self.required, *others]
+        steps = [*self.required, *self.fresh, *others]
         trials.close()
         trials.use(edited)
         try:

@@ -32,8 +32,10 @@ class Step:
     @property
     def turn(self) -> object:
         """Refereed checks have one between them, since a new process costs many attempts."""
-        own = self.planned.key, self.case.hidden, self.is_fresh
-        return own if self.planned.check.kind.real_files else "trials"
+        if not self.planned.check.kind.real_files:
+            return "trials"
+        like = self.planned.cases if self.is_fresh else [self.case]
+        return self.planned.key, any(case.hidden for case in like)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Step) and self.case is other.case and self.planned is other.planned

@@ -62,7 +62,7 @@ class Watcher:
         self.errors.append(call.excinfo.value)
 
 
-watcher, again = Watcher(), trials.Again()
+watcher, again = Watcher(), trials.Again(lambda file: _is_ours(file))
 session: Any = None
 wildcards: Wildcards
 items: dict[tuple[str, int], Any] = {}
@@ -116,7 +116,7 @@ def collect(program: Program, orders: dict[str, Any]) -> Verdict:
     file = Path(orders["file"]).absolute()
     verdict = _loading(program, orders["stand_ins"], lambda: _collect(file))
     if program.is_on_trial:
-        again.note(file, items.values(), _is_ours)
+        again.note(file, items.values())
     return verdict
 
 

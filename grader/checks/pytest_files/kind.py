@@ -141,7 +141,7 @@ class Pytest(SuiteCheck):
                 run_test(test, student)
             if student.memo[self, hidden] != student.run:
                 earlier.remove(test)
-                return self._load(student, case, again)
+                return self._load(student, case, for_a_grade)
         if earlier:
             student.take_printed()
         return None

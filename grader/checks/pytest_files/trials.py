@@ -19,15 +19,16 @@ class Again:
 
     file: Path  # of the tests
 
-    def __init__(self) -> None:
+    def __init__(self, is_ours: Callable[[Any], bool]) -> None:
+        self._is_ours = is_ours
         self.used: set[Any] = set()  # the tests that have run since
-        self._saved: dict[Any, bytes] | None = None  # their parameters, if all are plain data
+        self._saved: dict[Any, bytes] | None = {}  # their parameters, if all are plain data
         self._modules: list[tuple[str, ModuleType]] = []
         self._known: set[str] = set()
 
-    def note(self, file: Path, items: Iterable[Any], is_ours: Callable[[Any], bool]) -> None:
+    def note(self, file: Path, items: Iterable[Any]) -> None:
         """Keep the tests' parameters as they are before any version has changed them."""
-        self.file, self._is_ours = file, is_ours
+        self.file = file
         try:
             self._saved = {item: marshal.dumps(parameters_of(item)) for item in items}
         except ValueError:

@@ -131,7 +131,9 @@ class FileEdits:
             return
         yield from self._headings(node, scope)
         if inside_function and not isinstance(node, ast.Pass):
-            yield self._replace(node, COMMON, "pass")
+            yield self._replace(
+                node, RARE if isinstance(node, ast.For | ast.While) else COMMON, "pass"
+            )
         if isinstance(node, ast.If | ast.For | ast.While) and not self._is_elif(node):
             yield from self._unwrapped(node)
         for name, part in ast.iter_fields(node):

@@ -125,7 +125,8 @@ def missing_statements(models: list[ast.stmt], scope: Scope, returns: bool) -> I
                     )
     for field in scope.fields:
         yield from ((LAST_RESORT, f"self.{field} = {empty}") for empty in ("None", "[]", "{}", "0"))
-    yield from ((LAST_RESORT, text) for text in ("break", "super().__init__()"))
+    yield LAST_RESORT, "break"
+    yield from [(LAST_RESORT, "super().__init__()")] * ("self" in scope.variables)
     yield from ((RARE, f"{name} {sign}= 1") for name in scope.having("int") for sign in "+-")
     for type, adding in (("list", "append"), ("deque", "append"), ("set", "add")):
         for among in scope.having(type):
