@@ -9,7 +9,8 @@ from grader.model.editing import CERTAIN, COMMON, Edit
 
 MOST_EDITS = 2  # in one repair
 # What each stage may spend, as `Bench.spent` counts it
-_FOR_ONE_EDIT, _FOR_RANKING, _FOR_A_SECOND_EDIT = 2_400_000, 700_000, 900_000
+_FOR_ONE_EDIT, _FOR_RANKING, _FOR_A_SECOND_EDIT = 2_400_000, 500_000, 900_000
+_IN_ALL = 4_200_000
 _MOST_FIRST_EDITS = 3  # that are kept, to be given a second
 _MOST_RIVALS = 25  # edits on likelier lines that are tried once one edit has passed
 _MOST_CUT_SHORT = 2  # edits that ran out of steps, and get another try with more
@@ -60,6 +61,8 @@ def search(bench: Bench, most_edits: int) -> Search:
     for edit, gain in ranked:
         found.gains.setdefault(edit.at, gain)
     for first, _ in ranked[:_MOST_FIRST_EDITS] if most_edits > 1 else ():
+        if bench.spent > _IN_ALL:
+            break
         if (further := bench.after(first)) and (last := _one_edit(further, _FOR_A_SECOND_EDIT, {})):
             needless = last in bench.edits and bench.confirms(last)
             found.repair = (last,) if needless else (first, last)
@@ -68,7 +71,7 @@ def search(bench: Bench, most_edits: int) -> Search:
 
 
 def _one_edit(bench: Bench, budget: int, verdicts: dict[Edit, Verdict]) -> Edit | None:
-    end, rivalled = bench.spent + budget, False
+    end, rivalled = min(bench.spent + budget, _IN_ALL), False
     for at, verdict in enumerate(bench.attempts(bench.edits)):
         verdicts[edit := bench.edits[at]] = verdict
         if verdict == "passes":
@@ -79,8 +82,12 @@ def _one_edit(bench: Bench, budget: int, verdicts: dict[Edit, Verdict]) -> Edit 
         if bench.spent > end:
             break
     slow = [edit for edit in verdicts if verdicts[edit] == "cut short"][:_MOST_CUT_SHORT]
-    again = zip(slow, bench.attempts(slow, patient=True), strict=True)
-    return next((e for e, verdict in again if verdict == "passes" and bench.confirms(e)), None)
+    for edit in slow:
+        if bench.spent > _IN_ALL:
+            break
+        if "passes" in bench.attempts([edit], patient=True) and bench.confirms(edit):
+            return edit
+    return None
 
 
 def _rivals(bench: Bench, passing: Edit, untried: Sequence[Edit]) -> list[Edit]:

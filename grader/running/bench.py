@@ -30,7 +30,10 @@ class Bench:
         self._exam, self._trials, self.found = exam, exam.trials, found
         self.editor = exam.editor_of(found)
         self._failing, step = list(failing), failing[0]
+        # These are left until an edit is confirmed, unless one has stopped an edit there.
+        self._is_large = dict.fromkeys(exam.long - {step}, True)
         passing = [one for one in exam.passing if one.turn == step.turn and one not in failing]
+        passing = [one for one in passing if one not in self._is_large]
         alike = sorted(passing, key=lambda one: one.planned is not step.planned)
         public = [one for one in alike if not one.case.hidden][:_RIGHT_CASES]
         self._right = [self._trials.record(found, one, steps=STEPS) for one in public]
@@ -44,7 +47,6 @@ class Bench:
         rest = [one for one in exam.steps if one not in self._lead]
         self._rest = sorted(rest, key=lambda one: (one.turn != step.turn, one not in failing))
         self._passing = passing[:_MOST_WEIGHED]
-        self._is_large: dict[Step, bool] = {}
 
     @property
     def spent(self) -> int:
@@ -91,6 +93,7 @@ class Bench:
 
     def gains(self, edits: Sequence[Edit]) -> Iterator[int]:
         failing = [one for one in self._failing if one.turn == self._failing[0].turn]
+        failing = [one for one in failing if not self._is_large.get(one)]
         for _, loader in self._loaders(edits, self._limit):
             if not loader:
                 yield -1
@@ -105,6 +108,8 @@ class Bench:
         if function and function.always_true and "passes" in self.attempts([function.always_true]):
             return False
         stopped_by = self._exam.objection(self.found, edit.applied(self.found.files))
+        if stopped_by in self._exam.long:
+            self._is_large[stopped_by] = False
         if stopped_by and stopped_by.turn == "trials" and stopped_by not in self._rest:
             self._rest.append(stopped_by)  # it will stop others more cheaply here
         return not stopped_by

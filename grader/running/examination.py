@@ -7,11 +7,13 @@ from functools import cached_property
 from grader.explain.authorship import Authorship
 from grader.model.editing import Editor
 from grader.model.facts import Runs
+from grader.model.results import CaseRun
 from grader.model.submission import Discovery
 from grader.running.checking import Outcomes
 from grader.running.plan import Plan, PlannedCheck
 from grader.running.trials import Step, Trials
 
+_LONG = 400  # moves or calls in one case
 Discover = Callable[[Mapping[str, str]], Discovery]  # finds the work in other versions of its files
 
 
@@ -69,6 +71,16 @@ class Examination:
         return [step for step in self.steps if step not in failing and has_run(step)]
 
     @cached_property
+    def long(self) -> set[Step]:
+        """Those in which the work has made very many moves or calls."""
+        return {
+            step
+            for step in self.steps
+            for run in self._runs_of(step.planned)
+            if run["case"] == step.case.name and run.get("steps", 0) > _LONG
+        }
+
+    @cached_property
     def fresh(self) -> list[Step]:
         checks = {step.planned.key: step.planned for step in self.steps}.values()
         return [Step(one, case, True) for one in checks for case in self.plan.fresh_cases(one)]
@@ -121,11 +133,14 @@ class Examination:
         finally:
             trials.close()
 
+    def _runs_of(self, planned: PlannedCheck) -> list[CaseRun]:
+        return self.seen["checks"][self.plan.hashes[planned.key]]["runs"]
+
     def _passed_elsewhere(self) -> dict[Step, None]:
         """Return the cases that pass and are not required, such as those of other items."""
         passed, required = [], set(self.required)
         for planned in self.plan.checks:
-            runs = self.seen["checks"][self.plan.hashes[planned.key]]["runs"]
+            runs = self._runs_of(planned)
             names = {run["case"] for run in runs} - {r["case"] for r in runs if "failure" in r}
             passed += [Step(planned, case) for case in planned.cases if case.name in names]
         return dict.fromkeys(step for step in passed if step not in required)

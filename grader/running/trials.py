@@ -16,6 +16,7 @@ from grader.running.plan import PlannedCheck
 STEPS = 20_000  # that one call may take, at the least; a right answer takes hundreds
 _RECORDED_STEPS = 400_000
 _COST_OF_A_TEST = 1500  # the framework's own part, which the child does not count
+_COST_OF_VARIATIONS = 8000
 _COST_OF_AN_OVERRUN = 1_000_000  # which a clock had to end, as in a loop within library code
 _BY_THE_CLOCK = "cpu", "wall", "timeout", "disk", "memory"
 _MOST_FOR_A_PASS = 10_000  # so that a large test which passes does not use up a search
@@ -79,14 +80,16 @@ class Trials:
     def run(self, step: Step, trace: Trace | None = None) -> Failure | None:
         """Return how the case fails, if it does."""
         student, kind = self._student, step.planned.check.kind
-        effort, starts = student.effort, student.starts
+        effort, starts, runs = student.effort, student.starts, student.run
         self.has_seen_hidden |= step.case.hidden
         trace = trace or Trace(purpose="verdict")
         try:
             failure = run_case(step.turn, step.planned, step.case, student, trace)
         except DriverFault as fault:  # it has coped with the work, so an edit has upset it
             failure = Failure(str(fault), fault=True)
-        effort = student.effort - effort + _COST_OF_A_TEST * kind.shares_points
+        effort = student.effort - effort + (student.run - runs) * self.original.cost_of_a_load
+        if kind.shares_points:
+            effort += _COST_OF_VARIATIONS if step.is_fresh else _COST_OF_A_TEST
         self.spent += effort if failure else min(effort, _MOST_FOR_A_PASS)
         self.spent += (student.starts - starts) * self.original.cost_of_a_start(kind)
         if failure and failure.fatal and failure.cause and failure.cause.kind in _BY_THE_CLOCK:

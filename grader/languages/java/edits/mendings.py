@@ -67,6 +67,7 @@ def mendings(edits: FileEdits, line: int, error: str, elsewhere: set[str]) -> It
         *_of_names(edits, here, error, elsewhere),
         *_of_declarations(edits, here, error),
         *_of_returns(edits, here, error),
+        *_of_quotes(edits, here),
         *(e for node in here if is_statement(node) for e in _likely(edits.of_statement(node))),
     )
     for edit in dict.fromkeys(map(_on_the_same_lines, made)):
@@ -288,6 +289,17 @@ def _of_declarations(edits: FileEdits, here: list[Node], error: str) -> Iterator
             if node.parent and re.match("variable_decl|assignment|return", node.parent.type):
                 text = f"({wanted[1]}) {edits.scope_at(node).operand(node)}"
                 yield edits.replacing(node.start_byte, node.end_byte, text, CERTAIN)
+
+
+def _of_quotes(edits: FileEdits, here: list[Node]) -> Iterator[Edit]:
+    """One letter as a string where a character is wanted, or the reverse."""
+    for node in here:
+        if node.type in ("string_literal", "character_literal"):
+            text = edits.found.text(node)
+            other = "'" if text[0] == '"' else '"'
+            if len(text.replace("\\", "")) == 3:
+                new = f"{other}{text[1:-1]}{other}"
+                yield edits.replacing(node.start_byte, node.end_byte, new, CERTAIN)
 
 
 def _of_returns(edits: FileEdits, here: list[Node], error: str) -> Iterator[Edit]:

@@ -143,7 +143,11 @@ def missing_statements(method: Node, scope: Scope) -> Iterator[Change]:
 
 
 def _modelled(method: Node, scope: Scope) -> Iterator[Change]:
-    models = (scope.text(n) for n in walk(method) if n.type == "expression_statement")
+    models = [scope.text(n) for n in walk(method) if n.type == "expression_statement"]
+    beside = (
+        scope.text(n) for n in walk(method.parent or method) if n.type == "expression_statement"
+    )
+    models += [text for text in beside if re.search(r"\+\+|--|[-+]=", text)]
     for text in dict.fromkeys(t for t in models if "\n" not in t and "System." not in t):
         words = dict.fromkeys(re.findall(r"(?<![\w$.])[a-z][\w$]*(?![\w$(])", text))
         unknown = [

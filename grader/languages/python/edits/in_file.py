@@ -229,9 +229,9 @@ class FileEdits:
     def _insertions(self, function: ast.FunctionDef | ast.Module, scope: Scope) -> Iterator[Edit]:
         is_script = isinstance(function, ast.Module)
         models: list[ast.stmt] = [node for node in ast.walk(function) if isinstance(node, SIMPLE)]
-        for owner in self.tree.body if getattr(function, "name", "") == "__init__" else ():
+        for owner in self.tree.body:
             if isinstance(owner, ast.ClassDef) and function in owner.body:
-                models += [node for node in owner.body if isinstance(node, ast.Assign)]
+                models += _models_beside(function, owner)
         for block in (block for node in ast.walk(function) for block in blocks_of(node)):
             if not any(map(self._has_run, block)) or (is_script and not block[0].col_offset):
                 continue
@@ -318,6 +318,14 @@ def blocks_of(node: ast.AST) -> list[list[ast.stmt]]:
     owners = [node, *getattr(node, "handlers", ()), *getattr(node, "cases", ())]
     blocks = (getattr(owner, name, None) for owner in owners for name in _BLOCKS)
     return [block for block in blocks if isinstance(block, list) and block]
+
+
+def _models_beside(method: ast.AST, owner: ast.ClassDef) -> list[ast.stmt]:
+    """Return the class's other statements that the method could lack."""
+    if getattr(method, "name", "") == "__init__":
+        return [node for node in owner.body if isinstance(node, ast.Assign)]
+    others = (node for one in owner.body if one is not method for node in ast.walk(one))
+    return [node for node in others if isinstance(node, ast.AugAssign)]
 
 
 def _first_line(node: ast.stmt) -> int:

@@ -85,7 +85,8 @@ def missing_statements(models: list[ast.stmt], scope: Scope, returns: bool) -> I
         yield from ((RARE, f"return {name} + 1") for name in scope.having("int"))
     plain = [name for name, count in scope.words.methods.items() if count == 0]
     for field, variable in product(scope.fields, variables):
-        rarity = scope.rarity_of(variable, scope.types.get(f"self.{field}", set()), RARE)
+        types = scope.types.get(f"self.{field}", set())  # none if it has never been given a value
+        rarity = scope.rarity_of(variable, types, RARE if types else COMMON)
         yield rarity, f"self.{field} = {variable}"
         members = _members(variable, scope)
         turned = [name for name in plain if members is None or name in members][:3]
