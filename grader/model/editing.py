@@ -1,6 +1,8 @@
 """What the search for a repair needs of a language: its statements, and small edits of them."""
 
+import re
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -11,6 +13,7 @@ from grader.model.code import Line
 
 # How common the slip is that an edit undoes. The search tries the commoner first.
 CERTAIN, COMMON, RARE, LAST_RESORT = range(4)
+_WORD = re.compile(r"(?<![\\\w])[A-Za-z]{4,20}\b")
 Sighting = tuple[str, int, str, str]  # a file and a line of a function, a variable there, its type
 
 
@@ -150,3 +153,11 @@ def spelt_like(name: str, known: Iterable[str]) -> list[str]:
     """Return the known names of which this may be a misspelling."""
     by_lower = {other.lower(): other for other in sorted(known) if other != name}
     return [by_lower[near] for near in get_close_matches(name.lower(), by_lower, 3, 0.6)]
+
+
+def respelt(text: str, all_texts: Iterable[str]) -> Iterator[str]:
+    """Yield a string of the code with one word spelt as the code's other strings have it."""
+    counts = Counter(word for one in all_texts for word in _WORD.findall(one))
+    for word in dict.fromkeys(word for word in _WORD.findall(text) if counts[word] == 1):
+        for near in get_close_matches(word, [one for one in counts if one != word], 2, 0.8):
+            yield text.replace(word, near, 1)

@@ -142,7 +142,9 @@ class Loader:
     overflow: ClassVar[str] = ""  # the type of exception that runaway recursion ends in
     unwritten: ClassVar[str] = ""  # and the one that a stub raises
     load_patience: ClassVar[float] = 1  # how many times the CPU of a call that a load may take
-    cost_of_a_load: ClassVar[int] = 200  # in about microseconds, which a search counts
+    # In about microseconds, which a search counts. A test's is its framework's own part.
+    cost_of_a_load, cost_of_a_test = 200, 1500
+    cost_of_a_build = 0  # of one from `trying`, if its edit is not compiled with others
     least_call_seconds: ClassVar[float] = 0  # of CPU, that even a trivial call may take
 
     def __init__(self, found: Discovery, assignment: Assignment) -> None:

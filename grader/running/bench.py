@@ -157,9 +157,9 @@ class Bench:
 
     def _loaders(self, edits: Sequence[Edit], steps: int) -> Iterator[tuple[Edit, Loader | None]]:
         loaders = self._trials.original.trying(self.found, edits, steps)
-        for pair in zip(edits, loaders, strict=True):
-            self._trials.spent += self._cost_of_an_edit
-            yield pair
+        for edit, loader in zip(edits, loaders, strict=True):
+            self._trials.spent += self._cost_of_an_edit + (loader.cost_of_a_build if loader else 0)
+            yield edit, loader
 
     def _attempt(self, edit: Edit, loader: Loader) -> Verdict:
         self._trials.use(loader)

@@ -15,7 +15,6 @@ from grader.running.plan import PlannedCheck
 
 STEPS = 20_000  # that one call may take, at the least; a right answer takes hundreds
 _RECORDED_STEPS = 400_000
-_COST_OF_A_TEST = 1500  # the framework's own part, which the child does not count
 _COST_OF_VARIATIONS = 8000
 _COST_OF_AN_OVERRUN = 1_000_000  # which a clock had to end, as in a loop within library code
 _BY_THE_CLOCK = "cpu", "wall", "timeout", "disk", "memory"
@@ -89,7 +88,7 @@ class Trials:
             failure = Failure(str(fault), fault=True)
         effort = student.effort - effort + (student.run - runs) * self.original.cost_of_a_load
         if kind.shares_points:
-            effort += _COST_OF_VARIATIONS if step.is_fresh else _COST_OF_A_TEST
+            effort += _COST_OF_VARIATIONS if step.is_fresh else self.original.cost_of_a_test
         self.spent += effort if failure else min(effort, _MOST_FOR_A_PASS)
         self.spent += (student.starts - starts) * self.original.cost_of_a_start(kind)
         if failure and failure.fatal and failure.cause and failure.cause.kind in _BY_THE_CLOCK:

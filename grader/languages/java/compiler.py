@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from grader.languages.java.archive import with_archive
@@ -31,6 +31,7 @@ _SAMPLE = """import java.util.*;
         catch (RuntimeException e) { switch (Way.ONE) { case ONE -> all.sort(String::compareTo); } }
     }
 }"""  # which has the compiler load most of itself
+_Pairs = tuple[tuple[str, str], ...]
 Classes = dict[str, tuple[str, str]]  # by name: the file that it came from, and its code in base64
 
 
@@ -48,6 +49,7 @@ class Compiler:
         self.library_classes = classes_in(assignment.libraries.values())
         self._connection: Connection | None = None
         self._with_driver: dict[int, Classes] = {}
+        self._recent = lru_cache(maxsize=4)(self._build)  # an explanation asks again and again
 
     @cached_property
     def given(self) -> Classes:
@@ -77,7 +79,10 @@ class Compiler:
         self, roots: list[str], sources: Mapping[str, str], files: Mapping[str, str], driver: int
     ) -> Build:
         """Compile the root files, and those of `files` (by class) that they use."""
-        answer = self._for_student("compile", roots, sources, files, driver)
+        return self._recent(tuple(roots), tuple(sources.items()), tuple(files.items()), driver)
+
+    def _build(self, roots: tuple[str, ...], sources: _Pairs, files: _Pairs, driver: int) -> Build:
+        answer = self._for_student("compile", list(roots), dict(sources), dict(files), driver)
         classes = {
             name: (file, base64.b64encode(seeded(base64.b64decode(code))).decode())
             for name, (file, code) in answer["classes"].items()

@@ -57,7 +57,7 @@ _REFUSED = (
 
 
 class JavaLoader(Loader):
-    cost_of_a_load = 1200
+    cost_of_a_load, cost_of_a_test = 1200, 3000
     overflow, unwritten = "StackOverflowError", "UnsupportedOperationException"
     least_call_seconds = 0.5  # a new JVM loads classes for whatever is used first
     wording: ClassVar[Wording] = {

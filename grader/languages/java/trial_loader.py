@@ -112,7 +112,9 @@ def in_batches(
         for number, edit in enumerate(some, 1):
             if not together[number - 1]:
                 edited = replace(found, files=edit.applied(found.files))
-                yield TrialLoader(original, edited, steps, None).with_edit(0)
+                alone = TrialLoader(original, edited, steps, None).with_edit(0)
+                alone.cost_of_a_build = 50_000
+                yield alone
             else:
                 yield None if number in shared.batch.broken else shared.with_edit(number)
         start, size = start + size, min(2 * size, _LARGEST_BATCH)

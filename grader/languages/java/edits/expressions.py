@@ -10,7 +10,7 @@ from tree_sitter import Node
 from grader.languages.java.edits.knowledge import NUMBERS, Knowledge
 from grader.languages.java.scope import Variable
 from grader.languages.java.syntax import Outline, parts_of
-from grader.model.editing import CERTAIN, COMMON, LAST_RESORT, RARE
+from grader.model.editing import CERTAIN, COMMON, LAST_RESORT, RARE, respelt
 
 Change = tuple[int, str]  # how rare the slip is, and the new text
 OPERATORS = {
@@ -145,6 +145,9 @@ def _regrouped(node: Node, scope: Scope) -> Iterator[Change]:
 
 def _constants(node: Node, scope: Scope) -> Iterator[Change]:
     text = scope.text(node)
+    if node.type == "string_literal":
+        all_texts = map(scope.text, scope.found.nodes(node.type))
+        yield from ((COMMON, other) for other in respelt(text, all_texts))
     if node.type in ("true", "false"):
         yield COMMON, "false" if text == "true" else "true"
     elif node.type == "decimal_integer_literal" and text.isdecimal():

@@ -6,7 +6,7 @@ from itertools import combinations, product
 from typing import Any, NamedTuple
 
 from grader.languages.python.edits.vocabulary import Vocabulary
-from grader.model.editing import CERTAIN, COMMON, LAST_RESORT, RARE, spelt_like
+from grader.model.editing import CERTAIN, COMMON, LAST_RESORT, RARE, respelt, spelt_like
 
 _COMPARISONS: dict[type, tuple[str, ...]] = {
     ast.Eq: ("==", "!=", ">=", "<=", ">", "<", "is", "in"),
@@ -166,6 +166,8 @@ def _constants(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change
     if not isinstance(node, ast.Constant) or isinstance(parent, ast.Expr | ast.JoinedStr):
         return
     value = node.value
+    if isinstance(value, str):
+        yield from ((COMMON, other) for other in respelt(scope.text(node), scope.words.texts))
     if isinstance(value, bool):
         yield COMMON, str(not value)
     elif isinstance(value, int):
@@ -173,7 +175,7 @@ def _constants(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change
         yield from ((RARE, str(n)) for n in dict.fromkeys((-value, 0, 1, -1)) if n != value)
         yield from ((RARE, name) for name in scope.having("int"))
     elif isinstance(value, str) and len(value) <= 20:
-        near = sorted(scope.words.texts) if len(value) == 1 else []
+        near = sorted({text for text in scope.words.texts if len(text) == len(value) == 1})
         yield from ((RARE, repr(other)) for other in (value.upper(), value.lower(), *near[:12]))
     elif value is None:
         yield from ((RARE, other) for other in ("0", "False", "[]"))

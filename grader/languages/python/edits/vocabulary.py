@@ -46,7 +46,7 @@ class Vocabulary:
         self.fields: dict[str, None] = {}
         self.members = _BUILT_IN_MEMBERS | self.asked
         self.globals = set(dir(builtins))
-        self.texts: set[str] = set()  # strings of one character
+        self.texts: list[str] = []  # every string that is written in the code
         self.used: set[str] = set()  # the members and functions that the student's code names
         self.classes: dict[str, dict[str, None]] = {}  # name -> members, with the inherited
         self._used_on: dict[str, set[str]] = {}  # variable -> members
@@ -110,13 +110,10 @@ class Vocabulary:
                 self.members.update(names)
                 own |= names
                 self.families.append(tuple(name for name in names if not name.startswith("_")))
+        remarks = {id(part.value) for part in ast.walk(tree) if isinstance(part, ast.Expr)}
         for part in ast.walk(tree):
-            if (
-                isinstance(part, ast.Constant)
-                and isinstance(part.value, str)
-                and len(part.value) == 1
-            ):
-                self.texts.add(part.value)
+            if isinstance(part, ast.Constant) and isinstance(part.value, str):
+                self.texts += [part.value] * (id(part) not in remarks)
             elif isinstance(part, ast.FunctionDef):
                 self.members.add(part.name)
 
