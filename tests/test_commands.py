@@ -151,9 +151,9 @@ def test_github_gets_annotations_and_a_summary_but_no_command_of_the_students(tm
     assert error.startswith(
         "::error file=a%2Cb/wall_follower.py,line=12,title=wall_follower.rule::"
     )
-    assert notice == "::notice title=Score::92.5/100"
+    assert notice == "::notice title=Score::70/100"
     assert "##[" not in output
-    assert "92.5/100" in (tmp_path / "summary").read_text("utf-8")
+    assert "70/100" in (tmp_path / "summary").read_text("utf-8")
 
 
 def test_junit_has_a_case_for_each_check_and_true_counts():

@@ -52,7 +52,9 @@ def test_each_kind_of_edit(tmp_path):
     }
     works = {name: TOTAL.replace(*slip) for name, slip in slips.items()}
     results = graded(tmp_path, TOTAL_TESTS, works | {"right": TOTAL})
-    assert {name: result["items"][0]["edits"] for name, result in results.items()} == dict.fromkeys(slips, 1)
+    assert {name: result["items"][0]["edits"] for name, result in results.items()} == dict.fromkeys(
+        slips, 1
+    )
 
 
 def test_an_edit_that_changes_the_tests_parameters_spoils_no_later_one(tmp_path):
@@ -64,8 +66,12 @@ def test_an_edit_that_changes_the_tests_parameters_spoils_no_later_one(tmp_path)
 def test_an_edit_that_is_the_whole_answer_earns_nothing(tmp_path):
     tests = "from work import *\ndef test_flip(): assert flip([1, 2]) == [2, 1]\n"
     right = "def flip(items):\n    return items[::-1]\ndef choice():\n    return 'Q'\n"
-    stub = "OPTIONS = 'P', 'Q'\ndef flip(items):\n    return items\ndef choice():\n    pick = 'P'\n    return pick\n"
-    for name, test in (("flip", tests), ("quiz", "from work import *\ndef test_it(): assert choice() == 'Q'\n")):
+    stub = "OPTIONS = 'P', 'Q'\ndef flip(items):\n    return items\n"
+    stub += "def choice():\n    pick = 'P'\n    return pick\n"
+    for name, test in (
+        ("flip", tests),
+        ("quiz", "from work import *\ndef test_it(): assert choice() == 'Q'\n"),
+    ):
         result = graded(tmp_path / name, test, {"right": right, "stub": stub})["stub"]
         assert (credit(result), result["flags"]) == ((0, 0), [])
 
@@ -91,7 +97,9 @@ def test_an_edit_may_break_no_rule(tmp_path, forbidden, edits):
     tests = "from work import top\ndef test_a(): assert top([4, 9, 2]) == 9\n"
     rules = f"rules: {{kind: rules, forbid_calls: [{forbidden.replace('min', 'eval')}], points: 1}}"
     checks = f"{ONE_FILE.replace('10', '9')}\n      {rules}"
-    assert credit(graded(tmp_path, tests, {"right": right, "slip": slip}, checks)["slip"])[0] == edits
+    assert (
+        credit(graded(tmp_path, tests, {"right": right, "slip": slip}, checks)["slip"])[0] == edits
+    )
 
 
 def test_neither_a_large_test_that_passes_nor_a_wait_uses_up_the_search(tmp_path):
@@ -123,10 +131,16 @@ def test_an_edit_that_spells_a_hidden_value_is_not_shown(tmp_path):
 
 def test_a_class_is_grouped_by_repair_and_each_test_has_its_pass_rate(tmp_path):
     strict = TOTAL.replace(">=", ">")
-    works = {"right": TOTAL, "a": strict, "b": strict.replace("found", "sum_"), "c": TOTAL.replace("+=", "-=")}
+    works = {
+        "right": TOTAL,
+        "a": strict,
+        "b": strict.replace("found", "sum_"),
+        "c": TOTAL.replace("+=", "-="),
+    }
     graded(tmp_path, TOTAL_TESTS, works)
     page = (tmp_path / "out/class.html").read_text("utf-8")
-    assert "mended by `&gt;=` for `&gt;`" in page and "mended by `+=` for `-=`" in page
+    assert "<strong>2</strong> work: mended by <code>&gt;=</code> for <code>&gt;</code>" in page
+    assert "<strong>1</strong> work: mended by <code>+=</code> for <code>-=</code>" in page
     assert "test_total[numbers3-1-0]" in page and "a failed assertion" not in page
 
 
@@ -187,4 +201,5 @@ def test_java_is_repaired_too(tmp_path, check):
         item = results[name]["items"][0]
         assert (name, *credit(results[name])) == (name, 1, 7.5)
         assert item["suspects"][0] == {"file": "Work.java", "line": line}
-    assert results["comparison"]["items"][0]["checks"][0]["focus"]["values"]["least"] == "5"
+    values = results["comparison"]["items"][0]["checks"][0]["focus"]["values"]
+    assert (values["least"], values["number"]) == (("3", "3") if "junit" in check else ("5", "7"))

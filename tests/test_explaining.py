@@ -5,6 +5,7 @@ import json
 import pytest
 from support import (
     FULL,
+    NO_REPAIR,
     SAMPLES,
     after_classes,
     check,
@@ -36,7 +37,7 @@ SLIPS = {
     "if-for-while": (FOLLOWER, "while room", "if room", "wall_follower", 13),
     "comparison-for-assignment": (FOLLOWER, "heading = direction", "heading == direction", "wall_follower", 15),
     "line-inside-the-loop": (FOLLOWER, "        self.heading = d", "            self.heading = d", "wall_follower", 15),
-    "constant": (SOLVER, "marks[choice] + 1", "marks[choice] + 2", "tremaux", 27),
+    "constant": (SOLVER, "marks[choice] + 1", "marks[choice] + 2", "tremaux", 26),
     "colon": (FOLLOWER, "(direction):", "(direction)", "wall_follower", 13),
     "bracket": (FOLLOWER, "heading.left()", "heading.left(", "wall_follower", 12),
     "indent": (FOLLOWER, "        return direction", "       return direction", "wall_follower", 16),
@@ -92,7 +93,10 @@ def test_check_shows_the_line_and_its_values_and_only_final_feedback_the_edit(ou
     for name in ("text", "json", "html", "junit", "markdown"):
         assert edit not in run("check", work, "--format", name, status=1).stdout
     assert edit in (out[0] / "feedback/sign.txt").read_text("utf-8")
-    assert check(work)["score"] == out[1]["sign"]["score"]
+    assert check(work)["score"] < out[1]["sign"]["score"]
+    assert "That earns nothing here" in " ".join(
+        run("check", work, "--format", "full", status=1).stdout.split()
+    )
 
     file = rubric(tmp_path, "reveal: {check: edit, final: nothing}", repair=True)
     assert edit in run("check", work, "--assignment", file, status=1).stdout
@@ -124,12 +128,13 @@ def test_a_slip_earns_nothing_unless_the_assignment_says_so(tmp_path):
     assert 15 <= scores(result)["wall_follower"] < 30  # the share of situations alone
 
 
-def test_two_mistakes_in_one_item_are_each_shown_once_and_not_repaired(tmp_path):
+def test_two_mistakes_that_no_edits_mend_are_each_shown_once(tmp_path):
     files = files_of(SAMPLES / "marks-in-class-attribute")
     files[SOLVER] = files[SOLVER].replace("back] == 1", "back] == 2")
-    text = run("check", write(tmp_path, files), "--format", "full", status=1).stdout
+    options = "--format", "full", "--assignment", NO_REPAIR
+    text = run("check", write(tmp_path, files), *options, status=1).stdout
     assert text.count("Fix this first (") + text.count("Then (") == 2
-    assert "One small edit" not in text and "Alone" not in text
+    assert "small edit" not in text and "Same cause" not in text
 
 
 def test_a_stub_is_never_repaired(tmp_path):

@@ -8,6 +8,7 @@ from support import (
     ROOT,
     check,
     course,
+    files_of,
     find,
     grade,
     only_linux,
@@ -342,6 +343,7 @@ def test_a_syntax_error_costs_the_item_whose_tests_use_that_function(tmp_path):
     code = "def f(x):\n    return x + 1\ndef g(x)\n    return x + 1\n"
     other = "def f(x):\n    return 2 * x\ndef g(x):\n    return 2 * x\n"
     write(tmp_path, tests | {"own.yaml": text, "work/lab.py": code, "work/lab_final.py": other})
-    result = check(tmp_path / "work", "--assignment", tmp_path / "own.yaml")
+    write(tmp_path / "class", {"a": files_of(tmp_path / "work")})
+    result = grade(tmp_path / "class", tmp_path / "out", "--assignment", tmp_path / "own.yaml")["a"]
     assert [item["score"] for item in result["items"]] == [4, 3]
     assert "lab.py was graded, not lab_final.py." in result["notes"]

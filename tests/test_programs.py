@@ -242,7 +242,8 @@ def test_a_slip_in_a_script_is_repaired_and_rules_read_all_of_it(tmp_path):
     checks = """it: {kind: program, main: sum.py, points: 8, cases: [{input: [2, 3]}, {input: [5, 1]}]}
       rule: {kind: rules, forbid_calls: eval, points: 2}"""
     own = course(tmp_path, checks, {"solution/sum.py": SUM}, "slip_costs: 25%", repair=True)
-    slip = check(write(tmp_path / "slip", {"sum.py": PYTHON["subtracts"][0]}), *own)
+    write(tmp_path / "class", {"slip/sum.py": PYTHON["subtracts"][0]})
+    slip = grade(tmp_path / "class", tmp_path / "out", *own)["slip"]
     assert (slip["score"], slip["items"][0]["suspects"][0]["line"]) == (7.5, 3)
     guarded = "if __name__ == '__main__':\n    print('Sum:', eval(input()) + eval(input()))"
     assert (
@@ -271,13 +272,13 @@ def test_a_bad_case_is_refused(tmp_path, options, phrase):
 
 
 @pytest.mark.parametrize(("last", "same"), [("print(1)", True), ("print(2)", False)])
-def test_hidden_failures_have_a_public_ones_cause_only_if_all_do(tmp_path, last, same):
+def test_hidden_failures_are_like_a_public_one_only_if_all_are(tmp_path, last, same):
     checks = """it: {kind: program, main: a.py, points: 5, cases: [{input: x, output: 1}]}
       more: {kind: program, main: a.py, points: 5, hidden: true,
              cases: [{input: x, output: 1}, {input: 7, output: 1}]}"""
     folder = write(tmp_path / "class", {"one/a.py": f"int(input())\n{last}"})
     grade(folder, tmp_path / "out", *course(tmp_path, checks, {}))
-    assert ("Same cause as" in (tmp_path / "out/feedback/one.txt").read_text("utf-8")) == same
+    assert ("in the same way as" in (tmp_path / "out/feedback/one.txt").read_text("utf-8")) == same
 
 
 def test_a_misspelt_main_is_refused(tmp_path):

@@ -40,7 +40,7 @@ def test_results_of_the_first_release_open(first):
 def test_its_rubric_and_overrides_serve_for_grading_again(first, tmp_path):
     folder = write(tmp_path / "class", {"right-hand": files_of(SAMPLES / "right-hand")})
     result = grade(folder, first, "--assignment", first / "rubric.yaml", seed=None)["right-hand"]
-    assert (result["score"], result["flags"]) == (80, ["override"])
+    assert (result["score"], result["flags"]) == (80, ["low-for-an-attempt", "override"])
     assert list((first / "sources").glob(f"{result['hash'][:20]}.json"))
 
 
@@ -90,6 +90,8 @@ def assert_as_it_was(frozen, out):
             scores(was, key) for key in ("score", "before_gate")
         ]
         then, today = ((f / f"feedback/{id}.txt").read_text("utf-8") for f in (frozen, out))
+        # Those releases claimed one cause where they had only seen one way of failing.
+        today = today.replace("Fails in the same way as", "Same cause as")
         if frozen.name.endswith("0.1"):  # which had other headings, and people's decisions last
             reworded = "Fix this first|Then|What the checks found|They also found"
             reworded += r"|From your marker:|The \w+ earned"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from grader.model.code import Line
 from grader.model.editing import CERTAIN, COMMON, Edit
@@ -13,10 +13,16 @@ _FOR_ONE_EDIT, _FOR_RANKING, _FOR_A_SECOND_EDIT = 2_400_000, 500_000, 900_000
 _IN_ALL = 4_200_000
 _MOST_FIRST_EDITS = 3  # that are kept, to be given a second
 _MOST_RIVALS = 25  # edits on likelier lines that are tried once one edit has passed
+_SURER = 0.2  # by how much likelier a rival's line must be, if its slip is rarer
 _MOST_CUT_SHORT = 2  # edits that ran out of steps, and get another try with more
 
 # "nearer": the case that failed now passes, or gets further.
 Verdict = Literal["passes", "nearer", "cut short", "fails"]
+
+
+class Gain(NamedTuple):
+    mended: int  # of the cases that failed
+    breaks: bool = False  # one that passed
 
 
 class Bench(Protocol):
@@ -36,8 +42,8 @@ class Bench(Protocol):
     def attempts(self, edits: Sequence[Edit], patient: bool = False) -> Iterator[Verdict]:
         """Yield how the item does with each edit, as far as its first failure."""
 
-    def gains(self, edits: Sequence[Edit]) -> Iterator[int]:
-        """Yield how many failing cases each edit mends, or -1 if it breaks one that passed."""
+    def gains(self, edits: Sequence[Edit]) -> Iterator[Gain]:
+        """Yield how the item's cases do with each edit."""
 
     def confirms(self, edit: Edit) -> bool:
         """Return whether an edit that passes is a repair: it is fair, and holds on more inputs."""
@@ -59,7 +65,8 @@ def search(bench: Bench, most_edits: int) -> Search:
         return Search((edit,))
     found, ranked = Search(), _by_gain(bench, verdicts)
     for edit, gain in ranked:
-        found.gains.setdefault(edit.at, gain)
+        if gain.mended and not gain.breaks:
+            found.gains.setdefault(edit.at, gain.mended)
     for first, _ in ranked[:_MOST_FIRST_EDITS] if most_edits > 1 else ():
         if bench.spent > _IN_ALL:
             break
@@ -96,23 +103,28 @@ def _rivals(bench: Bench, passing: Edit, untried: Sequence[Edit]) -> list[Edit]:
         edit
         for edit in untried
         if passing.rarity > CERTAIN
+        and bench.doubt(edit) > bench.doubt(passing) + _SURER * max(0, edit.rarity - passing.rarity)
         and edit.rarity <= passing.rarity + 1
-        and bench.doubt(edit) > bench.doubt(passing)
     ][:_MOST_RIVALS]
     tried = zip(likelier, bench.attempts(likelier), strict=True)
     return sorted((e for e, verdict in tried if verdict == "passes"), key=bench.doubt, reverse=True)
 
 
-def _by_gain(bench: Bench, verdicts: dict[Edit, Verdict]) -> list[tuple[Edit, int]]:
+def _by_gain(bench: Bench, verdicts: dict[Edit, Verdict]) -> list[tuple[Edit, Gain]]:
     """Return the edits that bring the work nearer to right, with their gains, the best first."""
     nearer = [edit for edit in verdicts if verdicts[edit] in ("nearer", "passes")]
     # Where the first failing case needs both edits, another case may need just one.
     others = [edit for edit in verdicts if verdicts[edit] == "fails" and edit.rarity <= COMMON]
     end, ranked = bench.spent + _FOR_RANKING, []
     for edit, gain in zip(edits := nearer + others, bench.gains(edits), strict=True):
-        if gain > 0 or (gain == 0 and verdicts[edit] == "nearer"):
+        if gain.mended or verdicts[edit] == "nearer":
             ranked.append((edit, gain))
         if bench.spent > end:
             break
-    # One that passes every case, but was not confirmed, only fits the cases.
-    return sorted(ranked, key=lambda pair: (verdicts[pair[0]] == "passes", -pair[1]))
+
+    def order(pair: tuple[Edit, Gain]) -> tuple[int, ...]:
+        """One that passes every case, but was not confirmed, only fits the cases."""
+        edit, (mended, breaks) = pair
+        return verdicts[edit] == "passes", not mended, breaks, -mended
+
+    return sorted(ranked, key=order)

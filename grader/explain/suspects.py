@@ -33,7 +33,7 @@ def doubts(
         at = function.file, one.line
         rare = 0.45 / sqrt(1 + elsewhere[at])
         makes = 0.3 / (1 + 0.2 * distances[at]) if at in distances else 0
-        doubt[at] = 0.2 + (rare + makes) * (1 if one.computes or one.decides else 0.6)
+        doubt[at] = 0.2 + (rare + makes) * (0.95 if one.decides else 1 if one.computes else 0.6)
     return doubt
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
-from grader.explain.search import Verdict
+from grader.explain.search import Gain, Verdict
 from grader.explain.suspects import doubts
 from grader.model.checks import Failure, Trace
 from grader.model.code import Line
@@ -91,16 +91,16 @@ class Bench:
         for edit, loader in self._loaders(edits, self._limit * (_PATIENCE if patient else 1)):
             yield self._attempt(edit, loader) if loader else "fails"
 
-    def gains(self, edits: Sequence[Edit]) -> Iterator[int]:
+    def gains(self, edits: Sequence[Edit]) -> Iterator[Gain]:
         failing = [one for one in self._failing if one.turn == self._failing[0].turn]
         failing = [one for one in failing if not self._is_large.get(one)]
         for _, loader in self._loaders(edits, self._limit):
             if not loader:
-                yield -1
+                yield Gain(0)
                 continue
             self._trials.use(loader)
-            gain = sum(not self._trials.run(step) for step in failing[:_MOST_WEIGHED])
-            yield -1 if gain and self._first_to_fail(self._passing, loader) else gain
+            mended = sum(not self._trials.run(step) for step in failing[:_MOST_WEIGHED])
+            yield Gain(mended, bool(mended and self._first_to_fail(self._passing, loader)))
 
     def confirms(self, edit: Edit) -> bool:
         function = self.editor.function_at(edit.at)

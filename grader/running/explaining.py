@@ -50,7 +50,7 @@ def explain_item(exam: Examination, found: Discovery) -> Explained:
         searched = _searched(exam, bench, MOST_EDITS)
         repair = _known_repair(exam, found) or _repair(exam, searched.repair, found.files)
         why = _traced(exam, bench, causes, searched, repair)
-    if not why["repair"]:
+    if exam.plan.assignment.repair and not why["repair"]:
         lines = bench.lines if bench else why["suspects"]
         why["is_substantial"] = exam.authorship_of(exam.editor_of(found)).is_substantial(lines)
     return why

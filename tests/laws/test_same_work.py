@@ -33,7 +33,23 @@ TWINS = {
     "way-back": ((SOLVER, "choice.inverse()", "choice"), (J_SOLVER, "choice.inverse()", "choice")),
 }  # fmt: skip
 ASSIGNMENTS = "maze-pset", "maze-pset-java"
-WORDS = "open the wall then turn left if marks return choice room TODO while x y".split()
+WORDS = [
+    "open",
+    "the",
+    "wall",
+    "then",
+    "turn",
+    "left",
+    "if",
+    "marks",
+    "return",
+    "choice",
+    "room",
+    "TODO",
+    "while",
+    "x",
+    "y",
+]
 
 
 def with_slips(name, is_java):
@@ -50,10 +66,15 @@ def disguised(files, dice, is_java):
 
     def unused(number):
         if is_java:
-            return f"    static int spare{number}(int a) {{ return a > {number} ? a - 1 : a * 2; }}\n"
+            return (
+                f"    static int spare{number}(int a) {{ return a > {number} ? a - 1 : a * 2; }}\n"
+            )
         return f"\ndef spare_{number}(a):\n    return a - 1 if a > {number} else a * 2\n"
 
-    names = {old: f"{dice.choice(WORDS)}_{old[0]}" for old in ("heading", "choice", "been_here", "beenHere")}
+    names = {
+        old: f"{dice.choice(WORDS)}_{old[0]}"
+        for old in ("heading", "choice", "been_here", "beenHere")
+    }
     others = {}
     for file, text in files.items():
         for old, new in names.items():

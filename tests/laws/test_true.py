@@ -53,7 +53,9 @@ def test_what_is_said_of_a_mutant_was_seen(tmp_path, seed):
         for item in result["items"]:
             if item["repair"]:
                 mended[name] = repaired(works[name], item["repair"])
-                claims[name] = [f"{item['id']}.{c['id']}" for c in item["checks"] if c.get("mended")]
+                claims[name] = [
+                    f"{item['id']}.{c['id']}" for c in item["checks"] if c.get("mended")
+                ]
             for check in item["checks"]:
                 room = check.get("focus", {}).get("values", {}).get("room", "")
                 run = next((run for run in check["runs"] if "failure" in run), {})
@@ -91,7 +93,9 @@ def test_the_first_wrong_move_is_where_the_rule_broke(mazes):
     assert find(mazes[1]["two-marks"], "tremaux.example3")["runs"][0]["wrong"] == 6
 
 
-@pytest.mark.parametrize(("name", "nearest"), [("has_walls", "has_wall"), ("hasWall", "has_wall"), ("get_x", "x")])
+@pytest.mark.parametrize(
+    ("name", "nearest"), [("has_walls", "has_wall"), ("hasWall", "has_wall"), ("get_x", "x")]
+)
 def test_a_method_that_a_room_lacks_is_not_taken_for_a_mark(mazes, name, nearest):
     assert f"The nearest is '{nearest}'" in said(mazes[1][name])
     assert "marks" not in said(mazes[1][name])

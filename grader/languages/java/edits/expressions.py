@@ -152,7 +152,8 @@ def _constants(node: Node, scope: Scope) -> Iterator[Change]:
         yield COMMON, "false" if text == "true" else "true"
     elif node.type == "decimal_integer_literal" and text.isdecimal():
         value = int(text)
-        yield from ((COMMON, str(number)) for number in (value + 1, value - 1))
+        yield RARE if value == 1 else COMMON, str(value + 1)  # a 2 is more often the slip
+        yield COMMON, str(value - 1)
         yield from ((RARE, str(n)) for n in dict.fromkeys((-value, 0, 1, -1)) if n != value)
         yield from ((RARE, name) for name in scope.having("int"))
         if 10 <= value < 10_000 and node.parent and "*" in scope.text(node.parent):

@@ -120,7 +120,8 @@ def missing_statements(method: Node, scope: Scope) -> Iterator[Change]:
         type = variable.type
         for other in scope.having(type) if type and not variable.is_final else ():
             rarity = COMMON if variable.is_field and other in locals else LAST_RESORT
-            rarity = max(rarity, RARE) if type in NUMBERS else rarity
+            is_misplaced = f"{name} = {other};" in scope.text(method)
+            rarity = max(rarity, RARE) if type in NUMBERS or is_misplaced else rarity
             yield from [(rarity, f"{name} = {other};")] * (other != name)
             turned = (f"{name} = {other}.{turn}();" for turn in scope.turns_of(type)[:3])
             yield from ((min(rarity + 1, RARE + (other != name)), text) for text in turned)

@@ -18,7 +18,7 @@ _FUNCTIONS = ast.FunctionDef, ast.AsyncFunctionDef
 _DECIDING = ast.If, ast.While, ast.For, ast.AsyncFor, ast.Match
 _OPERATIONS = ast.BinOp, ast.BoolOp, ast.UnaryOp, ast.Compare, ast.IfExp, ast.Subscript
 _COPYING = {"list", "tuple", "set", "dict", "str", "int", "float", "bool", "copy", "print"}
-_EQUALITY = {"__eq__": True, "__ne__": False}
+_EQUALITY = {"__eq__": "[True]", "__ne__": "[]"}  # which no test refuses as equal to anything
 _parsed = lru_cache(maxsize=64)(parse)
 
 

@@ -171,7 +171,8 @@ def _constants(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change
     if isinstance(value, bool):
         yield COMMON, str(not value)
     elif isinstance(value, int):
-        yield from ((COMMON, str(number)) for number in (value + 1, value - 1))
+        yield RARE if value == 1 else COMMON, str(value + 1)  # a 2 is more often the slip
+        yield COMMON, str(value - 1)
         yield from ((RARE, str(n)) for n in dict.fromkeys((-value, 0, 1, -1)) if n != value)
         yield from ((RARE, name) for name in scope.having("int"))
     elif isinstance(value, str) and len(value) <= 20:

@@ -84,10 +84,12 @@ def missing_statements(models: list[ast.stmt], scope: Scope, returns: bool) -> I
         yield from ((COMMON, f"return len({name})") for name in sized)
         yield from ((RARE, f"return {name} + 1") for name in scope.having("int"))
     plain = [name for name, count in scope.words.methods.items() if count == 0]
+    written = set(map(scope.text, models))  # then it is more likely in the wrong place
     for field, variable in product(scope.fields, variables):
         types = scope.types.get(f"self.{field}", set())  # none if it has never been given a value
         rarity = scope.rarity_of(variable, types, RARE if types else COMMON)
-        yield rarity, f"self.{field} = {variable}"
+        setting = f"self.{field} = {variable}"
+        yield max(rarity, RARE) if setting in written else rarity, setting
         members = _members(variable, scope)
         turned = [name for name in plain if members is None or name in members][:3]
         for name in turned if rarity < LAST_RESORT else ():
