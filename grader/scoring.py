@@ -159,8 +159,7 @@ def _check(check: CheckPoints, seen: Run, shown: set[str], why: Explained) -> Ch
         result["cause"] = seen["root"] if seen["root"] in shown else seen["cause"]
         if check["id"] in why["focus"]:
             result["focus"] = why["focus"][check["id"]]
-        mended = check["id"] in why["mends"] if "mends" in why else check["points"]
-        if (repair := why["repair"]) and mended:
+        if (repair := why["repair"]) and check["id"] in why.get("mends", ()):
             # One edit may mend several items. The hash tells a student nothing of it.
             result["cause"], result["mended"] = f"slip {digest(repr(repair))[:8]}", True
     return result

@@ -129,7 +129,7 @@ def test_a_slip_earns_nothing_unless_the_assignment_says_so(tmp_path):
 
 
 def test_two_mistakes_that_no_edits_mend_are_each_shown_once(tmp_path):
-    files = files_of(SAMPLES / "marks-in-class-attribute")
+    files = in_visit("assert abs(room.x) + abs(room.y) < 25", SOLVER)
     files[SOLVER] = files[SOLVER].replace("back] == 1", "back] == 2")
     options = "--format", "full", "--assignment", NO_REPAIR
     text = run("check", write(tmp_path, files), *options, status=1).stdout

@@ -40,7 +40,7 @@ def test_results_of_the_first_release_open(first):
 def test_its_rubric_and_overrides_serve_for_grading_again(first, tmp_path):
     folder = write(tmp_path / "class", {"right-hand": files_of(SAMPLES / "right-hand")})
     result = grade(folder, first, "--assignment", first / "rubric.yaml", seed=None)["right-hand"]
-    assert (result["score"], result["flags"]) == (80, ["low-for-an-attempt", "override"])
+    assert (result["score"], result["flags"]) == (80, ["override"])
     assert list((first / "sources").glob(f"{result['hash'][:20]}.json"))
 
 

@@ -193,7 +193,9 @@ def _runs(result: Old) -> tuple[Runs, list[ItemPoints]]:
                 run["flags"] = [(flag, _COST.sub("", reasons.pop(flag))) for flag in raised]
             runs["checks"][points["hash"]] = run
             checks.append(points)
+        failed = [check for check in item["checks"] if check["verdict"] != "passed"]
         runs["items"][id] = {
+            "mends": [c["id"] for c in [c for c in failed if c["max_score"]] or failed],
             "suspects": [(one["file"], one["line"]) for one in item.get("suspects", [])],
             "repair": item.get("repair"),
             "focus": {check["id"]: check["focus"] for check in item["checks"] if "focus" in check},

@@ -13,7 +13,7 @@ _FOR_ONE_EDIT, _FOR_RANKING, _FOR_A_SECOND_EDIT = 2_400_000, 500_000, 900_000
 _IN_ALL = 4_200_000
 _MOST_FIRST_EDITS = 3  # that are kept, to be given a second
 _MOST_RIVALS = 25  # edits on likelier lines that are tried once one edit has passed
-_SURER = 0.2  # by how much likelier a rival's line must be, if its slip is rarer
+_SURER = 0.35  # by how much likelier a rival's line must be, if its slip is rarer
 _MOST_CUT_SHORT = 2  # edits that ran out of steps, and get another try with more
 
 # "nearer": the case that failed now passes, or gets further.

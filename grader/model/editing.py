@@ -155,6 +155,14 @@ def spelt_like(name: str, known: Iterable[str]) -> list[str]:
     return [by_lower[near] for near in get_close_matches(name.lower(), by_lower, 3, 0.6)]
 
 
+def one_off(number: int) -> list[tuple[int, str]]:
+    """Return the numbers beside it, with their rarities. A 0 or a 1 is seldom the odd one."""
+    plain = number in (0, 1)
+    return [
+        (RARE if plain and n not in (0, 1) else COMMON, str(n)) for n in (number + 1, number - 1)
+    ]
+
+
 def respelt(text: str, all_texts: Iterable[str]) -> Iterator[str]:
     """Yield a string of the code with one word spelt as the code's other strings have it."""
     counts = Counter(word for one in all_texts for word in _WORD.findall(one))

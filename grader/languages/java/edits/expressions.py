@@ -10,7 +10,7 @@ from tree_sitter import Node
 from grader.languages.java.edits.knowledge import NUMBERS, Knowledge
 from grader.languages.java.scope import Variable
 from grader.languages.java.syntax import Outline, parts_of
-from grader.model.editing import CERTAIN, COMMON, LAST_RESORT, RARE, respelt
+from grader.model.editing import CERTAIN, COMMON, LAST_RESORT, RARE, one_off, respelt
 
 Change = tuple[int, str]  # how rare the slip is, and the new text
 OPERATORS = {
@@ -152,8 +152,7 @@ def _constants(node: Node, scope: Scope) -> Iterator[Change]:
         yield COMMON, "false" if text == "true" else "true"
     elif node.type == "decimal_integer_literal" and text.isdecimal():
         value = int(text)
-        yield RARE if value == 1 else COMMON, str(value + 1)  # a 2 is more often the slip
-        yield COMMON, str(value - 1)
+        yield from one_off(value)
         yield from ((RARE, str(n)) for n in dict.fromkeys((-value, 0, 1, -1)) if n != value)
         yield from ((RARE, name) for name in scope.having("int"))
         if 10 <= value < 10_000 and node.parent and "*" in scope.text(node.parent):

@@ -6,7 +6,7 @@ from itertools import combinations, product
 from typing import Any, NamedTuple
 
 from grader.languages.python.edits.vocabulary import Vocabulary
-from grader.model.editing import CERTAIN, COMMON, LAST_RESORT, RARE, respelt, spelt_like
+from grader.model.editing import CERTAIN, COMMON, LAST_RESORT, RARE, one_off, respelt, spelt_like
 
 _COMPARISONS: dict[type, tuple[str, ...]] = {
     ast.Eq: ("==", "!=", ">=", "<=", ">", "<", "is", "in"),
@@ -171,8 +171,7 @@ def _constants(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change
     if isinstance(value, bool):
         yield COMMON, str(not value)
     elif isinstance(value, int):
-        yield RARE if value == 1 else COMMON, str(value + 1)  # a 2 is more often the slip
-        yield COMMON, str(value - 1)
+        yield from one_off(value)
         yield from ((RARE, str(n)) for n in dict.fromkeys((-value, 0, 1, -1)) if n != value)
         yield from ((RARE, name) for name in scope.having("int"))
     elif isinstance(value, str) and len(value) <= 20:
