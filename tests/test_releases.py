@@ -90,8 +90,11 @@ def assert_as_it_was(frozen, out):
             scores(was, key) for key in ("score", "before_gate")
         ]
         then, today = ((f / f"feedback/{id}.txt").read_text("utf-8") for f in (frozen, out))
-        # Those releases claimed one cause where they had only seen one way of failing.
+        # Those releases claimed one cause where they had only seen one way of failing, and
+        # offered a repair for a gate that it had not been tried on.
         today = today.replace("Fails in the same way as", "Same cause as")
+        at_the_gate = r"(?s)(also found \(tremaux.example3.*?a count\)).*?Replay it"
+        then, today = (re.sub(at_the_gate, r"\1", text) for text in (then, today))
         if frozen.name.endswith("0.1"):  # which had other headings, and people's decisions last
             reworded = "Fix this first|Then|What the checks found|They also found"
             reworded += r"|From your marker:|The \w+ earned"
