@@ -13,6 +13,7 @@ from grader.model.code import Line
 
 # How common the slip is that an edit undoes. The search tries the commoner first.
 CERTAIN, COMMON, RARE, LAST_RESORT = range(4)
+_SMALL_PROGRAM = 1000  # nodes
 _WORD = re.compile(r"(?<![\\\w])[A-Za-z]{4,20}\b")
 Sighting = tuple[str, int, str, str]  # a file and a line of a function, a variable there, its type
 
@@ -86,8 +87,10 @@ class Watch(NamedTuple):
 class Editor(ABC):
     """Reads one version of the work. `asked` has every name in the tests and the given code."""
 
-    cost_of_a_try: ClassVar[int]  # this and the next in about microseconds
+    # In about microseconds: a try, each node that has run, and each in a large program besides
+    cost_of_a_try: ClassVar[int]
     cost_of_a_node: ClassVar[int]
+    cost_of_an_idle_node: ClassVar[float]
 
     def __init__(self, files: Mapping[str, str], asked: Collection[str]) -> None:
         self.files, self.asked = files, asked
@@ -103,6 +106,17 @@ class Editor(ABC):
     @abstractmethod
     def mendings(self, file: str, line: int, error: str) -> Iterable[Edit]:
         """Return edits that may end this syntax or compile error. None moves a line."""
+
+    def without_unused(self) -> Mapping[str, str]:
+        """Return the files less the functions that nothing could call, if that makes a try quicker."""
+        return self.files
+
+    def cost_of_an_edit(self, ran: Collection[Line]) -> int:
+        """Return what one try counts for. Comments and unused code add nothing."""
+        nodes = sum(one.size for _, one in self.statements_on(ran))
+        idle = sum(one.size for function in self.used for one in function.statements) - nodes
+        large = self.cost_of_an_idle_node * max(0, idle - _SMALL_PROGRAM)
+        return self.cost_of_a_try + self.cost_of_a_node * nodes + int(large)
 
     @cached_property
     def functions(self) -> list[Function]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
@@ -20,6 +21,7 @@ _RIGHT_CASES = 6  # that are recorded, to tell the lines of a wrong call from or
 _MANY_CALLS, _SHORT_CASES = 200, 12
 _MOST_WEIGHED = 12  # failing cases, and passing ones, by which a first edit is judged
 _MOST_MADE = 20_000  # edits, of which the likeliest are tried
+_MUCH_UNUSED = 40  # statements
 _PATIENCE = 30  # times the usual steps
 _WEIGHT_OF_DOUBT = 1.5  # against the rarity of a slip
 
@@ -145,8 +147,18 @@ class Bench:
 
     @cached_property
     def _cost_of_an_edit(self) -> int:
-        nodes = sum(one.size for _, one in self.editor.statements_on(self.lines))
-        return self.editor.cost_of_a_try + self.editor.cost_of_a_node * nodes
+        return self.editor.cost_of_an_edit(self.lines)
+
+    @cached_property
+    def _to_edit(self) -> Discovery:
+        """The work, less its unused code if that is much, and none of it has run after all."""
+        editor = self.editor
+        unused = set(editor.functions) - set(editor.used)
+        ran = {line for one in (self.recording, *self._right) for c in one.calls for line in c}
+        has_run = any(function in unused for function, _ in editor.statements_on(ran))
+        if has_run or sum(len(function.statements) for function in unused) < _MUCH_UNUSED:
+            return self.found
+        return replace(self.found, files=dict(editor.without_unused()))
 
     def _repeats(self) -> bool:
         """Return whether the work fails here with no edit. If not, no edit can be said to help."""
@@ -156,7 +168,7 @@ class Bench:
         return any(map(self._trials.run, self._lead))
 
     def _loaders(self, edits: Sequence[Edit], steps: int) -> Iterator[tuple[Edit, Loader | None]]:
-        loaders = self._trials.original.trying(self.found, edits, steps)
+        loaders = self._trials.original.trying(self._to_edit, edits, steps)
         for edit, loader in zip(edits, loaders, strict=True):
             self._trials.spent += self._cost_of_an_edit + (loader.cost_of_a_build if loader else 0)
             yield edit, loader

@@ -88,13 +88,13 @@ class PythonLoader(Loader):
         self, found: Discovery, edits: Sequence[Edit], steps: int
     ) -> Iterator[Loader | None]:
         for edit in edits:
-            files = edit.applied(found.files)
-            if not (tree := parse(files[edit.file])):
-                yield None
-                continue
-            loader = self.counting(
-                replace(found, files=files, trees=found.trees | {edit.file: tree}), steps
-            )
+            edited = replace(found, files=edit.applied(found.files))
+            if found.pardons:  # only they need the new tree, which costs as much as a try
+                if not (tree := parse(edited.files[edit.file])):
+                    yield None
+                    continue
+                edited = replace(edited, trees=found.trees | {edit.file: tree})
+            loader = self.counting(edited, steps)
             loader.assignment = self.assignment.impatient
             yield loader
 

@@ -37,7 +37,7 @@ _IMPLICIT |= {"hasNext", "next", "close"}
 
 
 class JavaEditor(Editor):
-    cost_of_a_try, cost_of_a_node = 2500, 6
+    cost_of_a_try, cost_of_a_node, cost_of_an_idle_node = 2500, 6, 0.5
 
     def __init__(
         self, files: Mapping[str, str], asked: Collection[str], given: Mapping[str, str]

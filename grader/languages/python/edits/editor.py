@@ -23,7 +23,7 @@ _parsed = lru_cache(maxsize=64)(parse)
 
 
 class PythonEditor(Editor):
-    cost_of_a_try, cost_of_a_node = 400, 4
+    cost_of_a_try, cost_of_a_node, cost_of_an_idle_node = 400, 4, 2
 
     def __init__(
         self, files: Mapping[str, str], asked: Collection[str], assignment: Assignment
@@ -47,7 +47,6 @@ class PythonEditor(Editor):
         return syntax_edits(file, self.files[file], line)
 
     def without_unused(self) -> dict[str, str]:
-        """Return the files with blank lines for the functions that nothing could call."""
         lines, used = {file: text.split("\n") for file, text in self.files.items()}, set(self.used)
         for one in (one for one in self.functions if one not in used):
             own = lines[one.file]
