@@ -108,7 +108,7 @@ class Editor(ABC):
         """Return edits that may end this syntax or compile error. None moves a line."""
 
     def without_unused(self) -> Mapping[str, str]:
-        """Return the files less the functions that nothing could call, if that makes a try quicker."""
+        """Return the files less the functions that nothing could call, if that saves time."""
         return self.files
 
     def cost_of_an_edit(self, ran: Collection[Line]) -> int:

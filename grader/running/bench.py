@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 
 from grader.explain.search import Gain, Verdict
 from grader.explain.suspects import doubts
@@ -101,7 +101,8 @@ class Bench:
                 yield Gain(0)
                 continue
             self._trials.use(loader)
-            mended = sum(not self._trials.run(step) for step in failing[:_MOST_WEIGHED])
+            outcomes = map(self._trials.run, failing[:_MOST_WEIGHED])
+            mended = sum(not one for one in takewhile(lambda f: not (f and f.fatal), outcomes))
             yield Gain(mended, bool(mended and self._first_to_fail(self._passing, loader)))
 
     def confirms(self, edit: Edit) -> bool:

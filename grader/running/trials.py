@@ -16,7 +16,7 @@ from grader.running.plan import PlannedCheck
 STEPS = 20_000  # that one call may take, at the least; a right answer takes hundreds
 _RECORDED_STEPS = 400_000
 _COST_OF_VARIATIONS = 8000
-_COST_OF_AN_OVERRUN = 1_000_000  # which a clock had to end, as in a loop within library code
+_COST_OF_AN_OVERRUN = 2_000_000  # which a clock had to end, as in a loop within library code
 _BY_THE_CLOCK = "cpu", "wall", "timeout", "disk", "memory"
 _MOST_FOR_A_PASS = 10_000  # so that a large test which passes does not use up a search
 
@@ -92,7 +92,7 @@ class Trials:
         self.spent += effort if failure else min(effort, _MOST_FOR_A_PASS)
         self.spent += (student.starts - starts) * self.original.cost_of_a_start(kind)
         if failure and failure.fatal and failure.cause and failure.cause.kind in _BY_THE_CLOCK:
-            self.spent += _COST_OF_AN_OVERRUN // (4 if failure.cause.kind == "wall" else 1)
+            self.spent += _COST_OF_AN_OVERRUN // (8 if failure.cause.kind == "wall" else 1)
         return failure
 
     def record(

@@ -115,6 +115,8 @@ def collect(program: Program, orders: dict[str, Any]) -> Verdict:
         sys.meta_path.remove(session.config.pluginmanager.rewrite_hook)
     file = Path(orders["file"]).absolute()
     verdict = _loading(program, orders["stand_ins"], lambda: _collect(file))
+    if watcher.errors:
+        items.clear()
     if program.is_on_trial:
         again.note(file, items.values())
     return verdict
@@ -274,7 +276,6 @@ def _loading(program: Program, stand_ins: list[list[str]], load: Callable[[], No
     for first in watcher.errors[:1]:
         while type(first).__module__.startswith("_pytest") and first.__cause__:
             first = first.__cause__
-        items.clear()
         return _failed(program, first)
     skipped = [report.longrepr[-1] for report in watcher.reports if report.skipped]
     return ("skipped", f"it was skipped ({skipped[0]})", [], "", None) if skipped else _PASSED

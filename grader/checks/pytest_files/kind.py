@@ -10,7 +10,7 @@ from grader.api import Case, Discovery, Failure, Pardon, Student, Trace, quote
 from grader.checks.pytest_files import varying
 from grader.checks.pytest_files.reading import PytestReading
 from grader.checks.pytest_files.rehearsal import rehearse
-from grader.checks.pytest_files.session import collect, run_test
+from grader.checks.pytest_files.session import can_load_again, collect, run_test
 from grader.checks.pytest_files.stripping import without_tests
 from grader.checks.suites.kind import (
     MISTAKES,
@@ -130,7 +130,8 @@ class Pytest(SuiteCheck):
                 raise self._with_its_cause(failure, run, found, loading=True)
         except Failure as failure:
             failure.forgivable = self.suite.takes_names or not would_be_left_out(failure)
-            student.close()
+            if for_a_grade or failure.fatal or not can_load_again(student):
+                student.close()
             student.memo[self, hidden] = failure
             raise
         student.memo[self, hidden] = student.run

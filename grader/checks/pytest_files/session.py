@@ -4,7 +4,7 @@ import base64
 import re
 from collections.abc import Mapping
 
-from grader.api import Discovery, Student
+from grader.api import Discovery, Failure, Student
 from grader.checks.pytest_files.layout import lay_out
 from grader.checks.suites.rehearsal import Verdict
 from grader.checks.suites.suite import Suite, Test
@@ -45,6 +45,14 @@ def collect(
         "vets": any(map(_COULD_EQUAL_ANYTHING.search, found.files.values())),
     }
     return Verdict(*student.ask_to_load("collect", orders, expect=_SHAPE))
+
+
+def can_load_again(student: Student) -> bool:
+    """Return whether the process has the tests, though this version of the work has not loaded."""
+    try:
+        return bool(student.ask("has_collected", expect=bool))
+    except Failure:
+        return False
 
 
 def run_test(test: Test, student: Student) -> Verdict:
