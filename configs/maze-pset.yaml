@@ -2,7 +2,7 @@ format: 1
 id: maze-pset
 title: Mazes
 points: 100
-slip_costs: 25%  # of an item, at most, if one small edit mends it
+slip_costs: 25%  # of an item, at most, for each small edit that it needs
 
 given: ../reference/maze-pset/given
 starter: ../reference/maze-pset/starter

@@ -2,7 +2,7 @@ format: 1
 id: path-lab
 title: Finding a path
 points: 100
-slip_costs: 25%  # of an item, at most, if one small edit mends it
+slip_costs: 25%  # of an item, at most, for each small edit that it needs
 
 given: ../reference/path-lab/given
 starter: ../reference/path-lab/starter

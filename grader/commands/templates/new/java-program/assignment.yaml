@@ -5,6 +5,7 @@ points: 10
 language: java
 starter: starter    # what students are given
 solution: solution  # never handed out
+slip_costs: 25%     # of an item, at most, for each small edit that it needs
 items:
   greet:
     title: Greeting

@@ -5,6 +5,7 @@ points: 10
 language: java
 starter: starter    # what students are given
 solution: solution  # never handed out
+slip_costs: 25%     # of an item, at most, for each small edit that it needs
 # To use a JUnit of your own in place of Debian's, add: libraries: [lib/*.jar]
 items:
   stack:

@@ -4,7 +4,7 @@ title: Stack
 points: 10
 starter: starter    # what students are given
 solution: solution  # never handed out
-slip_costs: 25%     # of an item, at most, if one small edit mends it
+slip_costs: 25%     # of an item, at most, for each small edit that it needs
 items:
   stack:
     title: Stack
