@@ -30,7 +30,7 @@ samples:
   never-turns-back:
     {score: 91.5, items: {tremaux: 21.5}, band: other-algorithm, says: do not turn back}
   right-hand:
-    {score: 83, items: {wall_follower: 13}, band: other-algorithm, says: right hand on the wall}
+    {score: 85, items: {wall_follower: 15}, band: other-algorithm, says: right hand on the wall}
 
   # No algorithm for the task
   wall-follower-as-tremaux:

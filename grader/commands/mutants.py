@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 
-from grader.model.editing import COMMON, Edit
+from grader.model.code import Line
+from grader.model.editing import COMMON, Edit, Editor
 from grader.model.language import Loader
 from grader.model.submission import Submission
 from grader.model.text import one_line
 from grader.running.observing import discover, runner_for
-from grader.running.plan import Plan
+from grader.running.plan import Plan, PlannedCheck
 from grader.running.trials import STEPS, Step, Trials
 
 _MOST_MUTANTS = 200
@@ -36,7 +37,9 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
     steps.sort(key=lambda step: step.case.hidden)
     with closing(runner_for(plan)) as runner:
         editor = runner.language.editor(found.files, plan.asked)
-        if not (edits := _sample(editor.edits(lines, ()) if editor else [])):
+        if not (
+            edits := _sample(editor.edits(_of_the_work(lines, editor, own), ()) if editor else [])
+        ):
             return
         with closing(Trials(runner, original := runner.language.loader(found))) as trials:
 
@@ -59,6 +62,13 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
         yield f"  {edit.file}:{edit.line}: `{after}` for `{before}`"
     if missed[_MOST_LISTED:]:
         yield f"  and {len(missed) - _MOST_LISTED} more"
+
+
+def _of_the_work(lines: set[Line], editor: Editor, checks: list[PlannedCheck]) -> set[Line]:
+    """Outside its functions a module has mostly trial code, but there a program has its work."""
+    if any(case.sort == "case" for planned in checks for case in planned.cases):
+        return lines
+    return {at for at in lines if (own := editor.function_at(at)) and (own.name or own.owner)}
 
 
 def _sample(edits: Iterable[Edit]) -> list[Edit]:

@@ -31,8 +31,8 @@ from grader.views.findings import findings
 
 SAMPLES_FORMAT = 1
 SEEDS = 10
-# The least and the most of an item, before any gate, that each sort of mistake must keep
 _MAY_GO_UNRECORDED = "forgiven", "low-for-an-attempt"
+# The least and the most of an item, before any gate, that each sort of mistake must keep
 _BANDS = {"slip": (0.5, 0.999), "other-algorithm": (0.001, 0.999), "no-algorithm": (0, 0.1)}
 Claim = tuple[bool | None, str]  # None for advice
 

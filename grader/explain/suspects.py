@@ -13,13 +13,13 @@ _MOST_FOLLOWED = 200  # statements of one call
 
 
 def doubts(
-    editor: Editor, wrong: Ran, earlier: Iterable[Ran], right: Iterable[Ran]
+    editor: Editor, wrong: Ran, earlier: Iterable[Ran], right: Iterable[Ran], printer: Line | None
 ) -> dict[Line, float]:
     """Return a doubt from 0 to 1 for the first line of each statement of the failed case.
 
     One is doubted most if it ran in the wrong call and in few others, and helped to make that
     call's result. `earlier` are the case's other calls, which may have left bad state, and `right`
-    those of cases that passed.
+    those of cases that passed. If the result is a line of output, `printer` has printed it.
     """
     earlier = list(earlier)
     elsewhere = Counter(line for call in (*earlier, *right) for line in call)
@@ -28,33 +28,42 @@ def doubts(
         (function.file, one.line): 0.1 / sqrt(1 + elsewhere[function.file, one.line])
         for function, one in editor.statements_on(before)
     }
-    distances = _distances_from_result(editor, wrong)
+    distances = _distances_from_result(editor, wrong, printer)
     for function, one in editor.statements_on(wrong):
         at = function.file, one.line
-        rare = 0.45 / sqrt(1 + elsewhere[at])
+        rare = (0.45 if at in distances or not printer else 0.1) / sqrt(1 + elsewhere[at])
         makes = 0.3 / (1 + 0.2 * distances[at]) if at in distances else 0
         doubt[at] = 0.2 + (rare + makes) * (0.95 if one.decides else 1 if one.computes else 0.6)
     return doubt
 
 
-def _distances_from_result(editor: Editor, ran: Ran) -> dict[Line, int]:
-    """Follow the values back from the call's last statement. Each decision is one step from it."""
+def _distances_from_result(editor: Editor, ran: Ran, printer: Line | None) -> dict[Line, int]:
+    """Follow the values back from the printer, or else from the call's last statement.
+
+    Any decision may have chosen that statement, but only those round a printer's chain bear on it.
+    """
     order = {line: place for place, line in enumerate(ran)}
     all_ran = sorted(
         editor.statements_on(ran), key=lambda pair: -order.get((pair[0].file, pair[1].line), -1)
     )[:_MOST_FOLLOWED]
 
     def feeds(giver: tuple[Function, Statement], taker: tuple[Function, Statement]) -> bool:
+        if giver[1].decides and (not printer or giver[0] is taker[0]):
+            holds = giver[1].line < taker[1].line <= giver[1].ends
+            if holds or not printer:
+                return True
         repeats = ran.get((giver[0].file, giver[1].line), 0) > 1
         in_time = giver[0] is not taker[0] or giver[1].line < taker[1].line or repeats
         return in_time and not giver[1].sets.isdisjoint(taker[1].uses)
 
     distances: dict[Line, int] = {}
-    reached, distance = all_ran[:1], 0
-    while reached or distance == 1:
+    file, line = printer or ("", 0)
+    prints = [(f, one) for f, one in all_ran if f.file == file and one.line <= line <= one.last]
+    reached, distance = prints[:1] or all_ran[:1], 0
+    while reached:
         distances |= {(function.file, one.line): distance for function, one in reached}
         left = (pair for pair in all_ran if (pair[0].file, pair[1].line) not in distances)
-        reached = [p for p in left if p[1].decides or any(feeds(p, taker) for taker in reached)]
+        reached = [p for p in left if any(feeds(p, taker) for taker in reached)]
         distance += 1
     return distances
 

@@ -107,6 +107,7 @@ class Trace:
     earned: float | None = None  # of its weight, if that is not simply all or nothing
     details: str = ""  # further lines on its failure
     transcript: Transcript | None = None  # of a program's run that went wrong
+    differing: tuple[str, str] | None = None  # its first wrong line, and the one expected there
     flaw: str = ""  # what is wrong with that step, if the check's own failure does not say
     expected: str = ""  # the letters of the ways that would have been right there
     wrong_call: int | None = None  # since `start`, from 1, if the first wrong one is not the last

@@ -55,6 +55,7 @@ class Statement(NamedTuple):
     uses: frozenset[str] = frozenset()
     decides: bool = False  # which statements run
     computes: bool = True  # it does more than pass on a constant, a variable or a copy of one
+    ends: int = 0  # the last line of the statements that it holds
 
 
 @dataclass(eq=False)

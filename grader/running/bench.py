@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice, takewhile
 
+from grader.explain.output import printer_of, rewordings
 from grader.explain.search import Gain, Verdict
 from grader.explain.suspects import doubts
 from grader.model.checks import Failure, Trace
@@ -61,7 +62,10 @@ class Bench:
     def doubts_of(self, failed: Recording) -> dict[Line, float]:
         """Return the doubt about each statement of a case that failed."""
         right = (call for one in self._right if not one.failure for call in one.calls)
-        return doubts(self.editor, failed.calls[failed.wrong], failed.calls[: failed.wrong], right)
+        wrong, earlier = failed.calls[failed.wrong], failed.calls[: failed.wrong]
+        printed = failed.differing[0] if failed.differing else ""
+        printer = printer_of(printed, self.found.files, self._whole(wrong)) if printed else None
+        return doubts(self.editor, wrong, earlier, right, printer)
 
     def doubt(self, edit: Edit) -> float:
         lines = [(edit.file, line) for line in range(edit.line, edit.last + 1)]
@@ -81,7 +85,9 @@ class Bench:
         if not self._repeats() or authorship.is_unfinished(self._functions, self._exam.tested):
             return []
         types = self.recording.types.union(*(one.types for one in self._right))
-        made = islice(self.editor.edits(self.lines, types), _MOST_MADE)
+        made = list(islice(self.editor.edits(self.lines, types), _MOST_MADE))
+        if (differing := self.recording.differing) and not self._failing[0].case.hidden:
+            made += rewordings(*differing, self.found.files, self._whole(self.lines))
         likeliest = sorted(made, key=lambda e: e.rarity - _WEIGHT_OF_DOUBT * self.doubt(e))
         return [
             edit
@@ -160,6 +166,11 @@ class Bench:
         if has_run or sum(len(function.statements) for function in unused) < _MUCH_UNUSED:
             return self.found
         return replace(self.found, files=dict(editor.without_unused()))
+
+    def _whole(self, ran: Collection[Line]) -> set[Line]:
+        """Return every line of the statements that have run."""
+        spans = ((f.file, one.line, one.last) for f, one in self.editor.statements_on(ran))
+        return {(file, line) for file, first, last in spans for line in range(first, last + 1)}
 
     def _repeats(self) -> bool:
         """Return whether the work fails here with no edit. If not, no edit can be said to help."""

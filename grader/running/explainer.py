@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 
+from grader.explain.suspects import Ran
 from grader.languages.runner import Runner
 from grader.model.facts import Explained, Runs
 from grader.model.submission import Discovery
@@ -13,7 +15,9 @@ from grader.running.forgiving import run_forgiving, version_to_explain
 from grader.running.mending import Mend, mend, owner_of
 from grader.running.observed import check_seen
 from grader.running.plan import Plan
-from grader.running.trials import Trials
+from grader.running.trials import Step, Trials
+
+_MOST_RECORDED = 12  # cases of an item
 
 
 class Explainer:
@@ -39,7 +43,8 @@ class Explainer:
         editor = runner.language.editor(self._mended.files, plan.asked)
         if not (mends and editor):
             return
-        owners = [owner_of(one, editor, self._mended.renamed(), plan) for one in mends]
+        lines_of = cache(self._lines_of)
+        owners = [owner_of(one, editor, self._mended.renamed(), plan, lines_of) for one in mends]
         for owner, one in zip(owners, mends, strict=True):
             self._mends.setdefault(owner, []).append(one)
         stopped = [item for item in plan.item_ids if any(item in one.error.items for one in mends)]
@@ -78,6 +83,16 @@ class Explainer:
         if exam.has_consulted_others:
             why["beside"] = self._plan.hash
         return why
+
+    def _lines_of(self, item: str) -> list[Ran]:
+        """Return the lines of the mended work that each of the item's first cases runs."""
+        checks = (one for one in self._plan.checks_of(item) if one.check.kind.runs_code)
+        steps = sorted(
+            (Step(one, c) for one in checks for c in one.cases), key=lambda s: s.case.hidden
+        )
+        with closing(Trials(self._runner, self._runner.language.loader(self._mended))) as trials:
+            recordings = [trials.record(self._mended, step) for step in steps[:_MOST_RECORDED]]
+        return [{at: n for call in one.calls for at, n in call.items()} for one in recordings]
 
     @contextmanager
     def _examining(

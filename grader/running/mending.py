@@ -1,14 +1,15 @@
 """Mends syntax and compile errors, so that each costs only the item in whose code it is."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from itertools import islice
 from typing import NamedTuple
 
+from grader.explain.suspects import Ran
 from grader.languages.runner import Runner
 from grader.model.checks import Failure
 from grader.model.code import Line
-from grader.model.editing import Edit, Editor
+from grader.model.editing import Edit, Editor, Function
 from grader.model.submission import Discovery
 from grader.running.checking import Outcomes
 from grader.running.examination import Discover, steps_to_pass
@@ -141,8 +142,14 @@ def _run_forgiving(
     return len(steps), None
 
 
-def owner_of(mend: Mend, editor: Editor, found: Discovery, plan: Plan) -> str:
-    """Return the item that the error is part of: by its class, its function or a caller of that."""
+def owner_of(
+    mend: Mend, editor: Editor, found: Discovery, plan: Plan, lines_of: Callable[[str], list[Ran]]
+) -> str:
+    """Return the item that the error is part of: by its class, its function or a caller of that.
+
+    Names cannot tell items apart that share a file of tests, so then the one whose cases run that
+    code most has it. `lines_of` gives an item's lines, case by case.
+    """
     around = (editor.function_at(at) for at in (mend.edit.at, mend.error.at))
     function = max(filter(None, around), key=lambda one: (bool(one.name), bool(one.owner)))
     outer = function.owner or function.name
@@ -160,4 +167,14 @@ def owner_of(mend: Mend, editor: Editor, found: Discovery, plan: Plan) -> str:
         runs = any(kind.runs_code for kind in kinds)
         return runs, function.name in methods | names, outer in names | methods, calls
 
-    return max(mend.error.items, key=claim)
+    def is_near(other: Function) -> bool:
+        same_class = other.name and (other.file, other.owner) == (function.file, function.owner)
+        return other is function if function.name else bool(function.owner and same_class)
+
+    def use(item: str) -> float:
+        cases = [[f for f, _ in editor.statements_on(ran)] for ran in lines_of(item)]
+        return sum(any(map(is_near, own)) for own in cases) / (len(cases) or 1)
+
+    best = max(map(claim, mend.error.items))
+    tied = [item for item in mend.error.items if claim(item) == best]
+    return max(tied, key=use) if tied[1:] else tied[0]

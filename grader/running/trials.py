@@ -52,6 +52,7 @@ class Recording(NamedTuple):
     steps: int  # the most that one took
     values: dict[str, str]  # in the wrong call, at the line that was watched
     types: set[Sighting]
+    differing: tuple[str, str] | None  # as in a `Trace`
 
 
 def was_cut_short(failure: Failure | None) -> bool:
@@ -113,4 +114,5 @@ class Trials:
             max((call.steps for call in calls), default=0),
             calls[wrong].values if calls else {},
             {sighting for call in calls for sighting in call.types},
+            trace.differing,
         )

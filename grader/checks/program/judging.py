@@ -92,6 +92,8 @@ def _wrong_output(
     ]
     difference, counted, text, expected = max(differences, key=lambda one: one[0].expected.at)
     trace.transcript = transcript(pieces, counted, expected, difference)
+    own, wanted = difference
+    trace.differing = _whole_line(text, own.at), _whole_line(expected, wanted.at)
     mistake = "wrong output" if text.strip() else "no output"
     words = _words(text, expected, difference)
     if not (
@@ -116,6 +118,10 @@ def _words(text: str, expected: str, difference: Difference) -> str:
         lines = [_line(text, own.at, True), _line(expected, wanted.at, True)]
     said = [f"`{line}`" if line else "an empty line" for line in lines]
     return f"the output has {said[0]} where {said[1]} was expected."
+
+
+def _whole_line(text: str, at: int) -> str:
+    return text[text.rfind("\n", 0, at) + 1 :].partition("\n")[0][:500]
 
 
 def _line(text: str, at: int, with_spaces: bool = False) -> str:

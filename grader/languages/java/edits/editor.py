@@ -130,6 +130,7 @@ def _statement(found: Outline, node: Node, function: str, variables: set[str]) -
         frozenset(found.text(part) for part in parts if part.type in (*NAMES, "string_fragment")),
         node.type in _DECIDING,
         node.type != "throw_statement" and any(_computes(found, p, variables) for p in parts),
+        found.line(node.end_byte - 1),
     )
 
 

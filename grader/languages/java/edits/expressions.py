@@ -113,7 +113,9 @@ def _operators(node: Node, scope: Scope) -> Iterator[Change]:
         others = OPERATORS.get(sign[:-1], "+ -" * (scope.type_of(part("left")) in NUMBERS)).split()
         others += ["+"] * (sign == "=" and scope.type_of(part("left")) == "String")
         for other in [*others, *[""] * (sign != "=")]:
-            yield COMMON if sign != "=" else RARE, f"{left} {other}= {right}"
+            yield COMMON if sign != "=" or other == "+" else RARE, f"{left} {other}= {right}"
+        if re.match(rf"{re.escape(left)} *=[-+]", text(node)):
+            yield CERTAIN, re.sub("=([-+])", r"\1=", text(node), count=1)
         if node.parent and node.parent.type != "expression_statement":
             yield COMMON, f"{left} == {right}"
         if left == right:
@@ -141,6 +143,9 @@ def _regrouped(node: Node, scope: Scope) -> Iterator[Change]:
         left, sign = (scope.text(node.child_by_field_name(name)) for name in _SIDES[:2])
         middle, other, right = (scope.text(inner.child_by_field_name(name)) for name in _SIDES)
         yield RARE, f"({left} {sign} {middle}) {other} {right}"
+        if (outer := node.child_by_field_name("left")) and outer.type == node.type:
+            first, joiner, second = (scope.text(outer.child_by_field_name(n)) for n in _SIDES)
+            yield RARE, f"{first} {joiner} ({second} {sign} {middle}) {other} {right}"
 
 
 def _constants(node: Node, scope: Scope) -> Iterator[Change]:
@@ -155,6 +160,10 @@ def _constants(node: Node, scope: Scope) -> Iterator[Change]:
         yield from one_off(value)
         yield from ((RARE, str(n)) for n in dict.fromkeys((-value, 0, 1, -1)) if n != value)
         yield from ((RARE, name) for name in scope.having("int"))
+        if not value and node.parent and node.parent.type == "variable_declarator":
+            for name, one in scope.variables.items():  # the best so far, before any is seen
+                yield from [(COMMON, f"{name}[0]")] * one.type.endswith("[]")
+                yield from [(COMMON, f"{name}.get(0)")] * ("List<" in one.type)
         if 10 <= value < 10_000 and node.parent and "*" in scope.text(node.parent):
             yield COMMON, f"{text}0000"  # too small to keep keys apart
         yield from ((LAST_RESORT, f"Integer.{end}_VALUE") for end in ("MAX", "MIN"))

@@ -140,6 +140,7 @@ def _statement(node: ast.stmt, function: str, variables: set[str]) -> Statement:
         frozenset(_names(heads)),
         isinstance(node, _DECIDING),
         computes and not isinstance(node, ast.Raise),
+        _last(node),
     )
 
 

@@ -1,10 +1,13 @@
 """Other ways to write one expression: each undoes a slip that people make."""
 
 import ast
+import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import combinations, product
 from typing import Any, NamedTuple
 
+from grader.languages.python.definitions import parse
 from grader.languages.python.edits.vocabulary import Vocabulary
 from grader.model.editing import CERTAIN, COMMON, LAST_RESORT, RARE, one_off, respelt, spelt_like
 
@@ -101,6 +104,26 @@ def expression_changes(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterato
         yield from family(node, parent, scope)
 
 
+def changes_within_f_string(whole: str, scope: Scope) -> Iterator[Change]:
+    """Before Python 3.12 its parts have no true positions, so each is parsed by itself."""
+    for hole in re.finditer(r"(?<=\{)[^{}:!=\n]+", whole):
+        if not (hole[0].isascii() and (tree := parse(code := hole[0].rstrip()))):
+            continue
+        inner = scope._replace(text=partial(_part_of, code))
+        for parent in ast.walk(tree):
+            for node in (n for n in ast.iter_child_nodes(parent) if isinstance(n, ast.expr)):
+                first, last = (
+                    hole.start() + at for at in (node.col_offset, node.end_col_offset or 0)
+                )
+                holder = ast.Return(node) if isinstance(parent, ast.Expr) else parent
+                for rarity, new in expression_changes(node, holder, inner):
+                    yield rarity, whole[:first] + new + whole[last:]
+
+
+def _part_of(code: str, node: ast.expr) -> str:
+    return code[node.col_offset : node.end_col_offset]
+
+
 def _operators(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change]:
     text, operand = scope.text, scope.operand
     if isinstance(node, ast.Compare):
@@ -150,6 +173,10 @@ def _operators(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change
         if isinstance(node.right, ast.BinOp):  # brackets that were forgotten
             inner, sign = node.right, OPERATORS.get(type(node.right.op), "?")[0]
             yield RARE, f"({left} {own} {operand(inner.left)}) {sign} {operand(inner.right)}"
+            if isinstance(outer := node.left, ast.BinOp):
+                head = f"{operand(outer.left)} {OPERATORS.get(type(outer.op), '?')[0]}"
+                middle = f"({operand(outer.right)} {own} {operand(inner.left)})"
+                yield RARE, f"{head} {middle} {sign} {operand(inner.right)}"
     elif isinstance(node, ast.UnaryOp):
         yield COMMON, text(node.operand)
     elif isinstance(node, ast.IfExp):
@@ -174,6 +201,8 @@ def _constants(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change
         yield from one_off(value)
         yield from ((RARE, str(n)) for n in dict.fromkeys((-value, 0, 1, -1)) if n != value)
         yield from ((RARE, name) for name in scope.having("int"))
+        if isinstance(parent, ast.Assign) and not value:  # the best so far, before any is seen
+            yield from ((COMMON, f"{name}[0]") for name in scope.having("list", "tuple"))
     elif isinstance(value, str) and len(value) <= 20:
         near = sorted({text for text in scope.words.texts if len(text) == len(value) == 1})
         yield from ((RARE, repr(other)) for other in (value.upper(), value.lower(), *near[:12]))
@@ -237,6 +266,10 @@ def _calls(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change]:
             yield RARE, argument  # the call itself is the slip
     if isinstance(node.func, ast.Attribute) and not arguments:
         yield from ((COMMON, scope.text(node.func.value)), (COMMON, function))
+    if name in ("sort", "reverse") and isinstance(node.func, ast.Attribute):  # which give None
+        owner = scope.text(node.func.value)
+        ordered = f"sorted({', '.join([owner, *arguments])})"
+        yield COMMON, ordered if name == "sort" else f"{owner}[::-1]"
     if name == "pop" and not arguments:  # a stack for a queue
         yield COMMON, call("0")
     short = scope.words.methods.get(name, 0) > len(arguments)

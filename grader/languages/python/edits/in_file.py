@@ -7,7 +7,11 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import Any
 
-from grader.languages.python.edits.expressions import Scope, expression_changes
+from grader.languages.python.edits.expressions import (
+    Scope,
+    changes_within_f_string,
+    expression_changes,
+)
 from grader.languages.python.edits.guards import base_cases, guards
 from grader.languages.python.edits.statements import (
     SIMPLE,
@@ -47,6 +51,7 @@ class FileEdits:
         self.file, self.tree, self.words, self.ran = file, tree, words, ran
         self.lines = source.split("\n")
         self.module_names, self.sightings = _defined_at_top(tree), types
+        self._is_script = bool(self._script_variables())
 
     def edits(self) -> Iterator[Edit]:
         """Yield them in the order of the file."""
@@ -58,8 +63,8 @@ class FileEdits:
         yield from self._misspelt_throughout(defined)
         variables = list(dict.fromkeys([*variables, *self._script_variables()]))[:12]
         scope = Scope(self.text, variables, [], defined, self.words, self._types(1, 1))
-        yield from self._block(self.tree.body, scope, None)
-        if self._script_variables():
+        yield from self._block(self.tree.body, scope)
+        if self._is_script:
             yield from self._insertions(self.tree, scope)
 
     def _script_variables(self) -> list[str]:
@@ -85,17 +90,15 @@ class FileEdits:
         lines[-1] = lines[-1][: node.end_col_offset]
         return b"\n".join(lines)[node.col_offset :].decode(errors="replace")
 
-    def _block(
-        self, body: list[ast.stmt], scope: Scope, function: ast.FunctionDef | None
-    ) -> Iterator[Edit]:
+    def _block(self, body: list[ast.stmt], scope: Scope) -> Iterator[Edit]:
         for node in body:
             if isinstance(node, _DEFINITIONS):
                 yield from self._definition(node, scope)
                 continue
             if self._has_run(node):
-                yield from self._statement(node, scope, inside_function=bool(function))
+                yield from self._statement(node, scope)
             for inner in blocks_of(node):
-                yield from self._block(inner, scope, function)
+                yield from self._block(inner, scope)
         if not any(isinstance(node, ast.ClassDef) for node in body):
             yield from self._moves([node for node in body if not isinstance(node, _NEVER_MOVED)])
 
@@ -105,7 +108,7 @@ class FileEdits:
             own = (part for part in ast.walk(node) if isinstance(part, ast.Attribute))
             fields = dict.fromkeys(p.attr for p in own if getattr(p.value, "id", "") == "self")
             fields = {name: None for name in fields if name not in self.words.methods}
-            yield from self._block(node.body, outer._replace(fields=list(fields)[:6]), None)
+            yield from self._block(node.body, outer._replace(fields=list(fields)[:6]))
         elif any(map(self._has_run, node.body)):
             variables = stored_names(node)
             inner = {part.name for part in ast.walk(node) if isinstance(part, _DEFINITIONS)}
@@ -116,7 +119,7 @@ class FileEdits:
             )
             for default in node.args.defaults:
                 yield from self._expressions(default, node, scope)
-            yield from self._block(node.body, scope, node)
+            yield from self._block(node.body, scope)
             yield from self._insertions(node, scope)
             first = next((part for part in node.body if not is_docstring(part)), node)
             for rarity, test, value in (
@@ -126,11 +129,11 @@ class FileEdits:
                 after = f"{indent}if {test}:\n{indent}    return {value}\n{line}"
                 yield Edit(self.file, first.lineno, line, after, rarity)
 
-    def _statement(self, node: ast.stmt, scope: Scope, inside_function: bool) -> Iterator[Edit]:
+    def _statement(self, node: ast.stmt, scope: Scope) -> Iterator[Edit]:
         if isinstance(node, ast.Import | ast.ImportFrom) or is_docstring(node):
             return
         yield from self._headings(node, scope)
-        if inside_function and not isinstance(node, ast.Pass):
+        if (node.col_offset or self._is_script) and not isinstance(node, ast.Pass):
             yield self._replace(
                 node, RARE if isinstance(node, ast.For | ast.While) else COMMON, "pass"
             )
@@ -176,7 +179,9 @@ class FileEdits:
     def _expressions(self, top: ast.expr, statement: ast.AST, scope: Scope) -> Iterator[Edit]:
         waiting: list[tuple[ast.AST, ast.AST]] = [(top, statement)]
         for node, parent in waiting:
-            if isinstance(node, ast.JoinedStr):  # before 3.12 its parts have no true positions
+            if isinstance(node, ast.JoinedStr):
+                changes = changes_within_f_string(self.text(node), scope)
+                yield from (self._replace(node, *change) for change in changes)
                 continue
             waiting += [(child, node) for child in ast.iter_child_nodes(node)]
             if isinstance(node, ast.expr):

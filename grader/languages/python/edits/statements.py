@@ -34,7 +34,13 @@ def statement_changes(node: ast.stmt, scope: Scope) -> Iterator[Change]:
             yield COMMON if text.startswith(target) else RARE, f"{target} = {text}"
     elif isinstance(node, ast.Assign) and len(node.targets) == 1:
         target, result = scope.text(node.targets[0]), scope.text(node.value)
-        yield from ((RARE, f"{target} += {result}"), (RARE, result))
+        counts = scope.types_of(node.targets[0]) & {"int", "float", "str"}
+        yield from ((COMMON if counts else RARE, f"{target} += {result}"), (RARE, result))
+        yield RARE, f"{target} -= {result}"
+        if re.match(rf"{re.escape(target)} *=[-+]", text):
+            yield CERTAIN, re.sub("=([-+])", r"\1=", text, count=1)
+        if isinstance(node.value, ast.Name | ast.Attribute | ast.Subscript):
+            yield RARE, f"{result} = {target}"
         if isinstance(node.targets[0], ast.Subscript):
             owner, key = scope.text(node.targets[0].value), scope.text(node.targets[0].slice)
             yield RARE, f"{target} = {owner}.get({key}, 0) + {result}"
@@ -47,6 +53,8 @@ def statement_changes(node: ast.stmt, scope: Scope) -> Iterator[Change]:
             yield RARE, f"{target} = {owner}.get({key}, 0) + {amount}"
         yield RARE, f"{target} += ({amount},)"
     elif isinstance(node, ast.Return) and node.value:
+        if re.match(r"\w*(Error|Exception)\b", scope.text(node.value)):
+            yield CERTAIN, f"raise {scope.text(node.value)}"
         yield RARE, scope.text(node.value)
         yield RARE, f"print({scope.text(node.value)})"
         yield from ((RARE, f"return {name}") for name in (*scope.variables, "None"))
