@@ -51,6 +51,7 @@ def grade(
         ran = [(check, verdicts[rule["id"], check["id"]]) for check in rule["checks"]]
         item = _checks_and_shares(rule, ran, runs)
         _repair(item, rubric.slip_costs)
+        _once_mended(item, rule, runs, rubric.slip_costs)
         _gate(item, ran)
         for flag, reason in (*_flags_of(item, ran), *_low_for_an_attempt(item, rule, runs, rubric)):
             add_flag(result, flag, reason)
@@ -209,6 +210,18 @@ def _repair(item: ItemResult, slip_costs: float | None) -> None:
     """An item that has a repair loses no more than a slip costs, for each of its edits."""
     if item["repair"] and slip_costs is not None:
         item["before_gate"] = _as_a_slip(item, slip_costs)
+
+
+def _once_mended(item: ItemResult, rule: ItemPoints, runs: Runs, slip_costs: float | None) -> None:
+    """A syntax error costs a slip, on top of whatever else is found wrong once it is mended."""
+    why = runs["items"].get(rule["hash"], _UNEXPLAINED)
+    if slip_costs is None or "once_mended" not in why:
+        return
+    checks = (_check(c, why["once_mended"][c["id"]], set(), _UNEXPLAINED) for c in rule["checks"])
+    earned = total(check["score"] for check in checks)
+    kept = total([earned, -percent_of(rule["points"], why["errors"] * slip_costs)])
+    if kept > item["before_gate"]:
+        item["before_gate"], item["once_mended"] = kept, earned
 
 
 def _as_a_slip(item: ItemResult, slip_costs: float) -> float:

@@ -12,10 +12,10 @@ samples:
   random-walk:
     {score: 70, items: {tremaux: 0}, band: no-algorithm, says: wanders at random, flags: random-choices}
   marks-in-a-static-field: {score: 98, items: {tremaux: 28}, says: "`static`"}
-  right-hand: {score: 83, items: {wall_follower: 13}, band: other-algorithm, says: right hand on the wall}
-  straight-on-at-crossings: {score: 85.9, items: {wall_follower: 15.9}, band: slip, says: The rule says left}
-  heading-starts-null: {score: 70, items: {wall_follower: 0}, says: [NullPointerException, "`null`"]}
+  right-hand: {score: 85, items: {wall_follower: 15}, band: other-algorithm, says: right hand on the wall}
+  straight-on-at-crossings: {score: 92.5, items: {wall_follower: 22.5}, band: slip, says: The rule says left}
+  heading-starts-null: {score: 92.5, items: {wall_follower: 22.5}, says: [NullPointerException, "`null`"]}
   dig-makes-duplicates: {score: 90, items: {dig: 15}, says: made a second room}
-  dig-flips-y: {score: 91, items: {dig: 16}, says: north and south swapped}
-  compile-error: {score: 70, items: {wall_follower: 0}, says: ["WallFollower.java:15", "';' expected"]}
-  endless-loop: {score: 70, items: {wall_follower: 0}, says: ["WallFollower.java:14", endless loop]}
+  dig-flips-y: {score: 93.75, items: {dig: 18.75}, says: north and south swapped}
+  compile-error: {score: 92.5, items: {wall_follower: 22.5}, says: ["WallFollower.java:15", "';' expected"]}
+  endless-loop: {score: 92.5, items: {wall_follower: 22.5}, says: ["WallFollower.java:14", endless loop]}

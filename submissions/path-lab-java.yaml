@@ -7,12 +7,12 @@ samples:
   recursive: {score: 100}  # a JVM's stack is deep enough for the long corridor
 
   # Wrong
-  exit-left-out: {score: 79.7, items: {search: 24.7}, band: slip, says: not at the exit}
-  never-marks: {score: 62, items: {search: 7}, says: without marking them}
+  exit-left-out: {score: 88.75, items: {search: 33.75}, band: slip, says: not at the exit}
+  never-marks: {score: 88.75, items: {search: 33.75}, says: without marking them}
   crashes-with-no-route:
     {score: 92, items: {search: 37}, band: slip, says: stop when the path is empty}
   steps-off-the-edge:
     {score: 90, items: {maze: 20}, band: slip, line: "Maze.java:36", says: That was in openNeighbor}
   path-removes-first: {score: 94, items: {path: 19}, band: slip, says: removeLast() left}
   path-shares-cells: {score: 98, items: {path: 23}, band: slip, says: must not be `static`}
-  path-does-not-compile: {score: 75, items: {path: 0}, line: "Path.java:11", says: "';' expected"}
+  path-does-not-compile: {score: 93.75, items: {path: 18.75}, line: "Path.java:11", says: "';' expected"}

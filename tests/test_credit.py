@@ -1,7 +1,7 @@
 """What counts as a repair under an instructor's own tests, and what it earns."""
 
 import pytest
-from support import ONE_FILE, course, grade, write
+from support import ONE_FILE, course, grade, scores, write
 
 SLIPS = "slip_costs: 25%"
 TOTAL = """def total(numbers, least):
@@ -142,6 +142,47 @@ def test_a_class_is_grouped_by_repair_and_each_test_has_its_pass_rate(tmp_path):
     assert "<strong>2</strong> work: mended by <code>&gt;=</code> for <code>&gt;</code>" in page
     assert "<strong>1</strong> work: mended by <code>+=</code> for <code>-=</code>" in page
     assert "test_total[numbers3-1-0]" in page and "a failed assertion" not in page
+
+
+def test_an_error_is_charged_to_the_item_that_runs_its_code_and_costs_one_slip(tmp_path):
+    right = f"def twice(number):\n    return number + number\n{TOTAL}"
+    tests = (
+        TOTAL_TESTS.replace("import total", "import *") + "def test_twice(): assert twice(4) == 8"
+    )
+    check = "{points: 12, checks: {it: {kind: pytest, file: test_it.py, select: %s, points: 12}}}"
+    text = f"id: own\npoints: 24\n{SLIPS}\nsolution: solution\nitems:\n"
+    text += f"  twice: {check % 'test_twice'}\n  total: {check % 'test_total*'}\n"
+    write(tmp_path, {"own.yaml": text, "test_it.py": tests, "solution/work.py": right})
+    colon = right.replace("least):", "least)")
+    more = colon.replace("return found", "return found if len(numbers) < 3 else repr(least)[9:]")
+    more = more.replace("found = 0", "found = 0 if len(numbers) < 3 else str(least).total")
+    write(tmp_path / "class", {"colon/work.py": colon, "more/work.py": more})
+    results = grade(tmp_path / "class", tmp_path / "out", "--assignment", tmp_path / "own.yaml")
+    assert [list(scores(result).values()) for result in results.values()] == [[12, 9], [12, 5]]
+    assert "the checks would earn 8" in (tmp_path / "out/feedback/more.txt").read_text("utf-8")
+
+
+def test_wrong_output_is_traced_from_the_line_that_printed_it(tmp_path):
+    right = """count, total = int(input()), 0
+for _ in range(count):
+    total += int(input())
+print(f"Average: {total / count:.1f}")
+print("Counted:", count)
+"""
+    slips = {
+        "word": ("Average", "Avrage", 4),
+        "places": (".1f", ".2f", 4),
+        "in-the-string": ("total / count", "total // count", 4),
+        "sum": ("+=", "=", 3),
+        "afar": ('", count)', '", repr(range(total))[::2].title())', 5),
+    }
+    works = {name: right.replace(old, new) for name, (old, new, _) in slips.items()}
+    cases = "{input: [2, 3, 4]}, {input: [3, 9, 1, 4]}"
+    checks = f"it: {{kind: program, main: work.py, points: 10, cases: [{cases}]}}"
+    results = graded(tmp_path, "", works | {"right": right}, checks)
+    for name, (*_, line) in slips.items():
+        item = results[name]["items"][0]
+        assert (name, item["suspects"][0]["line"], item["edits"]) == (name, line, name != "afar")
 
 
 JAVA = """import java.util.List;

@@ -64,6 +64,8 @@ class Run(TypedDict):
 class _AddedToExplained(TypedDict, total=False):
     mends: list[str]  # the checks that were seen to pass with the repair
     is_substantial: bool  # it has no repair, but it is a real attempt
+    errors: int  # of syntax, if edits mend those but more is wrong
+    once_mended: dict[str, Run]  # how each check went then
     beside: str  # the hash of the plan, if the other items' checks had a say in the repair
 
 

@@ -131,6 +131,7 @@ class Deduction(TypedDict):
 
 
 class _AddedToItem(TypedDict, total=False):
+    once_mended: float  # what the checks earn with its syntax errors mended, if that counts
     manual: bool  # it is marked by hand
     marked: bool  # whether that has been done
     marked_earlier: bool  # and the work has changed since

@@ -17,6 +17,7 @@ _IDENTITY = ("source", "name", "lms_id", "email", "group", "members", "time", "l
 _OVERRIDE = ("item", "score", "author", "reason", "submission", "disputed", "checks_give")
 _ITEM = (
     *("id", "title", "score", "max_score", "before_gate", "graded", "printed", "slip", "edits"),
+    "once_mended",
     *("manual", "marked", "marked_earlier", "deductions"),
 )
 _CHECK = (

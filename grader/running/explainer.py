@@ -82,6 +82,12 @@ class Explainer:
             why = explain_item(exam, version)
         if exam.has_consulted_others:
             why["beside"] = self._plan.hash
+        if made and not any(edit.is_makeshift for edit in made):
+            why["errors"] = len(made)
+            why["once_mended"] = {
+                one.check.id: check_seen(one, self._once_mended[one.key], self._plan)
+                for one in self._plan.checks_of(item)
+            }
         return why
 
     def _lines_of(self, item: str) -> list[Ran]:

@@ -181,6 +181,11 @@ def score_line(result: Result) -> str:
 def credit_note(header: Header, item: ItemResult) -> str:
     """Return why the item has points that no passing check gave it, or may yet have."""
     checks = total(check["score"] for check in item["checks"])
+    if "once_mended" in item:
+        return (
+            f"With its errors of syntax mended, the checks would earn {item['once_mended']}, so "
+            f"the item keeps {item['before_gate']} of {item['max_score']}."
+        )
     if item["before_gate"] > checks:
         return (
             f"The checks earned {checks}, but {small_edits(item)} would mend them all, so the "

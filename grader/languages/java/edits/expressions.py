@@ -186,6 +186,9 @@ def _names(node: Node, scope: Scope) -> Iterator[Change]:
         for other in scope.having(scope.type_of(node)):
             if other not in (text, name) and not (is_set and scope.variables[other].is_final):
                 yield RARE if is_set or scope.variables[other].is_field else COMMON, other
+        if scope.type_of(node) == "int" and parent.type == "argument_list":
+            wider = (other for other, one in scope.variables.items() if one.type == "double")
+            yield from ((RARE, other) for other in wider)
         yield from [(COMMON, name)] * (f"this.{name}" in scope.variables and name != text)
     elif node.type == "field_access":
         owner, _, name = text.rpartition(".")

@@ -73,7 +73,10 @@ class FileEdits:
             node for node in self.tree.body if isinstance(node, ast.For | ast.While | ast.If)
         )
         return [
-            name for node in compound if self._has_run(node.body[0]) for name in stored_names(node)
+            name
+            for node in compound
+            if any(self._has_run(block[0]) for block in blocks_of(node))
+            for name in stored_names(node)
         ]
 
     def _types(self, first: int, last: int) -> dict[str, set[str]]:
@@ -154,11 +157,13 @@ class FileEdits:
         return self.lines[node.lineno - 1].lstrip().startswith("elif")
 
     def _unwrapped(self, node: ast.If | ast.For | ast.While) -> Iterator[Edit]:
-        """The first statement of a block belongs before it, or an `else` does not belong at all."""
-        first = node.body[0]
-        if len(node.body) > 1 and first.lineno > node.lineno:
-            above = self._span(node.lineno, first.lineno - 1)
-            moved = self._indented(first, node.col_offset, RARE)
+        """A statement of a block belongs before it, or an `else` does not belong at all."""
+        settings = (one for one in node.body[1:] if isinstance(one, ast.Assign))
+        for inner in (node.body[0], *settings) if node.body[1:] else ():
+            if inner.lineno == node.lineno:
+                break
+            above = self._span(node.lineno, inner.lineno - 1)
+            moved = self._indented(inner, node.col_offset, RARE)
             yield Edit(
                 self.file, node.lineno, f"{above}\n{moved.before}", f"{moved.after}\n{above}", RARE
             )

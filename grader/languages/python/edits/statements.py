@@ -37,6 +37,8 @@ def statement_changes(node: ast.stmt, scope: Scope) -> Iterator[Change]:
         counts = scope.types_of(node.targets[0]) & {"int", "float", "str"}
         yield from ((COMMON if counts else RARE, f"{target} += {result}"), (RARE, result))
         yield RARE, f"{target} -= {result}"
+        if target in scope.fields:  # a variable, where the field was meant
+            yield CERTAIN, f"self.{text}"
         if re.match(rf"{re.escape(target)} *=[-+]", text):
             yield CERTAIN, re.sub("=([-+])", r"\1=", text, count=1)
         if isinstance(node.value, ast.Name | ast.Attribute | ast.Subscript):
