@@ -47,6 +47,7 @@ def test_each_kind_of_edit(tmp_path):
         "operands": ("number >= least", "least >= number"),
         "variable": ("+= number", "+= least"),
         "wrapped": ("return found", "return str(found)"),
+        "not-added": ("found += number", "found = number"),
         "block": ("    return found", "        return found"),
         "base-case": ("found = 0", "found = 0 * numbers[0]"),
     }

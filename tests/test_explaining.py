@@ -189,3 +189,18 @@ def test_right_work_is_not_searched():
     result = check(SAMPLES / "textbook")
     assert [(item["suspects"], item["slip"]) for item in result["items"]] == [([], False)] * 4
     assert "code" not in result
+
+
+def test_returning_another_list_does_not_mend_a_path_with_blind_alleys(tmp_path):
+    files = edited("solver.py", "path.last()", "trail.last()", "path-lab")
+    text = files["solver.py"].replace("path.remove_last()", "trail.remove_last()")
+    text = text.replace("not path.is_empty()", "not trail.is_empty()")
+    text = text.replace(
+        "    path.add(entrance)", "    trail = Path(); trail.add(entrance); path.add(entrance)"
+    )
+    files["solver.py"] = text.replace(
+        "path.add(neighbor)", "path.add(neighbor); trail.add(neighbor)"
+    )
+    write(tmp_path / "class", {"a": files})
+    item = grade(tmp_path / "class", tmp_path / "out", "--assignment", "path-lab")["a"]["items"][2]
+    assert item["score"] < 45 and "return trail" not in str(item["repair"])

@@ -71,6 +71,10 @@ class Search(GridCheck):
                 *route[index : index + 1], expected=_next_on_route(grid, route[:index])
             )
             raise wrong
+        built = done[1] if isinstance(done, list) and done[1:] else None
+        if trace.purpose == "verdict" and built and built != returned:
+            # An edit that returns something else, in place of mending the path, is no repair.
+            raise Failure("The path that was handed in is not the route.", "a path left wrong")
         if self.shortest and len(route) > len(grid.route):
             trace.walk, trace.board = grid.walk(route), grid.board(expected=grid.route[1:-1])
             shorter = quote(" ".join(map(str, grid.route)), 160)

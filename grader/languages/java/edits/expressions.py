@@ -94,6 +94,10 @@ def _operators(node: Node, scope: Scope) -> Iterator[Change]:
             yield from _bounds(left, sign, right)
         if sign == "/" and "double" not in types:
             yield COMMON, f"(double) {scope.operand(part('left'))} / {right}"
+        if sign in ("+", "-") and not objects:
+            remainders = (n for n in scope.found.nodes(node.type) if text(n.children[1]) == "%")
+            sizes = list(dict.fromkeys(text(n.children[-1]) for n in remainders))[:3]
+            yield from ((RARE, f"({text(node)}) % {size}") for size in sizes)
         if sign == "%":
             yield RARE, f"Math.floorMod({left}, {right})"
         if sign == "+" and "String" in types:  # keys that run together
@@ -222,11 +226,14 @@ def _calls(node: Node, scope: Scope) -> Iterator[Change]:
         name = scope.text(part("type"))
         kin = [other for other, kind in classes.items() if name in kind.bases]
         yield from ((COMMON, f"new {other}{listed}") for other in kin[:4] if not part("class_body"))
+        for own in scope.known.methods_of(scope.owner):  # not through the factory
+            if len(own.takes) == len(arguments) and own.gives in classes:
+                yield from [(COMMON, f"{own.name}{listed}")] * scope.known.fits(name, own.gives)
         return
     name, lead = scope.text(part("name")), f"{scope.text(target)}." * bool(target)
     methods = scope.known.methods_of(scope.type_of(target) if target else scope.owner)
-    own = next((m for m in methods if m.name == name and len(m.takes) == len(arguments)), None)
-    alike = [m.name for m in methods if own and m != own and m[1:] == own[1:]]
+    same = next((m for m in methods if m.name == name and len(m.takes) == len(arguments)), None)
+    alike = [m.name for m in methods if same and m != same and m[1:] == same[1:]]
     yield from ((COMMON, f"{lead}{other}{listed}") for other in alike[:6] or _relatives(name))
     type, is_used = scope.type_of(node), node.parent and node.parent.type != "expression_statement"
     for inner in filter(None, [target, *arguments]) if is_used else ():  # the call is the slip

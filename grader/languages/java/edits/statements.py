@@ -30,6 +30,10 @@ def statement_changes(node: Node, scope: Scope) -> Iterator[Change]:
         yield from ((RARE, ""), (RARE, "break;"), (RARE, "continue;"))
     elif node.type == "if_statement":
         yield COMMON if not part("alternative") else RARE, ""
+        if (block := part("consequence")) and block.type == "block":
+            at = len(scope.found.data[node.start_byte : block.start_byte + 1].decode())
+            for rarity, new in _notes_of(part("condition") or node, scope):
+                yield rarity, f"{text[:at]} {new}{text[at:]}"
         if not part("alternative"):
             yield COMMON, f"while{text[2:]}"
         if node.prev_named_sibling and node.prev_named_sibling.type == node.type:
@@ -38,6 +42,16 @@ def statement_changes(node: Node, scope: Scope) -> Iterator[Change]:
         yield COMMON, f"if{text[5:]}"
     elif node.type in ("local_variable_declaration", "field_declaration"):
         yield from _declarations(node, scope)
+
+
+def _notes_of(test: Node, scope: Scope) -> Iterator[Change]:
+    """Yield what an `if` may have failed to note: the new best, or that something was found."""
+    for part in (part for part in walk(test) if part.type == "binary_expression"):
+        left, sign, right = (scope.text(child) for child in (*part.children[:2], part.children[-1]))
+        for one, other in ((left, right), (right, left)) if sign in ("<", "<=", ">", ">=") else ():
+            yield from [(COMMON, f"{one} = {other};")] * (one in scope.variables)
+    for name in scope.having("boolean"):
+        yield from ((COMMON, f"{name} = true;"), (RARE, f"{name} = false;"))
 
 
 def _declarations(node: Node, scope: Scope) -> Iterator[Change]:
@@ -125,6 +139,10 @@ def missing_statements(method: Node, scope: Scope) -> Iterator[Change]:
             yield from [(rarity, f"{name} = {other};")] * (other != name)
             turned = (f"{name} = {other}.{turn}();" for turn in scope.turns_of(type)[:3])
             yield from ((min(rarity + 1, RARE + (other != name)), text) for text in turned)
+        for owner in locals if type[:1].isupper() and not variable.is_final else ():
+            plain = (m for m in scope.known.methods_of(variables[owner].type) if not m.takes)
+            asked = (m.name for m in plain if m.gives == type != variables[owner].type)
+            yield from ((RARE, f"{name} = {owner}.{one}();") for one in asked)
         if not variable.is_final:
             yield from ((LAST_RESORT, f"{name} = {one};") for one in first_values(type, scope)[:2])
             yield from ((RARE, f"{name}{sign};") for sign in ("++", "--") if type == "int")

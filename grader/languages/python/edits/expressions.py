@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 from typing import Any, NamedTuple
 
 from grader.languages.python.definitions import parse
@@ -169,6 +169,8 @@ def _operators(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change
         )
         yield COMMON, left
         yield from ((COMMON, f"{left} {sign} {right}") for sign in others)
+        for size in sorted(scope.words.moduli) if own in "+-" else ():
+            yield RARE, f"({text(node)}) % {size}"
         yield from ((RARE, right), (RARE, f"{right} {own} {left}"))
         if isinstance(node.right, ast.BinOp):  # brackets that were forgotten
             inner, sign = node.right, OPERATORS.get(type(node.right.op), "?")[0]
@@ -266,6 +268,11 @@ def _calls(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change]:
             yield RARE, argument  # the call itself is the slip
     if isinstance(node.func, ast.Attribute) and not arguments:
         yield from ((COMMON, scope.text(node.func.value)), (COMMON, function))
+    if function in scope.words.classes and "self" in scope.variables:  # not through the factory
+        spread = any(isinstance(argument, ast.Starred) for argument in node.args)
+        for method, count in scope.words.methods.items():
+            if count == len(arguments) or (spread and count > 1):
+                yield COMMON, f"self.{method}({', '.join(arguments)})"
     if name in ("sort", "reverse") and isinstance(node.func, ast.Attribute):  # which give None
         owner = scope.text(node.func.value)
         ordered = f"sorted({', '.join([owner, *arguments])})"
@@ -295,6 +302,9 @@ def _orders(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change]:
         yield COMMON, f"{text(node.value.value)}[{text(node.slice)}][{text(node.value.slice)}]"
     entries = getattr(node, "elts", None) or getattr(node, "args", None)
     entries = node.values if isinstance(node, ast.Dict) else entries
+    if isinstance(node, ast.Call) and len(node.keywords) == 2:
+        first, second = (f"{k.arg}={text(o.value)}" for k, o in permutations(node.keywords))
+        yield COMMON, f"{text(node.func)}({', '.join([*map(text, node.args), first, second])})"
     if not isinstance(entries, list) or not 1 < len(entries) <= 8:
         return
     whole, spans, at = text(node), [], len(text(node.func)) if isinstance(node, ast.Call) else 0

@@ -17,6 +17,7 @@ from grader.languages.python.edits.statements import (
     SIMPLE,
     heading_changes,
     missing_statements,
+    notes_of,
     statement_changes,
 )
 from grader.languages.python.edits.vocabulary import Vocabulary, stored_names
@@ -146,6 +147,10 @@ class FileEdits:
             for value in part if isinstance(part, list) else [part]:
                 if isinstance(value, ast.expr) and name != "annotation":
                     yield from self._expressions(value, node, scope)
+        if isinstance(node, ast.If) and (first := node.body[0]).lineno > node.lineno:
+            line = self.lines[first.lineno - 1]
+            for rarity, new in notes_of(node.test, scope):
+                yield Edit(self.file, first.lineno, line, f"{indent_of(line)}{new}\n{line}", rarity)
         if not blocks_of(node):
             yield from (self._replace(node, *change) for change in statement_changes(node, scope))
             before = self._span(node.lineno, node.end_lineno)

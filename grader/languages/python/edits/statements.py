@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
-from itertools import product
+from itertools import permutations, product
 
 from grader.languages.python.edits.expressions import COLLECTIONS, OPERATORS, Change, Scope
 from grader.model.editing import CERTAIN, COMMON, LAST_RESORT, RARE, spelt_like
@@ -146,6 +146,16 @@ def missing_statements(models: list[ast.stmt], scope: Scope, returns: bool) -> I
             yield from ((RARE, f"{among}.{adding}({name})") for name in variables if name != among)
             yield from [(RARE, f"{among}.pop()")] * (type == "list")
     yield from ((RARE, f"{name}.reverse()") for name in scope.having("list"))
+
+
+def notes_of(test: ast.expr, scope: Scope) -> Iterator[Change]:
+    """Yield what an `if` may have failed to note: the new best, or that something was found."""
+    for part in (part for part in ast.walk(test) if isinstance(part, ast.Compare)):
+        for one, other in permutations(map(scope.text, (part.left, part.comparators[0]))):
+            if one in scope.names and isinstance(part.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE):
+                yield COMMON, f"{one} = {other}"
+    for name in scope.having("bool"):
+        yield from ((COMMON, f"{name} = True"), (RARE, f"{name} = False"))
 
 
 def _members(variable: str, scope: Scope) -> set[str] | None:

@@ -47,6 +47,7 @@ class Vocabulary:
         self.members = _BUILT_IN_MEMBERS | self.asked
         self.globals = set(dir(builtins))
         self.texts: list[str] = []  # every string that is written in the code
+        self.moduli: set[str] = set()  # what the code takes remainders by
         self.used: set[str] = set()  # the members and functions that the student's code names
         self.classes: dict[str, dict[str, None]] = {}  # name -> members, with the inherited
         self._used_on: dict[str, set[str]] = {}  # variable -> members
@@ -62,6 +63,8 @@ class Vocabulary:
             if isinstance(part, ast.Attribute):
                 self.used.add(part.attr)
                 self._used_on.setdefault(getattr(part.value, "id", ""), set()).add(part.attr)
+            elif isinstance(part, ast.BinOp) and isinstance(part.op, ast.Mod):
+                self.moduli.update([ast.unparse(part.right)][: 3 - len(self.moduli)])
             elif isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load):
                 self.used.add(part.id)
 
