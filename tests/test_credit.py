@@ -138,10 +138,14 @@ def test_a_class_is_grouped_by_repair_and_each_test_has_its_pass_rate(tmp_path):
         "b": strict.replace("found", "sum_"),
         "c": TOTAL.replace("+=", "-="),
     }
+    works["d"] = TOTAL.replace(
+        "found = 0", "if numbers[0] is None:\n        return 0\n    found = 0"
+    )
     graded(tmp_path, TOTAL_TESTS, works)
     page = (tmp_path / "out/class.html").read_text("utf-8")
     assert "<strong>2</strong> work: mended by <code>&gt;=</code> for <code>&gt;</code>" in page
     assert "<strong>1</strong> work: mended by <code>+=</code> for <code>-=</code>" in page
+    assert "an exception" not in page
     assert "test_total[numbers3-1-0]" in page and "a failed assertion" not in page
 
 

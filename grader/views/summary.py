@@ -16,7 +16,7 @@ from grader.model.text import one_line, shared_start
 from grader.views.findings import Finding, check_name, findings
 
 _NO_WORK = {"empty", "no-java", "no-python", "nothing-found"}
-_TOKEN = re.compile(r"\w+|[<>=!+*/&|-]+|\S")
+_TOKEN = re.compile(r"\s*(?:\w+|[<>=!+*/&|-]+|\S)")  # with the space before it
 
 
 def summarise(result: Result) -> Summary:
@@ -66,10 +66,11 @@ def group_name(finding: Finding) -> str:
     That tests fail says little, so those are grouped by the repair, or else by which tests fail.
     """
     item, check = finding.item, finding.check
-    if check["verdict"] != "failed" or not any("title" in run for run in check["runs"]):
-        return mistake_name(finding)
-    if check.get("mended") and item["repair"] and item["edits"] == 1:
+    has_tests = any("title" in run for run in check["runs"])
+    if has_tests and check.get("mended") and item["repair"] and item["edits"] == 1:
         return f"{item['id']}: mended by {_in_short(item['repair'])}"
+    if check["verdict"] != "failed" or not has_tests:
+        return mistake_name(finding)
     failed = _failed(check)
     if len(failed) == len(check["runs"]) > 1:
         return f"{finding.name}: fails all {len(failed)}"
@@ -82,12 +83,16 @@ def _failed(check: CheckResult) -> list[str]:
 
 def _in_short(repair: Repair) -> str:
     """Return the tokens that differ, so that the same slip reads the same in anyone's code."""
-    before, after = _TOKEN.findall(repair["before"]), _TOKEN.findall(repair["after"])
+    texts = repair["before"], repair["after"]
+    spaced = [_TOKEN.findall(text) for text in texts]
+    before, after = ([token.strip() for token in tokens] for tokens in spaced)
     if before == after:
         return "moving a statement in or out of a block"
-    start = shared_start(before, after)
-    end = shared_start(before[start:][::-1], after[start:][::-1])
-    old, new = (one_line(" ".join(one[start : len(one) - end]), 60) for one in (before, after))
+    end = shared_start(before[::-1], after[::-1])
+    start = shared_start(before[: len(before) - end], after[: len(after) - end])
+    if texts[1].startswith(f"{texts[0]}\n"):  # a line was added, which may end like the one before
+        start, end = len(before), 0
+    old, new = (one_line(" ".join("".join(t[start : len(t) - end]).split()), 60) for t in spaced)
     return (
         f"`{new}` for `{old}`" if old and new else f"adding `{new}`" if new else f"dropping `{old}`"
     )
