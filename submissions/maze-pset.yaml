@@ -111,7 +111,7 @@ samples:
     score: 96
     items: {dig: 21}
     band: slip
-    line: enchanted_maze.py:16
+    line: enchanted_maze.py:18
     says: Call self.create_room
   dig-flips-y:
     score: 93.75

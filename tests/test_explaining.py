@@ -116,7 +116,7 @@ def test_check_shows_the_line_and_its_values_and_only_final_feedback_the_edit(ou
 def test_values_are_those_before_a_long_loops_last_pass(tmp_path, loop, n):
     # Describing this table at every pass would use up the call's time on any machine.
     code = f"n, table = 0, dict(enumerate(range(50_000)))\n{loop}"
-    focus = find(check(write(tmp_path, in_visit(code))), "wall_follower.trees")["focus"]
+    focus = find(check(write(tmp_path, in_visit(code))), "wall_follower.rule")["focus"]
     assert (focus["values_at"]["line"], focus["values"]["n"]) == (13, n)
 
 

@@ -49,7 +49,8 @@ pytestmark = pytest.mark.usefixtures("jdk")
 def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("java")
     write(folder / "class", {name: case[0] for name, case in TROUBLES.items()})
-    return grade(folder / "class", folder / "out", *JAVA)
+    as_they_are = rubric(folder, "slip_costs: null", "maze-pset-java")
+    return grade(folder / "class", folder / "out", "--assignment", as_they_are)
 
 
 @pytest.mark.parametrize("name", TROUBLES)
@@ -78,7 +79,8 @@ def test_eclipse_projects_get_the_diagnosis_of_their_python_twins(installed, tmp
     write(tmp_path, {"class.zip": zipped(projects)})
     write(tmp_path / "python", {name: files_of(SAMPLES / name) for name in twins})
     options = {"program": installed / "maze-grader", "cwd": tmp_path}
-    java = grade(tmp_path / "class.zip", tmp_path / "java-out", *JAVA, **options)
+    no_repair = "--assignment", rubric(tmp_path, "", "maze-pset-java")
+    java = grade(tmp_path / "class.zip", tmp_path / "java-out", *no_repair, **options)
     python = grade(tmp_path / "python", tmp_path / "python-out", **options)
 
     def first_mistakes(result):

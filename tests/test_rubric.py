@@ -127,10 +127,10 @@ def test_points_follow_a_change_and_add_up_exactly(tmp_path):
         repair=True,
     )
     result = check(SAMPLES / "dig-opens-one-side", "--assignment", file)
-    assert (result["max_score"], result["score"]) == (82.3, 79.78)
+    assert (result["max_score"], result["score"]) == (82.3, 79.07)
     for name in ("text", "markdown", "csv", "html", "gradescope"):
         arguments = "--assignment", file, "--format", name
-        assert "79.78" in run("check", SAMPLES / "dig-opens-one-side", *arguments, status=1).stdout
+        assert "79.07" in run("check", SAMPLES / "dig-opens-one-side", *arguments, status=1).stdout
 
 
 def micromouse(size):

@@ -154,7 +154,7 @@ def test_a_comment_to_everyone_goes_once_to_each_ones_own_line(team):
     press(page, "eLeft, not right.\n", "2 had it already")
     team.exported()
     lines = {id: [c["line"] for c in stored(team.out)[id]["comments"]] for id in "abc"}
-    assert lines == {"a": [], "b": [16], "c": [18]}
+    assert lines == {"a": [], "b": [12], "c": [14]}
 
 
 def test_names_are_hidden_in_every_form_and_in_the_view_alone(tmp_path, open_page):

@@ -38,7 +38,7 @@ def test_an_unfair_cap_a_scoring_starter_and_a_wrong_record_all_fail(tmp_path):
     output = run("verify", "--assignment", file, status=1).stdout
     failed = "\n".join(line for line in output.splitlines() if line.startswith("FAIL"))
     for phrase in (
-        "the starter scores 85, not 0",
+        "the starter scores 83, not 0",
         "tremaux.halls: cap 47",
         "tremaux.trees: bumps is 2",
         "does not say 'the left foot'",

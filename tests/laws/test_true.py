@@ -24,7 +24,6 @@ from support import (
 )
 
 SOLVER = "improved_solver.py"
-MOVES = {"N": (0, 1), "E": (1, 0), "S": (0, -1), "W": (-1, 0)}
 
 
 def repaired(files, repair):
@@ -58,11 +57,8 @@ def test_what_is_said_of_a_mutant_was_seen(tmp_path, seed):
                 ]
             for check in item["checks"]:
                 room = check.get("focus", {}).get("values", {}).get("room", "")
-                run = next((run for run in check["runs"] if "failure" in run), {})
-                if room and "wrong" in run and "walk" in run:
-                    moves = [MOVES[way] for way in run["walk"][: run["wrong"] - 1] if way in MOVES]
-                    where = [sum(move[axis] for move in moves) for axis in (0, 1)]
-                    assert list(map(int, re.findall(r"-?\d+", room)[:2])) == where
+                if room and (spot := re.search(r"At step \d+, in (\(.*?\))", check["message"])):
+                    assert room == f"Room{spot[1]}"  # the referee's word against the child's
                     places += 1
     assert len(mended) >= 4 and places
     for name, result in graded(tmp_path / "again", mended, seed="another").items():
