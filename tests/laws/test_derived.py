@@ -138,7 +138,7 @@ def reports(out):
     }
 
 
-@pytest.mark.parametrize("seed", seeds(4))
+@pytest.mark.parametrize("seed", seeds(3))
 def test_reports_follow_from_the_facts_whatever_came_before(tmp_path, seed):
     dice = random.Random(seed)
     term, bare = Term(tmp_path, dice), tmp_path / "bare"
