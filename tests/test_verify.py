@@ -22,7 +22,7 @@ def test_an_unfair_cap_a_scoring_starter_and_a_wrong_record_all_fail(tmp_path):
     for name in ("right-hand", "dig-flips-y", "textbook"):
         shutil.copytree(SAMPLES / name, tmp_path / "samples" / name)
     records = """samples:
-      right-hand: {score: 85, items: {wall_follower: 15}, says: the left foot, band: no-algorithm}
+      right-hand: {score: 83, items: {wall_follower: 13}, says: the left foot, band: slip}
       dig-flips-y: {score: 91, says: swapped, line: "enchanted_maze.py:1"}
       absent: {score: 1}"""
     write(tmp_path, {"samples.yaml": records})
@@ -43,7 +43,7 @@ def test_an_unfair_cap_a_scoring_starter_and_a_wrong_record_all_fail(tmp_path):
         "tremaux.trees: bumps is 2",
         "does not say 'the left foot'",
         "dig earns 18.75, not 25",
-        "15 of 30 is outside the band no-algorithm",
+        "13 of 30 is outside the band slip",
         "enchanted_maze.py:1 is not among the suspects",
         "textbook has no record",
         "no sample called absent",
