@@ -37,9 +37,8 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
     steps.sort(key=lambda step: step.case.hidden)
     with closing(runner_for(plan)) as runner:
         editor = runner.language.editor(found.files, plan.asked)
-        if not (
-            edits := _sample(editor.edits(_of_the_work(lines, editor, own), ()) if editor else [])
-        ):
+        edits = _sample(editor.edits(_of_the_work(lines, editor, own), ())) if editor else []
+        if not edits:
             return
         with closing(Trials(runner, original := runner.language.loader(found))) as trials:
 

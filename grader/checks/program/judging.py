@@ -121,12 +121,17 @@ def _words(text: str, expected: str, difference: Difference) -> str:
 
 
 def _whole_line(text: str, at: int) -> str:
-    return text[text.rfind("\n", 0, at) + 1 :].partition("\n")[0][:500]
+    start, end = _line_round(text, at)
+    return text[start:end].removesuffix("\n")[:500]
+
+
+def _line_round(text: str, at: int) -> tuple[int, int]:
+    return text.rfind("\n", 0, at) + 1, text.find("\n", at) + 1 or len(text)
 
 
 def _line(text: str, at: int, with_spaces: bool = False) -> str:
     """Return the line that has this place, or as much of it as is near there."""
-    start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at) + 1 or len(text)
+    start, end = _line_round(text, at)
     first, last = max(start, at - 40), min(end, at + 40)
     shown = visible(text[first:last], with_spaces).replace("`", "'")
     return ("..." if first > start else "") + shown + ("..." if last < end - 1 else "")

@@ -39,7 +39,8 @@ class Again:
         if not self._known.issuperset(sys.modules):
             self._known.update(sys.modules)
             files = [
-                (getattr(m, "__dict__", {}).get("__file__", ""), m) for m in sys.modules.values()
+                (getattr(m, "__dict__", {}).get("__file__", ""), m)
+                for m in list(sys.modules.values())
             ]
             self._modules = [(os.path.abspath(f), m) for f, m in files if self._is_ours(f)]
         return self._modules

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from grader.languages.python.edits.expressions import COLLECTIONS, Change, Scope
+from grader.languages.python.edits.scope import COLLECTIONS, Change, Scope
 from grader.model.editing import COMMON, LAST_RESORT, RARE
 
 _NOTHING = {"int": ("0", "1", "-1"), "bool": ("False", "True"), "list": ("[]",), "str": ('""',)}

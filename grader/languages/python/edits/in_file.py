@@ -4,15 +4,13 @@ import ast
 import re
 import textwrap
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from grader.languages.python.edits.expressions import (
-    Scope,
-    changes_within_f_string,
-    expression_changes,
-)
+from grader.languages.python.edits.expressions import changes_within_f_string, expression_changes
 from grader.languages.python.edits.guards import base_cases, guards
+from grader.languages.python.edits.scope import Scope
 from grader.languages.python.edits.statements import (
     SIMPLE,
     heading_changes,
@@ -52,7 +50,6 @@ class FileEdits:
         self.file, self.tree, self.words, self.ran = file, tree, words, ran
         self.lines = source.split("\n")
         self.module_names, self.sightings = _defined_at_top(tree), types
-        self._is_script = bool(self._script_variables())
 
     def edits(self) -> Iterator[Edit]:
         """Yield them in the order of the file."""
@@ -62,12 +59,13 @@ class FileEdits:
         ]
         yield from self._imports()
         yield from self._misspelt_throughout(defined)
-        variables = list(dict.fromkeys([*variables, *self._script_variables()]))[:12]
+        variables = list(dict.fromkeys([*variables, *self._script_variables]))[:12]
         scope = Scope(self.text, variables, [], defined, self.words, self._types(1, 1))
         yield from self._block(self.tree.body, scope)
-        if self._is_script:
+        if self._script_variables:
             yield from self._insertions(self.tree, scope)
 
+    @cached_property
     def _script_variables(self) -> list[str]:
         """Return those that are set within top-level loops and branches, where that is the work."""
         compound = (
@@ -137,7 +135,7 @@ class FileEdits:
         if isinstance(node, ast.Import | ast.ImportFrom) or is_docstring(node):
             return
         yield from self._headings(node, scope)
-        if (node.col_offset or self._is_script) and not isinstance(node, ast.Pass):
+        if (node.col_offset or self._script_variables) and not isinstance(node, ast.Pass):
             yield self._replace(
                 node, RARE if isinstance(node, ast.For | ast.While) else COMMON, "pass"
             )

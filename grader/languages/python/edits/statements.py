@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import permutations, product
 
-from grader.languages.python.edits.expressions import COLLECTIONS, OPERATORS, Change, Scope
+from grader.languages.python.edits.expressions import OPERATORS
+from grader.languages.python.edits.scope import COLLECTIONS, Change, Scope
 from grader.model.editing import CERTAIN, COMMON, LAST_RESORT, RARE, spelt_like
 
 SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.Return)
