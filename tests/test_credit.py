@@ -77,6 +77,22 @@ def test_an_edit_that_is_the_whole_answer_earns_nothing(tmp_path):
         assert (credit(result), result["flags"]) == ((0, 0), [])
 
 
+def test_nor_does_the_starters_own_line(tmp_path):
+    slip = TOTAL.replace(">=", ">")
+    more = {"starter/work.py": slip}
+    assert credit(graded(tmp_path, TOTAL_TESTS, {"right": TOTAL, "a": slip}, more=more)["a"]) == (
+        0,
+        5,
+    )
+
+
+def test_nor_one_for_a_failure_that_does_not_repeat(tmp_path):
+    unwatched = "import sys\n" + TOTAL.replace(
+        "    return", "    found += not sys.gettrace()\n    return"
+    )
+    assert credit(graded(tmp_path, TOTAL_TESTS, {"right": TOTAL, "a": unwatched})["a"]) == (0, 0)
+
+
 def test_nor_does_one_that_defeats_the_tests(tmp_path):
     right = """class Money:
     def __init__(self, cents):

@@ -82,3 +82,17 @@ def test_junit_tests_are_varied(tmp_path, wheel):
     options = course(tmp_path / "course", checks, files, f"{SLIPS}\nlanguage: java", repair=True)
     copies = packaged(tmp_path, options, wheel)["copies"]
     assert len({copy["digest"] for copy in copies if copy["varied"]}) > 5
+
+
+@pytest.mark.usefixtures("jdk")
+def test_an_edit_that_passes_junit_by_luck_is_no_repair(tmp_path):
+    right = JAVA.replace("return Math.max(a, b);", "if (a > b) { return a; } return b;")
+    files = {"solution/Work.java": right, "starter/Work.java": "", "WorkTest.java": JUNIT}
+    checks = "it: {kind: junit, file: WorkTest.java, points: 10}"
+    options = course(tmp_path / "course", checks, files, f"{SLIPS}\nlanguage: java", repair=True)
+    works = {"slip": "a < b", "lucky": "a * a < 5"}  # `a * a > 5` passes both tests
+    write(
+        tmp_path / "class", {f"{n}/Work.java": right.replace("a > b", t) for n, t in works.items()}
+    )
+    results = grade(tmp_path / "class", tmp_path / "out", *options)
+    assert {name for name, result in results.items() if result["items"][0]["repair"]} == {"slip"}
