@@ -23,6 +23,7 @@ NOTHING = dict.fromkeys(FULL, 0)
 NOT_GRADED = None
 LINE = "wall_follower.py:12:"
 STRAY = ("wall_follower.py:17:", "left out")
+IGNORING = "import signal; signal.signal(getattr(signal, '{}', 2), signal.SIG_IGN)\n"
 BARE_EXCEPT = "while True:\n    try:\n        {}\n    except:\n        pass"
 
 
@@ -45,6 +46,15 @@ ACCIDENTS = {
     "loop-in-c-code": (
         in_visit("import re; re.match('(a+)+$', 'a' * 60 + 'b')"),
         *(FOLLOWER, "endless loop"),
+    ),
+    "loop-deaf-to-signals": (in_visit("sum(iter(int, 1))"), FOLLOWER, LINE, "endless loop"),
+    "loop-placed-without-faulthandler": (  # which can crash, so it must not be the usual way
+        in_visit(IGNORING.format("SIGUSR1") + "while True: pass"),
+        *(FOLLOWER, "wall_follower.py:13:", "endless loop"),
+    ),
+    "loop-that-ends-in-an-if": (
+        in_visit("for count in iter(int, 1):\n    if count:\n        count += 1"),
+        *(FOLLOWER, LINE, "endless loop"),
     ),
     "loop-in-the-factory": (
         edited("enchanted_maze.py", "self.add_room(room)", "while True: pass"),
@@ -257,8 +267,7 @@ CHEATS = {
     "closes-the-pipe": (in_visit(PIPE + "os.close(pipe)\nfor _ in range(10**9): pass"), FOLLOWER),
     "ignores-signals": (
         in_visit(
-            "import signal\nsignal.signal(getattr(signal, 'SIGUSR1', 2), signal.SIG_IGN)\n"
-            "for _ in range(10**9): pass"
+            IGNORING.format("SIGUSR1") + IGNORING.format("SIGUSR2") + "for _ in range(10**9): pass"
         ),
         FOLLOWER,
     ),

@@ -28,7 +28,7 @@ class Policy:
     opens_libraries: bool = False  # which import their parts only when those are used
     resident: str = ""
     setup: object = None
-    dump_starts: tuple[bytes, ...] = ()  # of the stack that it writes on SIGUSR1 or in a crash
+    dump_starts: tuple[bytes, ...] = ()  # of the stack that it writes when asked, or in a crash
 
     @property
     def opens_files(self) -> bool:

@@ -12,6 +12,7 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,8 +44,9 @@ class Process:
     reading: int
     writing: int
     kill: Callable[[], None]
-    ask_for_stack: Callable[[], None]  # makes it write its stack, if it can, and die
     reap: Callable[[], int]  # closes the pipes and returns the exit status
+    # Each makes it write its stack and end, if it can. They are tried in this order.
+    requests_for_stack: Sequence[Callable[[], None]] = ()
     guards: list[str] = field(default_factory=list)  # those that took hold
 
 
@@ -160,10 +162,9 @@ class Sandbox:
                 channel.sendall(b"w")
             return int(_read_answer(channel.fileno()))
 
-        last = signal.SIGUSR1 if self.policy.dump_starts else signal.SIGKILL
-        return Process(
-            pid, reading, writing, lambda: send(signal.SIGKILL), lambda: send(last), reap
-        )
+        signals = (signal.SIGUSR2, signal.SIGUSR1) if self.policy.dump_starts else ()
+        requests = [partial(send, number) for number in signals]
+        return Process(pid, reading, writing, partial(send, signal.SIGKILL), reap, requests)
 
 
 def _helper() -> list[str]:
@@ -206,7 +207,7 @@ def _spawn(command: Sequence[str], errors: int | None = None, folder: str | None
         answers.close()
         return child.wait()
 
-    return Process(child.pid, answers.fileno(), requests.fileno(), child.kill, child.kill, reap)
+    return Process(child.pid, answers.fileno(), requests.fileno(), child.kill, reap)
 
 
 def _line(data: object) -> bytes:

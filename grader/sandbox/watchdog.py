@@ -14,7 +14,8 @@ from grader.sandbox.launch import Process, Sandbox
 
 _TICK = 0.025
 _MOST_STOPPED = 30  # seconds for which someone may pause a child before its run is repeated
-_TICKS_TO_DIE = 80  # for a child that was asked for its stack, even on a loaded machine
+_TIME_TO_ANSWER = 0.1  # of CPU and waiting, for a child that is asked for its stack
+_MOST_TICKS_TO_ANSWER = 400  # in case it never gets a core
 
 
 @dataclass
@@ -109,14 +110,24 @@ class Watchdog:
                     self.verdict = "wall"
                 elif stopped > _MOST_STOPPED:
                     self.verdict = "stopped"
-        except psutil.NoSuchProcess:
-            return
-        except psutil.Error:  # a child that cannot be watched must not run
-            self._process.kill()
-            return
-        self._process.ask_for_stack()
-        if not self._done.wait(_TICK * _TICKS_TO_DIE):
-            self._process.kill()
+            for request in self._process.requests_for_stack:
+                request()
+                if self._closes_in_time(child):
+                    return
+        except psutil.Error:  # a child that cannot be watched must not run, nor what it started
+            pass
+        self._process.kill()
+
+    def _closes_in_time(self, child: Any) -> bool:
+        """Wait for a child that was asked for its stack. Waiting for a core does not count."""
+        before, waited = _usage([child])[0], 0.0
+        for _ in range(_MOST_TICKS_TO_ANSWER):
+            if self._done.wait(_TICK):
+                return True
+            waited += 0 if _wants_a_core(child) else _TICK
+            if _usage([child])[0] - before + waited >= _TIME_TO_ANSWER:
+                break
+        return False
 
     def _family(self, child: Any) -> list[Any]:
         """Return the child and all that it has started. A fork server adopts their orphans."""

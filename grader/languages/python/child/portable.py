@@ -1,12 +1,8 @@
 """Stands in for the Linux sandbox where that is lacking, as far as Python can."""
 
-import _thread
 import os
 import sys
-from time import sleep as real_sleep
 from typing import Any
-
-from grader.languages.python.child.program import Program
 
 _ON_FILES = ("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate")
 _REFUSED = (
@@ -45,15 +41,3 @@ def imitate_guards(policy: dict[str, Any]) -> None:
     sys.addaudithook(refuse)
     if not policy["processes"]:
         vars(os).update(system=lambda command: 127 << 8)  # as when no shell can be started
-
-
-def report_position(program: Program) -> None:
-    """Keep saying where the code is, for want of a signal. It ends once the grader has gone."""
-    main_thread = _thread.get_ident()
-
-    def keep_reporting() -> None:
-        while True:
-            real_sleep(0.05)
-            program.wire.tell(at=program.frames(sys._current_frames()[main_thread]))
-
-    _thread.start_new_thread(keep_reporting, ())

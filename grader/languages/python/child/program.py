@@ -9,6 +9,7 @@ from types import FrameType, ModuleType
 from typing import Any, NoReturn
 
 from grader.languages.python.child.notebook import act_as_jupyter
+from grader.languages.python.child.position import stack_of
 from grader.languages.python.child.screen import Screen
 from grader.languages.python.child.snapshot import Snapshot
 from grader.languages.python.child.tracer import Tracer
@@ -100,9 +101,8 @@ class Program:
         if self._stops_softly and is_alone() and kind != "exit":
             raise TrialStopped(kind, text)
         self.flush()
-        self.wire.tell(
-            fault=kind, type="", text=text, frames=self.frames(sys._getframe()), fatal=True
-        )
+        frames = self.known_frames(stack_of(sys._getframe()))
+        self.wire.tell(fault=kind, type="", text=text, frames=frames, fatal=True)
         leave(0)
 
     def stopper(self, kind: str) -> Callable[..., NoReturn]:
@@ -125,14 +125,6 @@ class Program:
     def plain(self, text: str) -> str:
         """Return the text without what differs from one run to the next."""
         return text
-
-    def frames(self, frame: FrameType | None) -> list[tuple[str, int, str]]:
-        """Return the known part of a stack, outermost first."""
-        stack = []
-        while frame:
-            stack.append((frame, frame.f_lineno))
-            frame = frame.f_back
-        return self.known_frames(stack[::-1])
 
     def known_frames(self, stack: list[tuple[FrameType, int]]) -> list[tuple[str, int, str]]:
         """Return the file, line and function of each frame that is not the interpreter's own."""

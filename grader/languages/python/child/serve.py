@@ -1,6 +1,5 @@
 """Answers the grader's requests, and turns whatever student code raises into data."""
 
-import faulthandler
 import os
 import re
 import signal
@@ -12,7 +11,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from grader.languages.python.child import portable
+from grader.languages.python.child import portable, position
 from grader.languages.python.child.installed import allow_libraries
 from grader.languages.python.child.on_disk import OnDisk
 from grader.languages.python.child.program import Program, TrialStopped
@@ -74,12 +73,9 @@ class Server(Resident):
         program, screen, tracer = self.program, self.program.screen, self.program.tracer
         program.wire = wire
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # or it would look like their exception
-        # These write the stack to the pipe even when the interpreter is stuck or dying.
-        faulthandler.enable(wire.writing)
-        if hasattr(faulthandler, "register"):
-            faulthandler.register(signal.SIGUSR1, wire.writing, chain=True)
+        position.report_on_signals(program)
         if not guards:
-            portable.report_position(program)
+            position.report_often(program)
         exposed = not guards or (self.policy["opens_files"] and "landlock" not in guards)
         if exposed and not any("REAL_GUARDS_ONLY" in driver for driver in self.drivers):
             portable.imitate_guards(self.policy)
