@@ -52,9 +52,10 @@ def test_each_kind_of_edit(tmp_path):
         "base-case": ("found = 0", "found = 0 * numbers[0]"),
     }
     works = {name: TOTAL.replace(*slip) for name, slip in slips.items()}
+    works["global"] = "example = [5, 2, 7]\n" + TOTAL.replace("in numbers", "in example")
     results = graded(tmp_path, TOTAL_TESTS, works | {"right": TOTAL})
     assert {name: result["items"][0]["edits"] for name, result in results.items()} == dict.fromkeys(
-        slips, 1
+        works, 1
     )
 
 

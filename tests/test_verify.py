@@ -6,11 +6,15 @@ from support import ROOT, SAMPLES, refusal, rubric, run, write
 
 @pytest.mark.slow
 @pytest.mark.parametrize("assignment", ["maze-pset", "path-lab", "path-lab-java"])
-def test_the_assignments_and_all_their_samples_hold(assignment, installed, request):
+def test_the_assignments_and_all_their_samples_hold(assignment, installed, request, tmp_path):
     if assignment.endswith("java"):
         request.getfixturevalue("jdk")
-    options = {"cwd": ROOT, "program": installed / "maze-grader"}
-    output = run("verify", "--assignment", assignment, **options).stdout
+    options, name = {"cwd": ROOT, "program": installed / "maze-grader"}, assignment
+    if assignment == "maze-pset":  # with less time, since one sample loops on every seed
+        name = rubric(
+            tmp_path, f"samples: {SAMPLES}.yaml\nlimits: {{cpu_seconds: 0.6}}", repair=True
+        )
+    output = run("verify", "--assignment", name, **options).stdout
     assert output.count("ok    sample") == len(list((ROOT / "submissions" / assignment).iterdir()))
     if assignment == "maze-pset":
         assert "3 of 24 compass orders" in output

@@ -196,7 +196,7 @@ class PythonLoader(Loader):
 
     def outermost_loop(self, frames: list[Frame]) -> Frame | None:
         for kind in (ast.While, ast.For):
-            for file, line, function in frames:
+            for file, line, function in dict.fromkeys(frames):  # recursion repeats them
                 for node in ast.walk(self.found.trees[file]) if file in self.found.trees else ():
                     if isinstance(node, kind) and node.lineno <= line <= (node.end_lineno or 0):
                         return file, node.lineno, function

@@ -188,6 +188,8 @@ def _names(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change]:
             for other in (other for other in scope.names if other != name):
                 rarity = scope.rarity_of(other, types, RARE if "." in other else COMMON)
                 yield rarity if is_read else max(rarity, RARE), other
+        else:  # a global, such as an example, where what was passed in is meant
+            yield from ((COMMON, other) for other in scope.unused_parameters)
     elif isinstance(node, ast.Attribute):
         owner, name = scope.operand(node.value), node.attr
         if name not in words.members or (owner == "self" and name in words.fields):

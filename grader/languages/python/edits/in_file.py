@@ -114,8 +114,10 @@ class FileEdits:
         elif any(map(self._has_run, node.body)):
             variables = stored_names(node)
             inner = {part.name for part in ast.walk(node) if isinstance(part, _DEFINITIONS)}
+            named = {"self", *(part.id for part in ast.walk(node) if isinstance(part, ast.Name))}
             scope = outer._replace(
                 variables=variables[:12],
+                unused_parameters=[one.arg for one in node.args.args if one.arg not in named],
                 defined=outer.defined | {*variables, *inner},
                 types=self._types(_first_line(node), node.end_lineno or node.lineno),
             )

@@ -1,7 +1,7 @@
 """What the code at one place can name, and the types that those names were seen to have."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from grader.languages.python.edits.vocabulary import Vocabulary
@@ -22,6 +22,7 @@ class Scope(NamedTuple):
     defined: set[str]  # all that is not an error to name
     words: Vocabulary
     types: dict[str, set[str]]  # that each variable, and each field of `self`, was seen to have
+    unused_parameters: Sequence[str] = ()
 
     def types_of(self, node: ast.AST | None) -> set[str]:
         """Return the types that an expression may have, or none if they are not known."""
