@@ -25,7 +25,12 @@ BLOCK = re.compile(r"(?s)(?:`(\S+)`:\n\n)?```(\w+)\n(.*?)```")
 # `review` serves until it is stopped; `check` and pytest give 1 for less than full marks.
 SHELL = """
 maze-grader() {
-  if [ "$1" = review ]; then timeout --preserve-status 5 maze-grader "$@"
+  if [ "$1" = review ]; then
+    exec 3< <(exec maze-grader "$@")
+    read -r address <&3
+    kill $!
+    cat <&3
+    wait $!
   else command maze-grader "$@" || [ "$?$1" = 1check ]; fi
 }
 pytest() { command pytest "$@" || [ $? = 1 ]; }
