@@ -35,10 +35,8 @@ def test_two_mark_a_class_of_40_and_one_is_killed(open_page, tmp_path):
             first.keyboard.type("1gWell done.\nn1gWell done.\nn")
             second.keyboard.type("jjjc")
             second.keyboard.type("Why this?\n2n")
-        expect(first.get_by_text("Nobody is left")).to_be_visible(timeout=60_000)
-        expect(second.locator("#queue option:checked")).to_have_text(
-            "Not yet marked (10)", timeout=60_000
-        )
+        expect(first.get_by_text("Nobody is left")).to_be_visible()
+        expect(second.locator("#queue option:checked")).to_have_text("Not yet marked (10)")
         second.wait_for_function("() => !busy")
         bo.process.kill()
         second.keyboard.type("gNot lost.\n")
@@ -47,7 +45,7 @@ def test_two_mark_a_class_of_40_and_one_is_killed(open_page, tmp_path):
     with Reviewer(out, "Bo", "--part", "2/2") as bo:
         second = open_page(bo.address)
         second.keyboard.type("mn" * 10)
-        expect(second.get_by_text("Nobody is left")).to_be_visible(timeout=60_000)
+        expect(second.get_by_text("Nobody is left")).to_be_visible()
     grade(tmp_path / "class", out, *options, seed="another")
     run("export", out, "--gradebook", tmp_path / "book.csv")
     filled = dict(csv.reader((out / "book-filled.csv").read_text().splitlines()[1:]))
