@@ -1,12 +1,14 @@
 """The public names, for plugins. Nothing else in this package is promised to stay."""
 
 from grader.model.assignment import Assignment
+from grader.model.calling import Caller
 from grader.model.checks import Case, CheckKind, Failure, Handout, Section, Student, Trace
 from grader.model.code import CompileError
 from grader.model.compass import COMPASS
 from grader.model.dice import Dice
 from grader.model.download import Entry, File, Unreadable
 from grader.model.errors import UsageError
+from grader.model.faults import CheckFault
 from grader.model.flags import Flag
 from grader.model.gradebook import Gradebook
 from grader.model.hooks import hookimpl
@@ -25,7 +27,9 @@ __all__ = [
     "HIDDEN_UNTIL",
     "Assignment",
     "Board",
+    "Caller",
     "Case",
+    "CheckFault",
     "CheckKind",
     "CompileError",
     "Dice",

@@ -8,6 +8,7 @@ from grader.commands import bundle, console, options
 from grader.commands.handout import filled
 from grader.languages.runner import language_of
 from grader.model.assignment import Assignment
+from grader.model.checks import CheckKind
 from grader.model.errors import UsageError
 from grader.model.files import read_folder, write_whole
 from grader.model.text import decode, texts
@@ -15,6 +16,8 @@ from grader.running.plan import make_plan
 
 _PLAYING = """\
 | `maze-grader play {0}` | Shows a run with your prints beside it; `--step` goes step by step |
+"""
+_DEBUGGING = """\
 | `maze-grader play {0} --debug debug{1}` | Writes a script that repeats the run in a debugger |
 """
 _SHORTEST_SECRET = 20  # characters of a hidden maze; anything shorter could be chance
@@ -50,8 +53,7 @@ def run(given: Namespace) -> int:
             points=points,
             item=item,
             handout="Read [HANDOUT.md](HANDOUT.md), then f" if "HANDOUT.md" in handed_out else "F",
-            playing=_PLAYING.format(item, language_of(assignment).suffix)
-            * ("mazes" in assignment.sections),
+            playing=_playing(assignment),
         ),
         ".gitignore": bundle.template("gitignore", assignment),
         ".github/workflows/check.yml": bundle.template("github.yml", assignment, wheel=source),
@@ -73,6 +75,17 @@ def run(given: Namespace) -> int:
             f"CI needs the grader's wheel in {given.folder / bundle.HOME}. {bundle.HOW_TO_BUILD}"
         )
     return 0
+
+
+def _playing(assignment: Assignment) -> str:
+    """Return the README's rows on `play`, for the last item whose runs can be watched."""
+    for item in reversed(assignment.items):
+        kinds = [type(check.kind) for check in item.checks if not check.kind.hidden]
+        if kinds := [kind for kind in kinds if kind.runs_code and not kind.shares_points]:
+            debugs = any(kind.debug_script is not CheckKind.debug_script for kind in kinds)
+            rows = _PLAYING + _DEBUGGING if debugs else _PLAYING
+            return rows.format(item.id, language_of(assignment).suffix)
+    return ""
 
 
 def student_files(assignment: Assignment) -> dict[str, bytes]:

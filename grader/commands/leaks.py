@@ -33,6 +33,11 @@ def leaks(assignment: Assignment, files: Mapping[str, bytes]) -> Iterator[str]:
         for secret, lines in secrets.items():
             if sum(len(line) for line in lines if line in text) >= _ENOUGH * sum(map(len, lines)):
                 yield f"{name} holds {secret}"
+    for check in (check for check in assignment.checks if not check.kind.hidden):
+        own = [name for name, data in files.items() if data in check.files.values()]
+        if own and (definition := check.kind.solution_within()):
+            file = next((name for name in own if definition.encode() in files[name]), own[0])
+            yield f"{file} holds a solution, since its `{definition}` passes every case"
 
 
 def _secrets(assignment: Assignment) -> Iterator[tuple[str, set[str]]]:

@@ -37,7 +37,7 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
     steps.sort(key=lambda step: step.case.hidden)
     with closing(runner_for(plan)) as runner:
         editor = runner.language.editor(found.files, plan.asked)
-        edits = _sample(editor.edits(_of_the_work(lines, editor, own), ())) if editor else []
+        edits = _sample(editor.edits(_of_the_work(lines, editor, own, plan), ())) if editor else []
         if not edits:
             return
         with closing(Trials(runner, original := runner.language.loader(found))) as trials:
@@ -63,9 +63,11 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
         yield f"  and {len(missed) - _MOST_LISTED} more"
 
 
-def _of_the_work(lines: set[Line], editor: Editor, checks: list[PlannedCheck]) -> set[Line]:
+def _of_the_work(
+    lines: set[Line], editor: Editor, checks: list[PlannedCheck], plan: Plan
+) -> set[Line]:
     """Outside its functions a module has mostly trial code, but there a program has its work."""
-    if any(case.sort == "case" for planned in checks for case in planned.cases):
+    if any(plan.assignment.roles[id].script for one in checks for id in one.check.kind.roles):
         return lines
     return {at for at in lines if (own := editor.function_at(at)) and (own.name or own.owner)}
 

@@ -24,9 +24,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--language", choices=("python", "java"), help="(default: python)")
     parser.add_argument(
         "--kind",
-        choices=("tests", "program"),
+        choices=("tests", "program", "referee"),
         default="tests",
-        help="pytest or JUnit tests (the default), or a program that reads input and prints",
+        help="pytest or JUnit tests (the default), a program that reads and prints, or a referee",
     )
 
 
@@ -42,7 +42,7 @@ def run(given: Namespace) -> int:
     files = _template(language, given.kind)
     text = re.sub(r"(?m)^id: .*", f'id: "{id}"', files[_FILE].decode())
     if base:
-        with_example = given.kind == "program" or language == "python" or bool(_installed_junit())
+        with_example = given.kind != "tests" or language == "python" or bool(_installed_junit())
         text, files = _extended(base, text, files if with_example else {})
     for name, content in (files | {_FILE: text.encode()}).items():
         write_whole(folder / name, content)
@@ -54,7 +54,8 @@ def run(given: Namespace) -> int:
 
 def _template(language: str, kind: str) -> dict[str, bytes]:
     """Return its files. The tests are for JUnit 5, unless only JUnit 4 is installed."""
-    files = read_folder(Path(__file__).with_name("templates") / "new" / f"{language}-{kind}")
+    home = Path(__file__).with_name("templates") / "new"
+    files = read_folder(home / kind) | read_folder(home / f"{language}-{kind}")
     for old, new in _AS_JUNIT_4.items() if language == "java" and _installed_junit() == 4 else ():
         files = {name: content.replace(old, new) for name, content in files.items()}
     return {

@@ -1,4 +1,4 @@
-"""Shows one run: a solver's walk with its marks and prints, or a maze as it was dug."""
+"""Shows one run: a solver's walk with its prints, a maze as it was dug, or a referee's calls."""
 
 import sys
 import time
@@ -26,7 +26,12 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("what", metavar="WHAT", help="an item, check or class, such as tremaux or dig.example1")
     options.add_work(parser)
-    add("--maze", metavar="NAME_OR_FILE", help="(default: the first on which it goes wrong)")
+    add(
+        "--maze",
+        "--case",
+        metavar="NAME_OR_FILE",
+        help="(default: the first on which it goes wrong)",
+    )
     add("--step", action="store_true", help="wait for Enter at each step")
     add("--delay", type=options.amount, default=0.25, metavar="SECONDS", help="between steps")
     add(
@@ -52,7 +57,9 @@ def run(given: Namespace) -> int:
         return 0
     plan = make_plan(options.assignment_for_work(given), given.seed, unconfined=True)
     plan = narrowed(
-        replace(plan, keep_printed=_KEEP_PRINTED, explains=False), given.what, with_needs=False
+        replace(plan, keep_printed=_KEEP_PRINTED, is_watched=True, explains=False),
+        given.what,
+        with_needs=False,
     )
     if given.maze:
         plan = replace(plan, checks=(_one_case(plan, given.maze),))
@@ -87,7 +94,7 @@ def _one_case(plan: Plan, name: str) -> PlannedCheck:
             return planned._replace(cases=(other,))
     names = {case.name for planned in plan.checks for case in planned.cases}
     raise UsageError(
-        f"'{name}' is neither a file nor a maze for this. {suggest(name, sorted(names))}"
+        f"'{name}' is neither a file nor a maze or case for this. {suggest(name, sorted(names))}"
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from grader.languages.runner import Runner, language_of
 from grader.model.assignment import Assignment, Check, Item
+from grader.model.calling import Caller
 from grader.model.checks import Case, CheckKind, Failure, Student, Trace
 from grader.model.errors import UsageError
 from grader.model.submission import Role, Submission
@@ -27,12 +28,14 @@ _ATTEMPTS = {
 class _Plain(CheckKind):
     """Stands for a check, so that the attempts are made in the sandbox of that sort of check."""
 
+    tries_guards = True
+
     def __init__(self) -> None:
         self.role = "probe"
 
     def judge(self, case: Case, student: Student, trace: Trace) -> None:
-        student.start(self.role)
-        student.ask("attempt", case.name, case.data)
+        with Caller(student, self.role, trace) as caller:
+            caller.new().attempt(case.name, case.data)
 
 
 class _Writing(_Plain):
@@ -42,8 +45,9 @@ class _Writing(_Plain):
 def try_guards(assignment: Assignment) -> Iterator[tuple[str, bool]]:
     """Yield each attempt, and whether it was stopped for the right reason."""
     language = language_of(assignment)
-    if not (probes := language.probes()):
+    if not ((probes := language.probes()) and language.driver):
         raise UsageError(f"The plugin for {language.title} has no way to try the guards.")
+    driver = language.driver.read_text("utf-8")
     writes = any(check.kind.needs_scratch for check in assignment.checks)
     assignment = replace(
         assignment,
@@ -55,8 +59,10 @@ def try_guards(assignment: Assignment) -> Iterator[tuple[str, bool]]:
         students = {}
         for kind in (_Plain(), _Writing()):
             item = Item("probe", "", 0, (Check("probe", "", 0, kind, {}, (), 0),))
-            runner = Runner(replace(assignment, items=(item,)), [probes.driver], unconfined=True)
+            runner = Runner(replace(assignment, items=(item,)), [driver], unconfined=True)
             stack.callback(runner.close)
+            if scratch := runner.sandbox_for(kind).scratch:
+                targets = targets | {"scratch": scratch.path}
             students[kind.needs_scratch] = (
                 kind,
                 stack.enter_context(closing(runner.student(found, 0))),

@@ -47,6 +47,7 @@ class Failure(Exception):
         self.fatal = False  # whether the process is gone, so that `start` must come next
         self.discreet = False  # the values that the code was given are not to be shown
         self.forgivable = True  # whether a forgiven copy may be tried for it
+        self.seeks_line = False  # it belongs at the last line that ran in the wrong call
         self.remedy: Pardon | None = None  # what to forgive, if the check itself knows
         # Names a mistake that costs once. A hidden case that fails with it is excused in scoring,
         # if a public case of any check has failed with it too.
@@ -69,6 +70,16 @@ class Failure(Exception):
         advised.cause, advised.where, advised.fatal = self.cause, self.where, self.fatal
         advised.root = root
         return advised
+
+    def place(self, where: str, file: str, line: int) -> None:
+        """Say at which line of the work it came."""
+        self.message = f"{self.message} That was at {where}."
+        self.where, self.file, self.line = where, file, line
+
+    def place_as(self, other: Failure) -> None:
+        """Give it the line of another, if that has one."""
+        if other.file and other.line:
+            self.place(other.where, other.file, other.line)
 
     def raised(self, type: str, saying: str = "") -> bool:
         """Return whether the cause is an exception of that type, whose own text has these words."""
@@ -107,6 +118,8 @@ class Trace:
     earned: float | None = None  # of its weight, if that is not simply all or nothing
     details: str = ""  # further lines on its failure
     transcript: Transcript | None = None  # of a program's run that went wrong
+    calls: list[str] = field(default_factory=list)  # a line for each, in a run that is to be shown
+    in_full: bool = False  # it is being watched, so all its calls are wanted, even if it passes
     differing: tuple[str, str] | None = None  # its first wrong line, and the one expected there
     flaw: str = ""  # what is wrong with that step, if the check's own failure does not say
     expected: str = ""  # the letters of the ways that would have been right there
@@ -209,19 +222,23 @@ class Handout(NamedTuple):
 class CheckKind(ABC):
     """A way of judging. One instance serves one check of an assignment; it must pickle."""
 
-    driver: ClassVar[Path]  # a Python file whose functions run in the student's process
+    # A Python file whose functions run in the student's process. With none, a `Caller` serves.
+    driver: ClassVar[Path | None] = None
     other_drivers: ClassVar[Mapping[str, Path]] = {}  # the same for other languages, by name
     options: ClassVar[tuple[str, ...]] = ()  # its keys in the YAML, beyond the common ones
     needs_role: ClassVar[bool] = True  # if not, `role` may be ""
     needs_scratch: ClassVar[bool] = False  # a folder in which its driver may write
     real_files: ClassVar[bool] = False  # its driver lays the work out there, in a fresh process
     shares_points: ClassVar[bool] = False  # every case is run, and earns a part by its weight
+    tries_guards: ClassVar[bool] = False  # so none that is missing may be imitated
     runs_code: ClassVar[bool] = True  # if not, there is nothing to trace or to repair
 
     libraries: tuple[str, ...] = ()  # installed packages that its driver or its files import
     prepared = False
     starts_processes = False  # whether the code that it runs may, if it has real files
     hidden = False  # all its cases are, so that neither it nor its files are handed out
+    has_hidden_cases = False  # if `check` is to say that it has left them out
+    names: Collection[str] = ()  # by which it calls the work, where no role or driver has them
     warnings: Sequence[str] = ()  # for the instructor, from `prepare`
     files: Mapping[Path, bytes] = {}  # that it reads, beyond the paths that its options name
     secrets: Mapping[str, bytes] = {}  # by name: other files that it has read, for hidden cases
@@ -259,6 +276,10 @@ class CheckKind(ABC):
         """Return what a starter, or with `hidden` an autograder, gets in place of `files`."""
         return None
 
+    def solution_within(self) -> str | None:
+        """Return the name of anything in its own files that would pass it."""
+        return None
+
     def elsewhere(
         self, found: Discovery, libraries: Mapping[str, bytes], seconds: float
     ) -> Mapping[str, bool] | None:
@@ -266,7 +287,7 @@ class CheckKind(ABC):
         return None
 
     def driver_for(self, language: str) -> Path | None:
-        """Return the driver for work in that language, if there is one."""
+        """Return the driver for work in that language, if it has one of its own."""
         return self.driver if language == "python" else self.other_drivers.get(language)
 
     def cases(self, seed: str | None) -> list[Case]:

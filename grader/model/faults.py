@@ -26,8 +26,8 @@ class GraderFault(Exception):
     """The grader, a plugin or the machine has failed. The student gets no score, not a zero."""
 
 
-class DriverFault(GraderFault):
-    """A check's driver has failed on a line of its own."""
+class CheckFault(GraderFault):
+    """A check or its driver has failed on a line of its own."""
 
 
 class Disturbed(GraderFault):

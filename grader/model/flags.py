@@ -45,6 +45,7 @@ FLAGS = {
     "unmatched": "Not matched with exactly one person on the roster.",
     "unread-files": "Work is missing, and there are files that were not read.",
     "unreadable": "Something could not be read.",
+    "unusable-answer": "An answer made the referee raise. It was taken for the student's fault.",
 }
 AWAITING, CONFLICT, GRADER_FAULT = "awaiting-review", "conflict", "grader-fault"
 MARKS_STALE, OVERRIDE_STALE = "marks-stale", "override-stale"

@@ -6,6 +6,7 @@ import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from grader.model.assignment import Assignment
@@ -38,8 +39,7 @@ class Child(Protocol):
 class Probes(NamedTuple):
     """Work that tries to get past each guard, for `doctor`."""
 
-    files: dict[str, str]  # they define `Probe`, which is given an attempt's name and the targets
-    driver: str  # its function `attempt` makes that call
+    files: dict[str, str]  # they define `Probe`, whose `attempt` takes a name and the targets
     refusals: tuple[str, ...]  # the types of exception by which an attempt is turned down
 
 
@@ -49,6 +49,7 @@ class Language(ABC):
     title: ClassVar[str]  # as people write it
     suffix: ClassVar[str]  # of its source files
     other_suffixes: ClassVar[tuple[str, ...]] = ()  # of files that `read_source` can read too
+    driver: ClassVar[Path | None] = None  # for checks that have none, which use a `Caller`
     libraries_are_files: ClassVar[bool] = True  # to hand out; else they are names to install
 
     def __init__(self, assignment: Assignment, drivers: Sequence[str]) -> None:
@@ -63,6 +64,12 @@ class Language(ABC):
     @abstractmethod
     def discover(cls, submission: Submission, assignment: Assignment) -> Discovery:
         """Return where each role is played. Never run the student's code."""
+
+    @classmethod
+    def driver_of(cls, kind: CheckKind, name: str) -> Path | None:
+        """Return the file that a check runs beside the work, if any. `name` is the language's."""
+        has_none = kind.runs_code and not (kind.driver or kind.other_drivers)
+        return kind.driver_for(name) or (cls.driver if has_none else None)
 
     @classmethod
     def read_source(cls, name: str, data: bytes) -> str:

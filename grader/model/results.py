@@ -56,6 +56,7 @@ class CaseRun(TypedDict, total=False):
     title: str  # such as a test's docstring
     details: str  # further lines on the failure
     transcript: Transcript  # of a program's run, round its first difference
+    calls: list[str]  # a line for each call that a referee made in a run that failed
     mistake: str  # the sort of that failure, among cases that share the check's points
     weight: float  # among cases that share the check's points, if it is not 1
     earned: float  # of that weight, if a test has set its own score
@@ -236,6 +237,7 @@ class ManualItem(TypedDict):
 
 class _AddedToHeader(TypedDict, total=False):
     slip_costs: float  # percent
+    cases_left_out: bool  # a check that was run has hidden cases too
 
 
 class Header(_AddedToHeader):

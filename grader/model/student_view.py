@@ -7,7 +7,7 @@ from grader.model.results import Header, Result
 
 _HEADER = (
     *("format", "version", "assignment", "title", "assignment_hash", "max_score", "item_points"),
-    *("hidden", "arguments", "reveal", "left_out", "language", "slip_costs"),
+    *("hidden", "arguments", "reveal", "left_out", "language", "slip_costs", "cases_left_out"),
 )
 _RESULT = (
     *("id", "score", "max_score", "raw_score", "penalty", "penalty_percent", "notes", "hash"),
@@ -26,7 +26,7 @@ _CHECK = (
 )
 _RUN = (
     *("case", "steps", "cap", "walk", "wrong", "board", "failure", "printed", "flaw", "expected"),
-    *("extra", "title", "details", "transcript", "weight", "earned"),
+    *("extra", "title", "details", "transcript", "calls", "weight", "earned"),
 )
 # What each setting of `reveal` adds to a result, an item and a check
 _REVEALED = {

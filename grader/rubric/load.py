@@ -178,7 +178,9 @@ def _item(
         checks.append(
             _check(check_id, check, kind(check, role, sections), [other.id for other in checks])
         )
-        if not checks[-1].kind.driver_for(language):
+        own_language: type[Language] = plugins.table("languages")[language]
+        has_driver = own_language.driver_of(checks[-1].kind, language)
+        if not (has_driver or (own_language.driver and not kind.runs_code)):
             raise check["kind"].error(f"this kind cannot judge work in {language}. Use another.")
     any_key = {*CHECK_KEYS, *(key for kind in kinds.values() for key in kind.options)}
     node.get("defaults", {}).only(*sorted(any_key - {"points"}))

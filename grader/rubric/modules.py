@@ -24,6 +24,7 @@ class Modules:
         self.language, self.given = language, given
         self.provided = {*libraries, *(path.split("/")[0].removesuffix(".py") for path in given)}
         self._folders = [root[key].path() for key in ("solution", "starter") if key in root]
+        self.has_solution = "solution" in root and root["solution"].path().exists()
         self._top = root.file.absolute().parent
         self._listed = [entry.text() for entry in root.get("modules", []).sequence()]
         self.has_set_times = any(key in root.get("limits", {}) for key in _TIMES)

@@ -70,7 +70,7 @@ def run_checks(
         # public case, of every item, comes first.
         for hidden in (False, True):
             for planned in checks:
-                _run_cases(planned, student, outcomes, hidden)
+                _run_cases(planned, student, outcomes, hidden, plan.is_watched)
         _measure_shares(checks, student, outcomes, plan.seed)
         student.close()  # a new child has seen nothing hidden
         if plan.explains:
@@ -78,7 +78,11 @@ def run_checks(
 
 
 def _run_cases(
-    planned: PlannedCheck, student: SandboxedStudent, outcomes: Outcomes, hidden: bool
+    planned: PlannedCheck,
+    student: SandboxedStudent,
+    outcomes: Outcomes,
+    hidden: bool,
+    watched: bool,
 ) -> None:
     """Add to the outcome the public cases, or the hidden ones, if the check may still pass."""
     outcome, kind = outcomes[planned.key], planned.check.kind
@@ -87,7 +91,7 @@ def _run_cases(
             outcome.unmet = need
     for case in planned.cases if not outcome.unmet else ():
         if case.hidden == hidden and (kind.shares_points or not outcome.failed or outcome.may_pass):
-            outcome.runs.append((case, trace := Trace()))
+            outcome.runs.append((case, trace := Trace(in_full=watched)))
             if failure := run_case((planned.key, hidden), planned, case, student, trace):
                 outcome.failed.append(FailedRun(case, trace, failure))
     outcome.failed.sort(key=lambda run: run.excusable)

@@ -122,7 +122,7 @@ def _record(case: Case, trace: Trace, plan: Plan) -> CaseRun:
     for key in ("steps", "cap", "wrong", "title", "earned"):
         if (value := getattr(trace, key)) is not None:
             run[key] = value
-    for key in ("walk", "details", "transcript", "flaw", "expected"):
+    for key in ("walk", "details", "transcript", "calls", "flaw", "expected"):
         if value := getattr(trace, key):
             run[key] = value
     board = trace.board or case.board

@@ -45,6 +45,7 @@ class Plan:
     unconfined: bool = False  # whether it may run where files and network cannot be confined
     keep_printed: int = KEEP_PRINTED
     final: bool = False  # for the record: manual items count, and feedback may give more away
+    is_watched: bool = False  # as by `play`, which shows every call
     explains: bool = True  # whether failed items are traced and repaired
     repairs: Mapping[str, Repair] | None = None  # by item, to try in place of a search
     starter: Mapping[str, str] = field(default_factory=dict)  # its code, if a repair is sought
@@ -115,7 +116,8 @@ class Plan:
         files = (pair for check in assignment.checks for pair in check.files.items())
         code = (decode(content) for path, content in files if path.endswith(suffix))
         sources = repr(assignment.roles), *self.drivers, *assignment.given.values(), *code
-        return frozenset(word for source in sources for word in re.findall(r"\w+", source))
+        words = frozenset(word for source in sources for word in re.findall(r"\w+", source))
+        return words.union(*(check.kind.names for check in assignment.checks))
 
     @cached_property
     def hidden_text(self) -> str:
@@ -219,6 +221,8 @@ class Plan:
             "missing": [],
             "warnings": [],
         }
+        if not self.seed and any(one.check.kind.has_hidden_cases for one in self.checks):
+            header["cases_left_out"] = True
         if assignment.slip_costs is not None:
             header["slip_costs"] = assignment.slip_costs
         return header
@@ -263,10 +267,11 @@ def prepare_checks(assignment: Assignment) -> None:
 
 def _drivers(assignment: Assignment) -> tuple[tuple[str, ...], dict[CheckKind, int]]:
     """Return the source of each driver, and which of them each check has."""
-    own = {check.kind: check.kind.driver_for(assignment.language) for check in assignment.checks}
-    paths = sorted(set(filter(None, own.values())))  # the rubric's reader refuses a check with none
-    numbers = {kind: paths.index(path) for kind, path in own.items() if path}
-    return tuple(path.read_text("utf-8") for path in paths), numbers
+    driver_of = language_of(assignment).driver_of
+    paths = {check.kind: driver_of(check.kind, assignment.language) for check in assignment.checks}
+    own = {kind: path.read_text("utf-8") if path else "" for kind, path in paths.items()}
+    sources = tuple(sorted(set(own.values())))
+    return sources, {kind: sources.index(source) for kind, source in own.items()}
 
 
 def matching(name: str, keys: list[Key]) -> list[Key]:

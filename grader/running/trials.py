@@ -6,8 +6,9 @@ from typing import NamedTuple
 from grader.explain.suspects import Ran
 from grader.languages.runner import Runner
 from grader.model.checks import Case, Failure, Trace
+from grader.model.code import Line
 from grader.model.editing import Sighting, Watch
-from grader.model.faults import DriverFault
+from grader.model.faults import CheckFault
 from grader.model.language import Loader
 from grader.model.submission import Discovery
 from grader.running.checking import run_case
@@ -53,6 +54,7 @@ class Recording(NamedTuple):
     values: dict[str, str]  # in the wrong call, at the line that was watched
     types: set[Sighting]
     differing: tuple[str, str] | None  # as in a `Trace`
+    last_line: Line | None  # that ran in the call which the check has named as wrong
 
 
 def was_cut_short(failure: Failure | None) -> bool:
@@ -85,7 +87,7 @@ class Trials:
         trace = trace or Trace(purpose="verdict")
         try:
             failure = run_case(step.turn, step.planned, step.case, student, trace)
-        except DriverFault as fault:  # it has coped with the work, so an edit has upset it
+        except CheckFault as fault:  # it has coped with the work, so an edit has upset it
             failure = Failure(str(fault), fault=True)
         effort = student.effort - effort + (student.run - runs) * self.original.cost_of_a_load
         if kind.shares_points:
@@ -115,4 +117,5 @@ class Trials:
             calls[wrong].values if calls else {},
             {sighting for call in calls for sighting in call.types},
             trace.differing,
+            list(calls[wrong].lines)[-1] if numbered and calls[wrong].lines else None,
         )

@@ -18,6 +18,7 @@ from grader.views.findings import (
 from grader.views.highlighting import excerpt
 from grader.views.page import page
 from grader.views.replays import Replays
+from grader.views.transcript import details_of
 
 CheckRow = tuple[CheckResult, str, list[tuple[str, str]], str]  # with its reason, tests and steps
 
@@ -71,7 +72,7 @@ def _card(header: Header, finding: Finding, number: int, replays: Replays) -> Ca
     return Card(
         lead_of(result, number),
         finding,
-        run.get("details", "") if run else "",
+        details_of(run) if run and not run.get("transcript") else "",
         view,
         excerpt(view.file, view.source, view.numbers, view.suspect, view.ran) if view else "",
         repair_lead(item),

@@ -77,10 +77,11 @@ class Finding:
 
     def replay(self, header: Header) -> str:
         """Return the command that shows the run again, or "" if none can."""
-        if not self.run or self.run.get("extra") or not self.figure(header):
+        if not self.run or self.run.get("extra"):
             return ""
-        case = typed(self.run["case"])
-        return f"maze-grader play {self.name} {header['arguments']}".rstrip() + f" --maze {case}"
+        option = "--maze" if self.figure(header) else "--case" if "calls" in self.run else ""
+        command = f"maze-grader play {self.name} {header['arguments']}".rstrip()
+        return f"{command} {option} {typed(self.run['case'])}" if option else ""
 
     def explain(self, header: Header) -> str:
         """Return the whole explanation as plain text."""
@@ -238,4 +239,6 @@ def adjustments(header: Header, result: Result) -> list[str]:
         )
     if not header["hidden"] and header["boards"] and result["items"]:
         lines.append("Hidden mazes were left out. The final grade adds them to the same checks.")
+    elif header.get("cases_left_out") and result["items"]:
+        lines.append("Hidden cases were left out. The final grade adds them to the same checks.")
     return lines

@@ -7,7 +7,9 @@ _MARKS = {"input": "«{}»"}
 
 def details_of(run: CaseRun) -> str:
     """Return the further lines on a case that failed."""
-    return _as_text(run["transcript"]) if run.get("transcript") else run.get("details", "")
+    if run.get("transcript"):
+        return _as_text(run["transcript"])
+    return "\n".join(run.get("calls", [])) or run.get("details", "")
 
 
 def has_expected(transcript: Transcript) -> bool:

@@ -27,11 +27,11 @@ _LENIENCE = Pardon(
 class JUnit(SuiteCheck):
     language, usual_tool = "Java", "JUnit"
 
-    def driver_for(self, language: str) -> Path:
+    def driver_for(self, language: str) -> Path | None:
         from grader.checks.junit.reading import JUNIT_4, JUNIT_5
 
         if not self.libraries:  # a hidden check in a starter, which runs nothing
-            return Path(__file__).parent.with_name("rules") / "RulesDriver.java"
+            return None
         version = {JUNIT_4: 4, JUNIT_5: 5}[self.libraries[0]]
         return Path(__file__).with_name(f"JUnit{version}Driver.java")
 
@@ -69,6 +69,7 @@ class JUnit(SuiteCheck):
         from grader.checks.junit.plain import under_plain_junit
 
         driver = self.driver_for("java")
+        assert driver
         return under_plain_junit(self.suite, driver, self.given, found, libraries, seconds)
 
     def vary(self, suite: Suite, tests: list[Test], solution: Student) -> dict[str, Any]:

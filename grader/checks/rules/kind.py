@@ -1,8 +1,7 @@
 """Judges the imports, calls and recursion in a student's code."""
 
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from grader.api import Case, CheckKind, Failure, Node, Student, Trace
 
@@ -10,8 +9,6 @@ _LISTS = ("forbid_imports", "forbid_calls", "require_calls")
 
 
 class Rules(CheckKind):
-    driver = Path(__file__).with_name("driver.py")
-    other_drivers: ClassVar[Mapping[str, Path]] = {"java": driver.with_name("RulesDriver.java")}
     options = (*_LISTS, "recursion")
     needs_role = runs_code = False
 

@@ -20,7 +20,7 @@ from grader.model.editing import Edit, Watch
 from grader.model.faults import (
     COMPILE_ERROR,
     WORDING,
-    DriverFault,
+    CheckFault,
     Fault,
     Frame,
     GraderFault,
@@ -213,7 +213,7 @@ class JavaLoader(Loader):
             where = "".join(
                 f" in {quote(name)}, on line {line}" for _, line, name in fault.frames[-1:]
             )
-            raise DriverFault(
+            raise CheckFault(
                 f"a check's driver failed{where}: {quote(f'{fault.type}: {fault.text}')}"
             )
         if fault.type == self.unwritten and fault.frames and not self._is_throw(fault.frames[-1]):

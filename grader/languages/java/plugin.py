@@ -18,21 +18,12 @@ from grader.model.submission import Discovery, Submission
 from grader.model.text import decode
 from grader.model.wire import encode_request
 
-_PROBE_DRIVER = """\
-public final class ProbeDriver {
-    public static void attempt(mazegrader.Program program, String name, Object targets)
-            throws Exception {
-        var attempt = program.target().getMethod("attempt", String.class, java.util.Map.class);
-        attempt.setAccessible(true);
-        attempt.invoke(mazegrader.Program.make(program.target()), name, targets);
-    }
-}
-"""
 _ENTROPY = "/dev/random", "/dev/urandom"  # from which temporary files get their names
 
 
 class Java(Language):
     title, suffix = "Java", ".java"
+    driver = Path(__file__).with_name("CallsDriver.java")
 
     def __init__(self, assignment: Assignment, drivers: Sequence[str]) -> None:
         from grader.languages.java.compiler import Compiler
@@ -116,7 +107,7 @@ class Java(Language):
     def probes(cls) -> Probes:
         source = Path(__file__).with_name("Probe.java").read_text("utf-8")
         refusals = "IOException", "AccessDeniedException", "SocketException", "BindException"
-        return Probes({"Probe.java": source}, _PROBE_DRIVER, refusals)
+        return Probes({"Probe.java": source}, refusals)
 
     def policy(self) -> Policy:
         return self._policy(real_files=False)

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
 from functools import cache
 
-from grader.model.faults import DriverFault, Fault
+from grader.model.faults import CheckFault, Fault
 from grader.model.text import quote
 
 _DRIVER = re.compile(r"<driver (\d{1,3})>")
@@ -28,7 +28,7 @@ def excuse_student(
     methods: Collection[str],
     files: Collection[str],
 ) -> None:
-    """Raise DriverFault if the exception is a driver's own. `methods` are those of the role."""
+    """Raise CheckFault if the exception is a driver's own. `methods` are those of the role."""
     lines = [
         (drivers[int(found[1])], line, function)
         for file, line, function in fault.frames
@@ -41,9 +41,7 @@ def excuse_student(
     if (innermost and _is_misspelt(fault, methods, files)) or not (in_their_code or handles_theirs):
         _, line, function = lines[-1]
         where = f"in {quote(function)}, on line {line}" if line else f"calling {quote(function)}"
-        raise DriverFault(
-            f"a check's driver failed {where}: {quote(f'{fault.type}: {fault.text}')}"
-        )
+        raise CheckFault(f"a check's driver failed {where}: {quote(f'{fault.type}: {fault.text}')}")
 
 
 def _is_misspelt(fault: Fault, methods: Collection[str], files: Collection[str]) -> bool:

@@ -24,11 +24,6 @@ from grader.model.node import Node
 from grader.model.policy import Policy
 from grader.model.submission import Discovery, Submission
 
-_PROBE_DRIVER = """\
-REAL_GUARDS_ONLY = True
-def attempt(program, name, targets):
-    program.target().attempt(name, targets | {"scratch": program.scratch})
-"""
 # Bytecode could outlive an edit of the same length, and `clear` complains if there is no TERM.
 _FOR_PROCESSES = {"PYTHONDONTWRITEBYTECODE": "1", "TERM": "xterm"}
 # What ordinary programs read, and is nobody's secret
@@ -41,6 +36,7 @@ _SYSTEM_DATA = (
 class Python(Language):
     title, suffix = "Python", ".py"
     other_suffixes = ".pyw", ".ipynb"
+    driver = Path(__file__).with_name("calls.py")
     libraries_are_files = False
 
     def __init__(self, assignment: Assignment, drivers: Sequence[str]) -> None:
@@ -98,7 +94,7 @@ class Python(Language):
     @classmethod
     def probes(cls) -> Probes:
         source = Path(__file__).with_name("probe.py").read_text("utf-8")
-        return Probes({"probe.py": source}, _PROBE_DRIVER, ("PermissionError", "KeyError"))
+        return Probes({"probe.py": source}, ("PermissionError", "KeyError"))
 
     def policy(self) -> Policy:
         return self._policy(real_files=False)
@@ -109,11 +105,13 @@ class Python(Language):
     def _policy(self, real_files: bool, processes: bool = False) -> Policy:
         assignment, limits = self.assignment, self.assignment.limits
         kinds = [check.kind for check in assignment.checks if check.kind.real_files == real_files]
-        others = {check.kind.driver for check in assignment.checks if check.kind not in kinds}
-        unused = {driver.read_text("utf-8") for driver in others}
+        others = (check.kind for check in assignment.checks if check.kind not in kinds)
+        paths = {self.driver_of(kind, assignment.language) for kind in others}
+        unused = {path.read_text("utf-8") for path in paths if path}
         names = (*(name for kind in kinds for name in kind.libraries), *assignment.libraries)
         setup: dict[str, Any] = {
             "real_files": real_files,
+            "imitates_guards": not any(kind.tries_guards for kind in kinds),
             "given": assignment.given,
             "drivers": ["" if source in unused else source for source in self.drivers],
             **{"libraries": {}, "metadata": [], "preload": [], "environment": {}},

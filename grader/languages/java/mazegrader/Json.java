@@ -1,11 +1,12 @@
 package mazegrader;
 
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** JSON as the grader writes and reads it: ASCII, with whole numbers. The JDK has no parser. */
+/** JSON as the grader writes and reads it: ASCII, with no white space. The JDK has no parser. */
 final class Json {
     private final String text;
     private int at;
@@ -45,12 +46,27 @@ final class Json {
                 at += 4;
                 return Boolean.FALSE;
             default:
-                int start = at - 1;
-                while (Character.isDigit(text.charAt(at))) {
-                    at++;
-                }
-                return Integer.parseInt(text, start, at, 10);
+                return number(at - 1);
         }
+    }
+
+    /** Returns an Integer, a Long or a BigInteger, whichever first holds it, or else a Double. */
+    private Object number(int start) {
+        boolean whole = text.charAt(start) <= '9'; // not NaN or Infinity
+        for (char next = text.charAt(at); ",]}".indexOf(next) < 0; next = text.charAt(++at)) {
+            whole &= Character.isDigit(next);
+        }
+        if (!whole) {
+            return Double.valueOf(text.substring(start, at));
+        }
+        if (at - start < 10) {
+            return Integer.parseInt(text, start, at, 10);
+        }
+        BigInteger large = new BigInteger(text.substring(start, at));
+        if (large.bitLength() < Integer.SIZE) {
+            return large.intValue();
+        }
+        return large.bitLength() < Long.SIZE ? (Object) large.longValue() : large;
     }
 
     private boolean hasMore(char closing) {
@@ -107,7 +123,7 @@ final class Json {
                 separator = ",";
             }
             out.append('}');
-        } else if (value == null || value instanceof Integer || value instanceof Boolean) {
+        } else if (value == null || value instanceof Number || value instanceof Boolean) {
             out.append(value);
         } else {
             throw new IllegalArgumentException("not plain data: " + value.getClass());

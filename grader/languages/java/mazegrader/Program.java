@@ -68,9 +68,14 @@ public final class Program extends ClassLoader {
         return loadClass(target.split("#")[0]);
     }
 
+    /** Returns the name of the static method that plays the role, if that is a function. */
+    public String functionName() {
+        return target.split("#")[1];
+    }
+
     /** Returns the static method that plays the role, if that is a function of so many parameters. */
     public Method function(int parameters) throws ReflectiveOperationException {
-        String name = target.split("#")[1];
+        String name = functionName();
         for (Method method : target().getDeclaredMethods()) {
             boolean fits = method.getParameterCount() == parameters && Modifier.isStatic(method.getModifiers());
             if (fits && method.getName().equals(name)) {

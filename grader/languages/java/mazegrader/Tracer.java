@@ -132,6 +132,9 @@ public final class Tracer {
         if (value instanceof Enum<?> constant) {
             return constant.name();
         }
+        if (value instanceof java.lang.reflect.Proxy) { // whose own name varies
+            return "<" + value.getClass().getInterfaces()[0].getSimpleName() + ">";
+        }
         if (value instanceof Map.Entry<?, ?> entry) {
             return described(entry.getKey(), depth) + "=" + described(entry.getValue(), depth);
         }

@@ -77,7 +77,7 @@ class Server(Resident):
         if not guards:
             position.report_often(program)
         exposed = not guards or (self.policy["opens_files"] and "landlock" not in guards)
-        if exposed and not any("REAL_GUARDS_ONLY" in driver for driver in self.drivers):
+        if exposed and self.policy["setup"]["imitates_guards"]:
             portable.imitate_guards(self.policy)
         reserve = [bytes(1 << 21)]  # room in which to report that memory has run out
         ours: dict[str, Callable[..., object]] = {

@@ -1,0 +1,5 @@
+public class Breaker {
+    public static String crack(Lock lock) {
+        throw new UnsupportedOperationException();
+    }
+}

@@ -1,0 +1,2 @@
+def crack(lock):
+    raise NotImplementedError

@@ -1,0 +1,215 @@
+"""Takes cases and verdicts from the instructor's file, and tells its bugs from the student's."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from grader.api import (
+    Caller,
+    Case,
+    CheckFault,
+    CheckKind,
+    Failure,
+    Flag,
+    Node,
+    Student,
+    Trace,
+    clean,
+    has_shape,
+    quote,
+)
+from grader.checks.referee.cases import MazeCases, OwnCases
+from grader.checks.referee.script import BUGS, MOST_ROUNDS, Script, text_of
+
+if TYPE_CHECKING:
+    from grader.checks.referee.unusable import Answer
+
+_LONGEST_MESSAGE = 2000
+_TRACE = {"walk": str, "expected": str, "notes": [str]}
+_TRACE |= dict.fromkeys(("steps", "cap", "wrong"), frozenset({int, None}))
+
+
+class Referee(CheckKind):
+    options = ("file", "judge", "cases", "mazes", "data", "cap", "hidden")
+    needs_role = False  # a hidden check has none in a starter's rubric
+
+    def __init__(self, node: Node, role: str, sections: Mapping[str, Any]) -> None:
+        super().__init__(node, role, sections)
+        self.hidden = node.get("hidden", "false").flag()
+        self.is_withheld = self.hidden and "file" not in node
+        self.prepared = self.is_withheld or not sections["modules"].has_solution
+        if self.is_withheld:
+            return
+        self.role = node["role"].text().strip()
+        self.script = script = Script(str(node["file"].path()), text_of(node["file"]))
+        self.names = {*script.members, *map(_in_camel_case, script.members)}
+        self.cap = node.get("cap", str(Caller.MOST_CALLS)).integer(1)
+        self._judge_name = node.get("judge", "judge").text()
+        self._takes_trace = script.takes(self._judge_name, 3)
+        if not self._takes_trace:
+            script.require(self._judge_name, ["case", "student"])
+        self._cases = MazeCases(node, sections) if "mazes" in node else OwnCases(node, script)
+        self._own_faults: set[tuple[str, int]] = set()  # the solution has had them, at that line
+        if not (self.hidden or self.cases(None)):
+            raise node.error("this check has no public case, so `check` cannot run it. Add one.")
+        self.has_hidden_cases = any(case.hidden for case in self.cases("trial"))
+        if self.hidden and not self.has_hidden_cases:
+            raise node.error("this check has no case. Add one.")
+
+    def cases(self, seed: str | None) -> list[Case]:
+        if self.is_withheld or (self.hidden and not seed):
+            return []
+        cases = self._cases.of(seed)
+        return [replace(case, hidden=True) for case in cases] if self.hidden else cases
+
+    def other_case(self, name_or_file: str) -> Case | None:
+        return self._cases.other(name_or_file)
+
+    def judge(self, case: Case, student: Student, trace: Trace) -> None:
+        try:
+            self._judge(case, student, trace)
+        except Failure as failure:
+            if (failure.mistake, self._line_of(failure)) in self._own_faults:
+                raise CheckFault(
+                    f"{self.script.path}:{self._line_of(failure)}: this line fails for the "
+                    f"solution too, so mend the referee or the solution. {failure.message}"
+                    + (f"\n{self.script.traceback_of(bug)}" if (bug := failure.__cause__) else "")
+                ) from None
+            raise
+        finally:
+            if trace.calls:
+                trace.calls.insert(0, f"The calls in {self._cases.describe(case)}:")
+
+    def prepare(self, student: Student) -> None:
+        """Judge the solution. Where it does not fit the referee, no student is to blame."""
+        for case in self.cases("rehearsal") if self.role in student.found.places else ():
+            try:
+                student.allow(None)
+                self._judge(case, student, Trace(purpose="record"))
+            except CheckFault:
+                continue  # each student who comes to it is given no score
+            except Failure as failure:
+                said = f"{self.script.path}: the solution fails. {quote(failure.message)}"
+                self.warnings = self.warnings or [said]
+                if failure.mistake in Caller.MISFITS:
+                    self._own_faults.add((failure.mistake, self._line_of(failure)))
+                elif failure.fault:
+                    return
+
+    def settled(self) -> Iterator[str]:
+        yield from () if self.is_withheld else map(repr, sorted(self._own_faults))
+
+    def solution_within(self) -> str | None:
+        """Let each of the file's own functions and classes play the student."""
+        with self.script.running("", quiet=True) as names:
+            own = [n for n, v in names.items() if getattr(v, "__module__", "") == names["__name__"]]
+        cases = self.cases("trial")
+        others = (name for name in own if name not in (self._judge_name, self._cases.function))
+        return next((n for n in others if all(self._passes(n, case) for case in cases)), None)
+
+    def _judge(self, case: Case, student: Student, trace: Trace) -> None:
+        with Caller(student, self.role, trace, self.cap) as caller:
+            try:
+                try:
+                    self._run(case, caller, trace, quiet=trace.purpose != "grade")
+                finally:
+                    _tidy(trace)
+            except Failure as failure:
+                self._vet(failure)
+                raise
+            except BUGS as error:
+                if not (blamed := self._answer_to_blame(error, case, caller, trace)):
+                    raise self._bug(error, case) from None
+                if not isinstance(error, TypeError | AttributeError | KeyError):
+                    where = f"{self.script.path}:{self.script.line_of(error)}"
+                    trace.flags.append(Flag("unusable-answer", f"{where}: {quote(repr(error))}"))
+                answer, flaw = blamed
+                trace.wrong_call = answer.call
+                raise caller.cannot_use(*answer[:3], flaw) from error
+
+    def _run(self, case: Case, caller: Any, trace: Trace, quiet: bool = True) -> None:
+        with self.script.running(case.data.seed, quiet) as names:
+            self._call_judge(names, case, caller, trace)
+
+    def _call_judge(self, names: dict[str, Any], case: Case, caller: Any, trace: Trace) -> None:
+        arguments = case.data.unpacked(), caller, *[trace] * self._takes_trace
+        if (result := names[self._judge_name](*arguments)) is not None and result is not True:
+            raise RuntimeError(
+                f"{self._judge_name} returned {quote(repr(result), 60)}. It must return nothing if "
+                "the work is right, and raise Failure if not"
+            )
+
+    def _answer_to_blame(
+        self, error: BaseException, case: Case, caller: Caller, trace: Trace
+    ) -> "tuple[Answer, str] | None":
+        if trace.purpose == "verdict":  # an edit has failed, whoever is to blame
+            return None
+        from grader.checks.referee.unusable import unusable_answer  # which is seldom needed
+
+        return unusable_answer(error, caller, partial(self._run, case), self.script)
+
+    def _vet(self, failure: Failure) -> None:
+        """A student is told the mistake in a hidden case, so the file must spell that out."""
+        failure.message = clean(str(failure.message))
+        if len(failure.message) > _LONGEST_MESSAGE:
+            failure.message = f"{failure.message[:_LONGEST_MESSAGE]}..."
+        fixed = {*self.script.texts, *Caller.MISTAKES}
+        if not (failure.cause or (isinstance(failure.mistake, str) and failure.mistake in fixed)):
+            failure.mistake = Failure("").mistake
+
+    def _bug(self, error: BaseException, case: Case) -> CheckFault:
+        advice = "Mend it, and grade again."
+        if isinstance(error, AssertionError):
+            advice = "To fail the work, raise Failure in place of `assert`."
+        return CheckFault(
+            f"the referee has a bug, which {self._cases.describe(case)} has shown. {advice}\n"
+            f"{self.script.traceback_of(error)}"
+        )
+
+    def _line_of(self, failure: Failure) -> int:
+        return self.script.line_of(failure.__cause__ or failure)
+
+    def _passes(self, definition: str, case: Case) -> bool:
+        try:
+            with self.script.running(case.data.seed, True, MOST_ROUNDS // 10) as names:
+                player = _Definition(names[definition])
+                self._call_judge(names, case, player, Trace())
+        except BUGS:
+            return False
+        return player.was_called
+
+
+class _Definition:
+    """Stands for the student, with a function or class of the referee's own as their work."""
+
+    language, was_called = "python", False
+
+    def __init__(self, definition: Any) -> None:
+        self._definition = definition
+
+    def call(self, *arguments: object) -> object:
+        self.was_called = True
+        return self._definition(*arguments)
+
+    new = call
+
+    def hand_over(self, thing: object, cap: int = 0) -> object:
+        return thing
+
+
+def _in_camel_case(name: str) -> str:
+    return re.sub(r"(?<=.)_(.)", lambda found: found[1].upper(), name)
+
+
+def _tidy(trace: Trace) -> None:
+    """Keep only what can be shown. A walk ends where a letter is no direction."""
+    for name, shape in _TRACE.items():
+        if not has_shape(value := getattr(trace, name), shape):
+            setattr(trace, name, getattr(Trace(), name))
+            raise TypeError(f"trace.{name} cannot be {quote(repr(value), 60)}")
+    trace.walk = re.split("[^NESW]", trace.walk, maxsplit=1)[0]
+    trace.expected = re.sub("[^NESW]", "", trace.expected)
+    trace.wrong = trace.wrong if 0 < (trace.wrong or 0) <= len(trace.walk) else None
+    trace.notes = [quote(note) for note in trace.notes]

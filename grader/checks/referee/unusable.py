@@ -1,0 +1,195 @@
+"""Tells whether a referee has crashed on an ill-shaped answer, or on a bug of its own.
+
+The run is replayed from its record, with other values in place of an answer. That answer is to
+blame only if the referee then gets past the line. No code of the student's is run.
+"""
+
+import sys
+from collections.abc import Callable, Collection, Hashable, Iterator
+from copy import deepcopy
+from itertools import islice
+from types import FrameType
+from typing import Any, NamedTuple, cast
+
+from grader.api import Caller, Failure, Student, Trace
+from grader.checks.referee.script import BUGS, Script
+
+_OF_THE_TYPE, _OF_THE_VALUE = (TypeError, AttributeError), (LookupError, ValueError)
+_USUAL: tuple[object, ...] = (
+    *(0, 1, 0.5, "", "a", "0", True, [], [0], [0, 0], [0, 0, 0], ["a"], [[0, 0]], {}, frozenset()),
+)
+_SORTS: dict[str, tuple[type, ...]] = {
+    "a number": (int, float),
+    "text": (str,),
+    "a list": (list, tuple),
+    "a set": (set, frozenset),
+    "a mapping": (dict,),
+}
+_MOST_SUSPECTS, _MOST_STAND_INS, _MOST_CALLS = 8, 80, 500_000
+Judging = Callable[[Caller, Trace], None]
+
+
+class Answer(NamedTuple):
+    source: str  # the method that returned it, or that the student's code called with it
+    argument: int | None  # which of that call's it was
+    data: Any  # as it was sent
+    value: Any
+    call: int  # the number of the round trip
+    shape: Hashable
+
+
+class _Ended(BaseException):
+    """The referee has gone beyond the record."""
+
+
+class _Record:
+    """Stands for the student, and says again what their code said."""
+
+    def __init__(self, original: Caller) -> None:
+        student = original._student
+        self.language, self.roles, self.found = student.language, student.roles, student.found
+        self.replies, self.given = original._replies, 0
+
+    def ask(self, *request: object) -> Any:
+        if self.given == len(self.replies):
+            raise _Ended
+        self.given += 1
+        if isinstance(reply := self.replies[self.given - 1], Exception):
+            raise reply
+        return reply
+
+    answer = ask
+
+    def close(self) -> None:
+        """There is no process."""
+
+
+class _Replay(Caller):
+    """Runs the referee on the record, with a stand-in for some answers, by call and argument."""
+
+    def __init__(
+        self,
+        original: Caller,
+        replaced: Collection[tuple[int, int | None]] = (),
+        stand_in: object = None,
+    ) -> None:
+        self.record = _Record(original)
+        super().__init__(cast(Student, self.record), original._role.id, Trace(), original._cap)
+        self._replaced, self._stand_in = replaced, stand_in
+        self.answers: list[Answer] = []
+        self.lines: set[int] = set()  # of the referee, that ran after the last answer
+
+    def run(self, judging: Judging, path: str) -> str:
+        """Return "accepts", "refuses" or "crashes"; or "strays" if it leaves the record early."""
+
+        def note(frame: FrameType, event: str, argument: object) -> Any:
+            if frame.f_code.co_filename != path:
+                return None
+            if self.record.given == len(self.record.replies):
+                self.lines.add(frame.f_lineno)
+            return note
+
+        earlier = sys.gettrace()
+        sys.settrace(note)
+        try:
+            judging(self, self._trace)
+            outcome = "accepts"
+        except _Ended:
+            outcome = "accepts"
+        except Failure:
+            outcome = "refuses"
+        except BUGS:
+            return "crashes"
+        finally:
+            sys.settrace(earlier)
+        return outcome if self.record.given == len(self.record.replies) else "strays"
+
+    def _heard(self, source: str, data: Any, argument: int | None = None) -> Any:
+        value, own = super()._heard(source, data, argument), super()._heard(source, data, argument)
+        call = len(self._calls)
+        self.answers.append(Answer(source, argument, data, own, call, _shape(own)))
+        return deepcopy(self._stand_in) if (call, argument) in self._replaced else value
+
+    def _stop(self, call: Any, error: BaseException) -> None:
+        self._calls.append(call)  # no code is waiting
+
+
+def unusable_answer(
+    error: BaseException, caller: Caller, judging: Judging, script: Script
+) -> tuple[Answer, str] | None:
+    """Return the answer that has made the referee raise this, if any, and what is wrong with it."""
+    line = script.line_of(error)
+    if not (line and isinstance(error, _OF_THE_TYPE + _OF_THE_VALUE)):
+        return None
+    if (first := _Replay(caller)).run(judging, script.path) != "crashes":
+        return None
+    by_type = isinstance(error, _OF_THE_TYPE)
+
+    def likeness(answer: Answer) -> Hashable:
+        return answer.source, answer.argument, answer.shape if by_type else repr(answer.data)
+
+    latest = {likeness(answer): answer for answer in first.answers}
+    suspects = sorted(latest.values(), key=lambda answer: -answer.call)
+    if isinstance(error, KeyError):
+        suspects = [one for one in suspects if error.args and _holds(one.value, error.args[0])]
+    seen = list(_in_sight(script.frames_of(error)))
+    tries = min(
+        _MOST_STAND_INS, max(4, _MOST_CALLS // _MOST_SUSPECTS // len(caller._replies or "-"))
+    )
+    for suspect in suspects[:_MOST_SUSPECTS]:
+        earlier = [one.value for one in first.answers if one[:2] == suspect[:2]][-4:]
+        others = {repr(one): one for one in (*earlier, *_USUAL, *seen) if _is_plain(one)}
+        alike = {(a.call, a.argument) for a in first.answers if likeness(a) == likeness(suspect)}
+        usable, is_of_a_right_type = set[str](), False
+        for other in islice(others.values(), tries):
+            replay = _Replay(caller, alike, other)
+            outcome = replay.run(judging, script.path)
+            if outcome in ("accepts", "refuses") and line in replay.lines:
+                usable.add(_sort_of(other))
+            is_of_a_right_type |= outcome == "accepts" and _shape(other) == suspect.shape
+        if usable and not (by_type and is_of_a_right_type):
+            if len(usable) == 1 and _sort_of(suspect.value) not in usable:
+                return suspect, f"but {usable.pop()} is needed"
+            return suspect, "which is not of the form that the task asks for"
+    return None
+
+
+def _sort_of(value: object) -> str:
+    return next((sort for sort, kinds in _SORTS.items() if isinstance(value, kinds)), "")
+
+
+def _parts(value: Any) -> list[Any]:
+    if isinstance(value, dict):
+        return [*value, *value.values()]
+    return list(value) if isinstance(value, list | tuple | set | frozenset) else []
+
+
+def _shape(value: object) -> Hashable:
+    if isinstance(value, list | tuple):
+        return "list", min(len(value), 4), frozenset(map(_shape, value))
+    return type(value).__name__, frozenset(map(_shape, _parts(value)))
+
+
+def _holds(value: object, key: object) -> bool:
+    if isinstance(value, str) and isinstance(key, str):
+        return key.strip().casefold() in value.casefold()
+    return value == key or any(_holds(part, key) for part in _parts(value))
+
+
+def _is_plain(value: object, depth: int = 4) -> bool:
+    if isinstance(value, list | tuple | set | frozenset | dict):
+        return depth > 0 and all(_is_plain(part, depth - 1) for part in _parts(value))
+    return isinstance(value, int | float | str)
+
+
+def _in_sight(frames: list[tuple[FrameType, int]]) -> Iterator[object]:
+    """Yield the values that the referee had at hand, since a right answer is often among them."""
+    for frame, _ in reversed(frames):
+        names = (name for name in frame.f_code.co_names if name in frame.f_globals)
+        values = [*frame.f_locals.values(), *map(frame.f_globals.get, names)]
+        for value in (*values, *frame.f_code.co_consts):
+            yield value
+            parts = list(value) if isinstance(value, str) and len(value) < 9 else _parts(value)
+            yield from (sorted(parts, key=repr) if isinstance(value, set | frozenset) else parts)[
+                :2
+            ]

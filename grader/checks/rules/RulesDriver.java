@@ -1,4 +1,0 @@
-package mazegrader.drivers;
-
-/** Nothing: a rule runs none of the student's code. */
-final class RulesDriver {}

@@ -1,1 +1,0 @@
-"""Nothing: a rule runs none of the student's code."""

@@ -1,0 +1,93 @@
+"""Values as they cross to the student's code and back, the same in every language.
+
+On the wire, nothing, a truth value, a number, text and a list are themselves. Anything else is a
+mapping with one key: `tuple`, `set`, `dict` (as pairs), `theirs` or `ours` (an object's number, and
+the name of its class).
+"""
+
+import json
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import Any
+
+from grader.model.text import one_line
+from grader.model.wire import has_shape
+
+_SCALARS = type(None), bool, int, float, str
+_MOST_SHOWN = 40  # entries of one collection
+
+
+class Items(list[Any]):
+    """A list, tuple or array from the student. Which it was must not decide a grade."""
+
+    def __eq__(self, other: object) -> bool:
+        return list.__eq__(self, list(other) if isinstance(other, tuple) else other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(tuple(self))
+
+
+def encoded(value: object, of_object: Callable[[object], object]) -> object:
+    """Return a value as the wire has it. `of_object` does that for what is not plain data."""
+
+    def each(parts: Iterable[object]) -> list[object]:
+        return [encoded(part, of_object) for part in parts]
+
+    if isinstance(value, _SCALARS):
+        return value
+    if isinstance(value, list | range):
+        return each(value)
+    if isinstance(value, tuple):
+        return {"tuple": each(value)}
+    if isinstance(value, set | frozenset):
+        return {"set": sorted(each(value), key=json.dumps)}  # a set's own order varies
+    if isinstance(value, dict):
+        return {"dict": [each(pair) for pair in value.items()]}
+    return of_object(value)
+
+
+def decoded(data: Any, of_object: Callable[[str, int, str], object]) -> Any:
+    """Return the value that a child has sent. Raise TypeError if it is none."""
+    if isinstance(data, list):
+        return Items(decoded(part, of_object) for part in data)
+    if not isinstance(data, dict):
+        return data
+    if has_shape(data, {"set": list}):
+        return frozenset(decoded(data["set"], of_object))
+    if has_shape(data, {"dict": [(object, object)]}):
+        return dict(decoded(data["dict"], of_object))
+    for whose in ("theirs", "ours"):
+        if has_shape(data, {whose: (int, str)}):
+            return of_object(whose, *data[whose])
+    raise TypeError("not a value")
+
+
+def shown(data: Any, language: str, limit: int = 120) -> str:
+    """Return a value from the wire, as a student of that language would write it."""
+    return one_line(_written(data, language, limit), limit)
+
+
+def _written(data: Any, language: str, limit: int) -> str:
+    def joined(texts: Iterable[str]) -> str:
+        some = list(islice(texts, _MOST_SHOWN + 1))
+        return ", ".join(some[:_MOST_SHOWN] + ["..."] * len(some[_MOST_SHOWN:]))
+
+    def write(part: Any) -> str:
+        return _written(part, language, limit)[: limit + 1]
+
+    if isinstance(data, list):
+        return f"[{joined(map(write, data))}]"
+    if not isinstance(data, dict):
+        as_json = language != "python" or isinstance(data, str)
+        return json.dumps(data, ensure_ascii=False) if as_json else repr(data)
+    if "set" in data:
+        return f"{{{joined(map(write, data['set']))}}}"
+    if "dict" in data:
+        return f"{{{joined(f'{write(key)}: {write(value)}' for key, value in data['dict'])}}}"
+    if "tuple" in data:
+        inner = joined(map(write, data["tuple"]))
+        return f"({inner})" if language == "python" else f"[{inner}]"
+    return f"<{(data.get('theirs') or data['ours'])[1]}>"
