@@ -1,7 +1,6 @@
 """The one place where points arise. Nothing here runs code or opens a file."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
 
 from grader.model.attention import flag_stale_marks, settle_flags, withhold
 from grader.model.comments import comments_on
@@ -11,11 +10,10 @@ from grader.model.files import digest
 from grader.model.flags import (
     AWAITING,
     CONFLICT,
-    NO_WORK,
     OVERRIDE_STALE,
     add_flag,
 )
-from grader.model.lateness import LatePolicy
+from grader.model.lateness import apply_lateness
 from grader.model.one_mistake import final_verdicts
 from grader.model.opinions import Opinion, opinions
 from grader.model.points import from_hundredths, percent_of, rescaled, total
@@ -27,6 +25,7 @@ from grader.model.results import (
     HiddenPart,
     ItemResult,
     Result,
+    bonus_in,
     is_unmarked,
 )
 from grader.model.text import on_one_line, one_line
@@ -62,7 +61,7 @@ def grade(
         _people_on_item(result, item, rule, decisions)
     if result["items"]:
         result["raw_score"] = total(item["score"] for item in result["items"])
-    _lateness(result, rubric.late)
+    apply_lateness(result, rubric.late, decisions)
     _people_on_total(result, decisions)
 
     result["comments"] = comments_on(result, decisions, files or {})
@@ -79,7 +78,7 @@ def _unscored(work: Work, runs: Runs, rubric: Rubric) -> Result:
     result: Result = {
         "id": work["id"],
         "score": None,
-        "max_score": total(item["points"] for item in rubric.items),
+        "max_score": rubric.max_score,
         "raw_score": None,
         "penalty": 0,
         "penalty_percent": 0,
@@ -116,7 +115,7 @@ def _checks_and_shares(
     earned = total(check["score"] for check in checks)
     printing = [run for check in checks for run in check["runs"] if "printed" in run]
     printing.sort(key=lambda run: "failure" not in run)
-    return {
+    item: ItemResult = {
         "id": rule["id"],
         "title": rule["title"],
         "score": earned,
@@ -130,6 +129,9 @@ def _checks_and_shares(
         "slip": bool(why["repair"]),
         "edits": why["repair"].get("edits", 1) if why["repair"] else 0,
     }
+    if rule.get("bonus"):
+        item["bonus"] = True
+    return item
 
 
 def _check(check: CheckPoints, seen: Run, shown: set[str], why: Explained) -> CheckResult:
@@ -153,6 +155,8 @@ def _check(check: CheckPoints, seen: Run, shown: set[str], why: Explained) -> Ch
         "cap": seen["cap"],
         "runs": seen["runs"],
     }
+    if check.get("bonus"):
+        result["bonus"] = True
     if parts := _hidden_parts(check, earned, seen["runs"]):
         result["hidden_parts"] = parts
     if seen["mistake"]:
@@ -226,13 +230,14 @@ def _once_mended(item: ItemResult, rule: ItemPoints, runs: Runs, slip_costs: flo
 
 def _as_a_slip(item: ItemResult, slip_costs: float) -> float:
     most = item["max_score"]
-    return max(item["before_gate"], total([most, -percent_of(most, item["edits"] * slip_costs)]))
+    kept = total([most, -percent_of(most, item["edits"] * slip_costs), bonus_in(item)])
+    return max(item["before_gate"], kept)
 
 
 def accepted_repair(item: ItemResult, slip_costs: float) -> float:
     """Return what accepting the repair gives: a slip's score with no gate, or else full marks."""
     as_a_slip = _as_a_slip(item, slip_costs)
-    return as_a_slip if as_a_slip > item["graded"] else item["max_score"]
+    return as_a_slip if as_a_slip > item["graded"] else total([item["max_score"], bonus_in(item)])
 
 
 def _gate(item: ItemResult, ran: list[tuple[CheckPoints, Run]]) -> None:
@@ -380,31 +385,3 @@ def _weigh(
             change["checks_give"] = checks
         result["overrides"].append(change)
     return sorted(counting, key=lambda one: (bool(one[0].ticks) != disputed, one[0].last["time"]))
-
-
-# Lateness
-
-
-def _lateness(result: Result, policy: LatePolicy | None) -> None:
-    """Take the penalty off. Where the time is not known, flag that and take nothing."""
-    who = result["identity"]
-    if policy and result["id"] in policy.times:
-        who["time"] = policy.times[result["id"]].replace(microsecond=0).isoformat()
-    late = who.get("late")
-    if policy and result["hash"] != NO_WORK and ("time" in who or late is not False):
-        try:
-            time = datetime.fromisoformat(who.get("time", ""))
-            percent = policy.percent(result["id"], time, who.get("extension"))
-            fix = "Its time zone is not known, or is ambiguous: set `late.download_timezone`."
-        except ValueError:
-            percent, fix = None, "None was given that could be read: add it under `late.times`."
-        if percent is None:
-            result["remarks"].append(f"No late penalty was worked out, for want of a time. {fix}")
-            add_flag(result, "time-unknown", result["remarks"][-1])
-        else:
-            result["penalty_percent"], late = percent, percent > 0
-    if late:
-        add_flag(result, "late")
-    if (raw := result["raw_score"]) is not None:
-        result["penalty"] = percent_of(raw, result["penalty_percent"])
-        result["score"] = total([raw, -result["penalty"]])

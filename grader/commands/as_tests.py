@@ -47,10 +47,11 @@ class CheckTest(pytest.Item):
                 finding = finding_of(result, item, check)
                 printed = finding.run.get("printed", []) if finding.run else []
                 self.add_report_section("call", "stdout", for_log("".join(t for _, t in printed)))
+                said = for_log(finding.explain(self.parent.plan.header()) + notes)
+                if finding.is_extra:
+                    pytest.xfail(f"For extra credit: {said}")
                 # A check that waits for another fails too: it earns nothing, so it is not green.
-                pytest.fail(
-                    for_log(finding.explain(self.parent.plan.header()) + notes), pytrace=False
-                )
+                pytest.fail(said, pytrace=False)
             return
         pytest.fail(for_log(f"This work could not be graded.{notes}"), pytrace=False)
 

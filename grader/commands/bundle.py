@@ -107,7 +107,7 @@ def assignment_files(assignment: Assignment, hidden: bool) -> dict[str, bytes]:
             own = {key: value for key, value in defaults.items() if key in known}
             own = written["checks"][check.id] = own | written["checks"][check.id]
             if check.kind.hidden and not hidden:  # only its points are told
-                told = {key: own[key] for key in own if key in ("kind", "title", "points")}
+                told = {key: own[key] for key in own if key in ("kind", "title", "points", "bonus")}
                 written["checks"][check.id] = told | {"hidden": "true"}
                 continue
             folder, contents = f"{HOME}/checks/{item.id}.{check.id}", check.files

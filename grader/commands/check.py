@@ -8,7 +8,8 @@ from pathlib import Path
 from grader.commands import console, options
 from grader.lms.downloads.collect import read_submission
 from grader.model.files import write_whole
-from grader.model.results import Header, Result, checks_of
+from grader.model.points import total
+from grader.model.results import Header, Result, bonus_in, checks_of
 from grader.model.student_view import for_student
 from grader.running.observing import grade_alone
 from grader.running.plan import make_plan, narrowed
@@ -46,7 +47,8 @@ def run(given: Namespace) -> int:
     if given.min_score is not None:
         return int(result["score"] < given.min_score)
     if not given.only:
-        return int(result["score"] < result["max_score"])
+        needed = (item for item in result["items"] if not item.get("bonus"))
+        return int(any(total([one["score"], -bonus_in(one)]) < one["max_score"] for one in needed))
     return int(any(check["verdict"] != "passed" for _, check in checks_of(result)))
 
 

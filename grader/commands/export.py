@@ -15,7 +15,7 @@ from grader.model.files import write_whole
 from grader.model.results import Summary
 from grader.sandbox import cores
 from grader.views.index import Index
-from grader.views.publishing import publish, results_of
+from grader.views.publishing import publish, results_of, rewrite_feedback
 from grader.views.returning import feedback_zip, short_comment
 from grader.views.writing import class_format, student_format, write_feedback
 
@@ -32,6 +32,7 @@ def configure(parser: ArgumentParser) -> None:
     who.add_argument("--student", metavar="ID", help="the report of one student, not the class")
     who.add_argument("--each", action="store_true", help="a report for each student, in a folder")
     add("--out", type=Path, metavar="PATH", help="where to write it")
+    add("--reveal-hidden", action="store_true", help="put failed hidden cases in this feedback")
     add = parser.add_argument_group("with --gradebook").add_argument
     add("--column", metavar="HEADING", help="the gradebook's column for this assignment")
     add("--scale", action="store_true", help="convert scores to that column's maximum")
@@ -62,6 +63,9 @@ def _maximum(text: str) -> float:
 def run(given: Namespace) -> int:
     if given.feedback and (given.student or given.each):
         raise UsageError("--feedback packs the whole class. Leave out --student and --each.")
+    of_the_class = given.gradebook or given.format or given.out
+    if given.reveal_hidden and of_the_class and not (given.feedback or given.student or given.each):
+        raise UsageError("--reveal-hidden is for feedback. Use --feedback, --each or --student.")
     with open_course(options.results_folder(given)) as course:
         folder = course.folder.path
         for warning in course.warnings:
@@ -70,24 +74,27 @@ def run(given: Namespace) -> int:
             _fill_gradebook(course, given)
         elif given.feedback:
             system = systems()[given.feedback]
-            content, account = feedback_zip(course, list(_summaries(course).values()), system)
+            content, account = feedback_zip(
+                course, list(_summaries(course, given).values()), system
+            )
             _write(course, given.out or folder / f"feedback-{given.feedback}.zip", content)
             console.say("\n".join(account))
         elif given.each:
             out = given.out or folder / f"feedback-{given.format or 'full'}"
-            results = results_of(course, _summaries(course))
+            results = results_of(course, _summaries(course, given))
             write_feedback(course.header, results, out, [given.format or "full"])
             console.warn(f"Wrote a file for each student in {out}")
         elif given.student:
             render, id = student_format(given.format or "full"), course.people.one(given.student)
-            _summaries(course)
+            _summaries(course, given)
             _write(course, given.out, [render(course.header, course.result(id))])
         elif given.format or given.out:
-            report = class_format(given.format or "text")(results_of(course, _summaries(course)))
+            report = class_format(given.format or "text")(
+                results_of(course, _summaries(course, given))
+            )
             _write(course, given.out, report)
         elif course.folder.writable:
-            publish(course, afresh=True, jobs=cores.count())
-            console.warn(f"Wrote results.json, class.csv, class.html and the feedback in {folder}")
+            _write_everything(course, given)
         else:
             raise UsageError(
                 f"{folder}: cannot be written. Choose a --format, and a place with --out."
@@ -95,9 +102,26 @@ def run(given: Namespace) -> int:
     return 0
 
 
-def _summaries(course: Course) -> dict[str, Summary]:
+def _summaries(course: Course, given: Namespace) -> dict[str, Summary]:
     """Return them, and bring the folder's reports up to date if it can be written."""
-    return publish(course) if course.folder.writable else Index(course).summaries()
+    summaries = publish(course) if course.folder.writable else Index(course).summaries()
+    if given.reveal_hidden:  # only now, so that it is for what was asked for alone
+        course.reveal_hidden()
+    return summaries
+
+
+def _write_everything(course: Course, given: Namespace) -> None:
+    publish(course, afresh=True, jobs=cores.count())
+    console.warn(
+        f"Wrote results.json, class.csv, class.html and the feedback in {course.folder.path}"
+    )
+    if given.reveal_hidden and not course.header.get("hidden_revealed"):
+        course.reveal_hidden()
+        rewrite_feedback(course, course.works)
+        console.warn(
+            "That feedback has the hidden cases that failed, until the folder is next used. For "
+            "good, set `reveal_hidden` in the assignment."
+        )
 
 
 def _fill_gradebook(course: Course, given: Namespace) -> None:
@@ -113,7 +137,7 @@ def _fill_gradebook(course: Course, given: Namespace) -> None:
     def comment(id: str) -> str:
         return short_comment(header, course.result(id))
 
-    students = list(_summaries(course).values())
+    students = list(_summaries(course, given).values())
     comments = comment if given.comments else None
     content, account = fill(
         students, header["max_score"], roster, matching, column, given.drafts, comments

@@ -1,5 +1,6 @@
 """Grades a class: a folder or archive with an entry for each student, or an LMS's bulk download."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import closing
@@ -9,6 +10,7 @@ from typing import cast
 
 from grader.commands import console, options
 from grader.commands.owners import matches_beside
+from grader.commands.term_owners import matches_due, roster_of
 from grader.course.by_hand import apply_overrides, read_matches
 from grader.course.course import Course, facts_in
 from grader.course.folder import FORMAT, Facts, Folder, StoredRubric
@@ -21,10 +23,11 @@ from grader.lms.downloads.classes import download_formats, read_class, with_dist
 from grader.lms.downloads.collect import collect
 from grader.lms.gradebooks.candidates import Candidates
 from grader.lms.gradebooks.matching import enrolment, identity_of, match
-from grader.lms.gradebooks.owners import accounts_of, remembered
+from grader.lms.gradebooks.owners import accounts_of, as_known_to, remembered
 from grader.lms.gradebooks.roster import Roster, read_roster
 from grader.lms.system import latest_attempts
 from grader.model.assignment import Assignment
+from grader.model.decisions import Decision
 from grader.model.download import Entry
 from grader.model.errors import UsageError
 from grader.model.facts import Work, bare_work
@@ -32,8 +35,9 @@ from grader.model.flags import GRADER_FAULT, with_reasons
 from grader.model.people import People
 from grader.model.results import Header
 from grader.model.submission import Submission
-from grader.model.text import listed, plural
-from grader.rubric.late import read_policy
+from grader.model.text import listed, plural, typed
+from grader.rubric.late import read_dates, read_policy
+from grader.rubric.term import read_term, term_that_lists
 from grader.running.observing import runner_for
 from grader.running.plan import Plan, make_plan
 from grader.running.whole_class import handed_out_code, run_class
@@ -51,6 +55,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--out", type=Path, metavar="DIR", help="for the results (default: grades/ASSIGNMENT)")
     add("--format", default="text", help="what to print: text (default), markdown, csv, json, html")
     add("--roster", type=Path, metavar="FILE", help="a roster or gradebook, to see who is missing")
+    add("--course", type=Path, metavar="FILE", help="(default: a course.yaml that lists DIR)")
     add("--from", dest="source", choices=list(download_formats()), help="(default: by its look)")
     add("--preview", action="store_true", help="list whose score would move, and change nothing")
     add("--prune", action="store_true", help="remove students who are not in this download")
@@ -65,7 +70,11 @@ def run(given: Namespace) -> int:
     assignment = options.chosen_assignment(given)
     folder = Folder(out := given.out or options.default_folder(assignment))
     entries = read_class(given.paths, assignment, folder.path, given.source)
-    roster = read_roster(given.roster) if given.roster else None
+    term = read_term(given.course) if given.course else term_that_lists(folder.path)
+    late, reveal = read_dates(assignment.late, assignment.reveal_hidden, term.zones if term else {})
+    assignment = replace(assignment, late=late)
+    term_roster = term and roster_of(term)
+    roster = read_roster(given.roster) if given.roster else term_roster
     unconfined = given.allow_unconfined or (not given.cluster and _agrees_if_unconfined(assignment))
     with folder.locked():
         earlier = _earlier(folder, assignment.id)
@@ -73,6 +82,10 @@ def run(given: Namespace) -> int:
             make_plan(assignment, folder.seed(earlier, given.seed), unconfined), final=True
         )
         facts = _facts_without_works(folder, plan, earlier)
+        if reveal:
+            facts["rubric"]["reveal_hidden"] = reveal.isoformat()
+        if term and term.total:
+            facts["rubric"]["has_free_days"] = True
         # Overrides that were typed since count on both sides, so that only this grading is listed.
         old = earlier and Course(folder, earlier | {"applied": facts["applied"]})
         before = Index(old).summaries() if old else {}
@@ -81,9 +94,14 @@ def run(given: Namespace) -> int:
         new = list(map(_work_of, entries := with_distinct_ids(entries)))
         merged = merge(new, earlier, old.numbers if old else {}, given.prune)
         facts["numbers"], facts["former"] = merged.numbers, merged.former
+        everyone = {work["id"]: work for work in (*new, *merged.kept)}
+        decisions = [*Logs(folder.logs).read(), *read_matches(folder.matches_file)]
+        due = []
+        if term and term_roster:
+            due = matches_due(term, term_roster, everyone, decisions, facts["former"])
         if roster:
-            _enrol([*new, *merged.kept], roster, folder, facts)
-        _require_clear_names(assignment, [*new, *merged.kept])
+            _enrol(everyone, roster, [*decisions, *due], folder, facts)
+        _require_clear_names(assignment, list(everyone.values()))
 
         jobs = min(given.jobs or cores.count(), len(new) + len(merged.kept))
         with console.progress(len(new) + len(merged.kept)) as advance:
@@ -105,6 +123,7 @@ def run(given: Namespace) -> int:
             console.say("Nothing was changed. To accept, run the same command without --preview.")
         else:
             folder.sources.keep_code(HANDED_OUT, handed_out_code(plan))
+            course.decide(due)
             after = publish(course, jobs=jobs)
             console.show(render(results_of(course, after)))
             _conclude(course.header, moved_scores(before, after, course, "moved") if old else "")
@@ -113,6 +132,9 @@ def run(given: Namespace) -> int:
                 f"\n{_counted(entries)}, of which {ran} had to be run. "
                 f"Results, class.html and feedback are in {out}"
             )
+            if course.late and course.late.has_free_days:
+                file = typed(os.path.relpath(term.path)) if term else "COURSE"
+                console.warn(f"To bring late days up to date, run: maze-grader term {file}")
     faults = [one for one in after.values() if GRADER_FAULT in one["flags"]]
     for one in faults[:3]:
         console.warn(f"{one['id']} has no score. {one['looks'][GRADER_FAULT]}")
@@ -163,16 +185,19 @@ def _work_of(entry: Entry) -> Work:
     return cast(Work, bare_work(entry.id, "") | about)
 
 
-def _enrol(works: list[Work], roster: Roster, folder: Folder, facts: Facts) -> None:
+def _enrol(
+    works: dict[str, Work], roster: Roster, decisions: list[Decision], folder: Folder, facts: Facts
+) -> None:
     """Add what the roster says to each work, and to the header who is missing."""
-    identities = {work["id"]: work["identity"] for work in works}
-    decisions = [*Logs(folder.logs).read(), *read_matches(folder.matches_file)]
+    identities = identities_of(works)
     matches = matches_in(decisions, People(identities), facts["former"])
-    accounts = accounts_of(identities)
+    accounts, candidates = accounts_of(identities), Candidates(roster, identities)
     chosen = dict(remembered(accounts, matches_beside(folder)) if accounts else {})
-    chosen |= {id: owners for id in matches if (owners := owners_in(matches[id])) is not None}
-    matching = match(Candidates(roster, identities), chosen)
-    for work in works:
+    for id, made in matches.items():
+        if (owners := owners_in(made)) is not None:
+            chosen[id] = as_known_to(candidates, made[-1], owners)
+    matching = match(candidates, chosen)
+    for work in works.values():
         work["enrolment"] = enrolment(work["id"], work["identity"], matching)
     header = facts["header"]
     header["missing"] = [person.label for person in matching.missing]

@@ -7,10 +7,11 @@ from pathlib import Path
 from grader.commands import bundle, console, options
 from grader.commands.handout import filled
 from grader.languages.runner import language_of
-from grader.model.assignment import Assignment
+from grader.model.assignment import Assignment, Item
 from grader.model.checks import CheckKind
 from grader.model.errors import UsageError
 from grader.model.files import read_folder, write_whole
+from grader.model.points import total
 from grader.model.text import decode, texts
 from grader.running.plan import make_plan
 
@@ -39,10 +40,7 @@ def run(given: Namespace) -> int:
     item = max(reversed(assignment.items), key=lambda item: not item.manual).id
     bundle.refuse_leaks(assignment, handed_out)
     make_plan(assignment, "trial")  # so that a test file which does not load is refused now
-    points = "".join(
-        f"| `{item.id}` | {item.title}{' (marked by hand)' * item.manual} | {item.points} |\n"
-        for item in assignment.items
-    )
+    points = "".join(map(_row, assignment.items))
     readme = "CHECKING.md" if "README.md" in handed_out else "README.md"
     files = {
         readme: bundle.template(
@@ -75,6 +73,13 @@ def run(given: Namespace) -> int:
             f"CI needs the grader's wheel in {given.folder / bundle.HOME}. {bundle.HOW_TO_BUILD}"
         )
     return 0
+
+
+def _row(item: Item) -> str:
+    title = f"{item.title} (marked by hand)" if item.manual else item.title
+    extra = total([item.points * item.bonus, *(one.points for one in item.checks if one.bonus)])
+    points = f"{0 if item.bonus else item.points}{f', and {extra} extra' if extra else ''}"
+    return f"| `{item.id}` | {title} | {points} |\n"
 
 
 def _playing(assignment: Assignment) -> str:

@@ -20,6 +20,7 @@ _COMMANDS = {
     "review": "read the code in a browser, and mark it by hand",
     "similar": "rank pairs of submissions by what they share",
     "override": "set a student's score by hand",
+    "term": "spend free late days, and show a whole term's scores",
     "new": "start an assignment of your own",
     "init": "write a starter repository",
     "verify": "prove an assignment before handing it out",

@@ -1,7 +1,7 @@
 """Settles whose each submission is in a gradebook, asking where a person must say."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from grader.commands import console, options
@@ -15,6 +15,7 @@ from grader.lms.gradebooks.matching import Chosen, Matching, match
 from grader.lms.gradebooks.owners import (
     accounts_of,
     as_decisions,
+    as_known_to,
     by_name_alone,
     remembered,
     typed_matches,
@@ -23,6 +24,10 @@ from grader.lms.gradebooks.roster import Person, Roster
 from grader.model.decisions import Decision
 from grader.model.errors import UsageError
 from grader.model.flags import NO_WORK
+
+_HOW_TO_CORRECT = (
+    'Correct one with --match "SUBMISSION=ID", or leave it out with --match "SUBMISSION=".'
+)
 
 
 def match_owners(course: Course, roster: Roster, given: Namespace) -> Matching:
@@ -41,25 +46,31 @@ def match_owners(course: Course, roster: Roster, given: Namespace) -> Matching:
 
     typed = typed_matches(given.match, course.people, candidates)
     keep(typed)
-    # Someone who handed in nothing is known only by a key.
-    absent = (id for id, work in course.works.items() if work["hash"] == NO_WORK)
-    chosen = {id: [id] for id in absent if identities[id].get("name") != id}
-    for id, matches in course.matches.items():
-        if (owners := typed.get(id, owners_in(matches))) is None:
-            each = " and ".join(f"{one['author']} says {one['owners']}" for one in matches)
-            raise UsageError(f'Of whose {id} is, {each}. Settle that with --match "{id}=ID".')
-        chosen[id] = owners
-    chosen |= typed
+    chosen = already_chosen(course, course.matches, candidates, typed)
     open_ones = {id: account for id, account in accounts.items() if id not in chosen}
     earlier = remembered(open_ones, matches_beside(course.folder)) if open_ones else {}
     matching = match(candidates, {**chosen, **earlier})
     require_clear(matching, roster)
     by_name = by_name_alone(accounts, matching, candidates)
-    if by_name and not given.confirm_names:
-        _ask(by_name, roster)
-    confirmed = {id: [next(iter(one.keys.values()))] for id, one in by_name.items() if one.keys}
-    keep({id: owners for id, owners in earlier.items() if id not in matching.unmatched} | confirmed)
+    confirmed = confirm(by_name, roster, given.confirm_names, _HOW_TO_CORRECT)
+    still = {id: owners for id, owners in earlier.items() if id not in matching.unmatched}
+    keep({**still, **confirmed})
     return matching
+
+
+def already_chosen(
+    course: Course, matches: Mapping[str, list[Decision]], candidates: Candidates, typed: Chosen
+) -> dict[str, list[str]]:
+    """Return the owners that people have named. What is typed now overrules their matches."""
+    # Someone who handed in nothing is known only by a key.
+    absent = (id for id, work in course.works.items() if work["hash"] == NO_WORK)
+    chosen = {id: [id] for id in absent if course.works[id]["identity"].get("name") != id}
+    for id in matches.keys() - typed.keys():
+        if (owners := owners_in(matches[id])) is None:
+            each = " and ".join(f"{one['author']} says {one['owners']}" for one in matches[id])
+            raise UsageError(f'Of whose {id} is, {each}. Settle that with --match "{id}=ID".')
+        chosen[id] = as_known_to(candidates, matches[id][-1], owners)
+    return {**chosen, **typed}
 
 
 def matches_beside(folder: Folder) -> Iterator[Decision]:
@@ -71,7 +82,14 @@ def matches_beside(folder: Folder) -> Iterator[Decision]:
                     yield from standing_matches(Logs(other.logs).read())
 
 
-def _ask(by_name: dict[str, Person], roster: Roster) -> None:
+def confirm(by_name: dict[str, Person], roster: Roster, agreed: bool, advice: str) -> Chosen:
+    """Return the matches by name alone, once a person has agreed to them."""
+    if by_name and not agreed:
+        _ask(by_name, roster, advice)
+    return {id: [next(iter(one.keys.values()))] for id, one in by_name.items() if one.keys}
+
+
+def _ask(by_name: dict[str, Person], roster: Roster, advice: str) -> None:
     lines = "".join(f"\n  {id} -> {person.label}" for id, person in by_name.items())
     text = (
         f"{roster.table.path}: these match by name alone, so the work of a student who has left "
@@ -83,7 +101,6 @@ def _ask(by_name: dict[str, Person], roster: Roster) -> None:
             return
         text = ""
     raise UsageError(
-        f"{text}\nNothing was written. If all are right, add --confirm-names. Correct one with "
-        '--match "SUBMISSION=ID", or leave it out with --match "SUBMISSION=". What you confirm is '
-        "remembered for results folders beside this one."
+        f"{text}\nNothing was written. If all are right, add --confirm-names. {advice} What you "
+        "confirm is remembered for results folders beside this one."
     )

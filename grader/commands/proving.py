@@ -93,7 +93,8 @@ def _of_the_solution(graded: Graded, plan: Plan, solution: Submission) -> Iterat
         if item.built_in and all(check.kind.role in missing for check in item.checks)
     ]
     for result in (*graded.finals, graded.public):
-        wanted = total(item["max_score"] for item in result["items"] if item["id"] not in absent)
+        own = (item for item in result["items"] if item["id"] not in absent)
+        wanted = total(map(_with_every_bonus, own))
         if result["score"] != wanted:
             result["items"] = [item for item in result["items"] if item["id"] not in absent]
             yield (
@@ -110,6 +111,10 @@ def _of_the_solution(graded: Graded, plan: Plan, solution: Submission) -> Iterat
             f"it has nothing for the built-in {', '.join(absent)}, so that is not proven here",
         )
     yield from ((None, line) for line in advice_from_mutants(solution, plan))
+
+
+def _with_every_bonus(item: ItemResult) -> float:
+    return total([item["max_score"], *(c["max_score"] for c in item["checks"] if c.get("bonus"))])
 
 
 def _agreement(whose: str, graded: Graded) -> Iterator[Claim]:
@@ -156,6 +161,7 @@ def _differences(assignment: Assignment, record: Node, graded: Graded) -> Iterat
         yield f"{record['score'].number()} is recorded"
     # An item that is not named must have full marks: no mistake may cost in another item.
     wanted = {item.id: item.points for item in assignment.items}
+    wanted |= {item["id"]: _with_every_bonus(item) for item in final["items"]}
     named = record.get("items", {}).only(*wanted).mapping()
     wanted |= {id: node.number() for id, node in named.items()}
     for item in final["items"]:
@@ -171,7 +177,7 @@ def _differences(assignment: Assignment, record: Node, graded: Graded) -> Iterat
     for phrase in record.get("says", []).sequence():
         if phrase.text() not in said:
             yield f"`check` does not say '{phrase.text()}' ({_first_cause(public)})"
-    if final["score"] != final["max_score"] and "says" not in record:
+    if final["score"] != total(map(_with_every_bonus, final["items"])) and "says" not in record:
         yield "it loses points, so record with `says` what it must be told"
     flags = sorted(flag.text() for flag in record.get("flags", []).sequence())
     if flags != [

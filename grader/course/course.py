@@ -4,12 +4,20 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from datetime import datetime, timezone
 from pathlib import Path
 
 from grader.course.by_hand import read_matches, read_overrides
 from grader.course.folder import Facts, Folder
 from grader.course.logs import Logs
-from grader.course.rubrics import earlier_rubric, how_outdated, late_policy, restore_boards
+from grader.course.rubrics import (
+    earlier_rubric,
+    hidden_until,
+    how_outdated,
+    late_policy,
+    restore_boards,
+)
 from grader.course.students import (
     as_enrolled,
     as_matched,
@@ -24,6 +32,7 @@ from grader.model.errors import UsageError
 from grader.model.facts import Rubric, Work, bare_work, no_runs
 from grader.model.files import digest, stamp_of
 from grader.model.flags import GRADER_FAULT, NO_SUBMISSION, NO_WORK
+from grader.model.lateness import LatePolicy
 from grader.model.people import People, fold
 from grader.model.results import Header, Identity, Result
 from grader.model.text import one_line
@@ -80,6 +89,9 @@ class Course:
         self._handed_in: dict[str, Work] = {}
         self._stamps: dict[str, str] = {}
         self._files: object = None
+        self._has_free_days = False
+        until = hidden_until(facts)
+        self._reveals = bool(until and until < datetime.now(timezone.utc))
         self._typed: tuple[object, list[Decision]] = None, []
         self.refresh()
 
@@ -87,6 +99,15 @@ class Course:
     def is_outdated(self) -> bool:
         """Whether another command has replaced the facts since they were read."""
         return stamp_of(self.folder.works_file) != self.read_at
+
+    @property
+    def late(self) -> LatePolicy | None:
+        """Today's late policy."""
+        return self._rubric.late
+
+    def reveal_hidden(self) -> None:
+        """Put the hidden cases that failed into the feedback that is made from now on."""
+        self._reveals = self.header["hidden_revealed"] = True
 
     def refresh(self) -> None:
         """Read the decisions again, if any file of them has changed."""
@@ -135,15 +156,16 @@ class Course:
         """Return a hash of all that is the student's own in what their result is made from."""
         if id not in self._stamps:
             work, late = self.works[id], self._rubric.late
-            own = late and (late.extensions.get(id), late.times.get(id))
+            own = late and (late.extensions.get(id), late.times.get(id), late.has_free_days)
             about = work, self.decisions.get(id), self.numbers[id], repr(own)
             self._stamps[id] = digest(json.dumps(about))[:16]
         return self._stamps[id]
 
     def _share_out(self) -> None:
         matches = matches_in(self.all, self._unmatched, self.facts["former"])
-        if matches != self.matches or not self._handed_in:
-            self.matches = matches
+        has_free_days = any(one["kind"] == "late-days" for one in self.all)
+        if (matches, has_free_days) != (self.matches, self._has_free_days) or not self._handed_in:
+            self.matches, self._has_free_days = matches, has_free_days
             self._match()
         named = {name: self._id_of(name) for name in {one["student"] for one in self.all}}
         absent = self._absent(named)
@@ -154,7 +176,7 @@ class Course:
             name = one["student"]
             if len(ids := named[name] or missing.find(name)) == 1:
                 decisions[ids[0]].append(one)
-            elif name not in self.facts["former"] and one["kind"] != "match":
+            elif name not in self.facts["former"] and one["kind"] not in ("match", "late-days"):
                 strays[one["id"]] = None
         for id in {*decisions, *self.decisions}:
             if decisions.get(id) != self.decisions.get(id) or id in absent:
@@ -175,6 +197,8 @@ class Course:
         ]
         self.header = self.facts["header"].copy()
         self.header["warnings"] = [*self.warnings, *self._late_warnings, *self.header["warnings"]]
+        if self._reveals:
+            self.reveal_hidden()
 
     def _match(self) -> None:
         """Take in the matches. They give students more ids, which an extension may name."""
@@ -184,6 +208,8 @@ class Course:
         identities = identities_of(self._handed_in)
         self._matched, self._stamps = People(identities), {}
         stored, late = self.facts["rubric"], late_policy(self.facts["rubric"])
+        if late and (self._has_free_days or stored.get("has_free_days")):
+            late = replace(late, has_free_days=True)
         self._late_warnings = late.warnings(self._matched, identities) if late else []
         self._rubric = Rubric(
             stored["items"], stored["slip_costs"], late and late.by_submission(self._matched)

@@ -31,7 +31,12 @@ _FOR_GIT = {
 }
 
 
-class StoredRubric(TypedDict):
+class _AddedToRubric(TypedDict, total=False):
+    has_free_days: bool  # a course file gave late days, when it was graded
+    reveal_hidden: str  # after when, in ISO 8601
+
+
+class StoredRubric(_AddedToRubric):
     hash: str
     items: list[ItemPoints]
     slip_costs: float | None

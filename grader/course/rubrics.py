@@ -1,5 +1,6 @@
 """Work that cannot be run by today's rubric is scored by the checks that it was run by."""
 
+from datetime import datetime
 from pathlib import Path
 
 from grader.course.folder import Facts, StoredRubric
@@ -14,6 +15,18 @@ from grader.rubric.late import read_policy
 def late_policy(stored: StoredRubric) -> LatePolicy | None:
     """Return the late policy, if there is one."""
     return read_policy(Node.of(stored["late"], Path("works.json"))) if stored["late"] else None
+
+
+def hidden_until(facts: Facts) -> datetime | None:
+    """Return when failed hidden cases are shown, if ever. Nobody's extension may still run then."""
+    if not (date := facts["rubric"].get("reveal_hidden")):
+        return None
+    ends = [datetime.fromisoformat(date)]
+    if late := late_policy(facts["rubric"]):
+        enrolled = (work["enrolment"]["identity"] for work in facts["works"] if "enrolment" in work)
+        granted = (who.get("extension") for who in (*enrolled, *facts["header"]["absent"]))
+        ends += [*late.extensions.values(), *map(late.end_of, granted)]
+    return max(ends)
 
 
 def with_its_rubric(work: Work, earlier: Facts, today: Facts) -> Work:
@@ -43,7 +56,7 @@ def how_outdated(work: Work, facts: Facts) -> Flags:
     """Return a flag if the work's rubric is not as good as today's."""
     own, today = facts["earlier_rubrics"][work["rubric"]], facts["rubric"]
     then, now = (
-        {item["id"]: item["points"] for item in rubric["items"] if not item["manual"]}
+        {i["id"]: (i["points"], i.get("bonus")) for i in rubric["items"] if not i["manual"]}
         for rubric in (own, today)
     )
     fix = "Grade the download that holds it again."

@@ -36,6 +36,7 @@ class Check:
     files: dict[str, bytes] = field(default_factory=dict)  # all that it reads, by relative path
     paths: dict[str, list[str]] = field(default_factory=dict)  # option -> those that it names
     options: dict[str, Any] = field(default_factory=dict)  # the YAML that decides how it runs
+    bonus: bool = False  # its points are outside the item's
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Item:
     checks: tuple[Check, ...]
     built_in: bool = False  # it comes from an assignment that ships with the grader
     deductions: tuple[Deduction, ...] = ()
+    bonus: bool = False  # its points are outside the assignment's
 
     @property
     def manual(self) -> bool:
@@ -71,6 +73,7 @@ class Assignment:
     slip_costs: float | None = None  # the percentage of an item that each edit of a repair costs
     repair: bool = True  # whether one is searched for
     forgive: bool = True  # whether a forgiven copy is tried of work that cannot run
+    reveal_hidden: Node | None = None  # the date after which failed hidden cases are shown
     reveal: dict[str, str] = field(default_factory=dict)  # "check", "final" -> nothing, line, edit
 
     @property

@@ -7,6 +7,7 @@ from grader.model.flags import (
     AWAITING,
     CONFLICT,
     LASTING,
+    LATE_DAYS_UNSPENT,
     MARKS_STALE,
     NO_WORK,
     OVERRIDE_STALE,
@@ -91,6 +92,7 @@ def withhold(result: Result, decisions: list[Decision]) -> None:
         "Graded for other points than the rubric now has (grade their download again)": (
             "other-points" in looks
         ),
+        "Free late days are still to be spent (run `term`)": LATE_DAYS_UNSPENT in looks,
         "Awaiting review": AWAITING in result["flags"],
         "Points were taken off earlier work (mark it again, or settle the flag)": held_down,
     }

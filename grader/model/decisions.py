@@ -6,13 +6,16 @@ from typing import Any, Literal, TypedDict, cast
 
 from grader.model.anchors import ANCHOR_SHAPE, Anchor
 from grader.model.errors import suggest
-from grader.model.results import Header
+from grader.model.results import Balance, Header
 from grader.model.text import one_line
 from grader.model.wire import has_shape
 
 HASH_LENGTH = 12
+TERM = "term"  # the author of what a course file has settled
 LONGEST = 2000  # characters of a comment or reason
-Kind = Literal["score", "deduction", "done", "choice", "comment", "settle", "match", "remove"]
+Kind = Literal[
+    "score", "deduction", "done", "choice", "comment", "settle", "match", "late-days", "remove"
+]
 Change = dict[str, Any]  # a decision, less who made it, when, and about whom
 
 
@@ -29,6 +32,9 @@ class _Details(TypedDict, total=False):
     owners: list[str]  # of a match: an id of each person whose work it is; none leaves it out
     keys: list[str]  # of a match: every id, login and email of those people
     account: str  # of a match: the LMS's own id of the student, which outlasts the assignment
+    late: int  # how many days late the work was, when free ones were spent on it
+    days: int  # how many were spent
+    balances: list[Balance]  # of each of its owners, afterwards
     replaces: list[str]  # the decisions that it removes or overrules; for a tick, those it adds to
     batch: str  # the same for decisions that were made, and are undone, together
     undo: bool  # a removal that is an undoing
@@ -54,6 +60,7 @@ _SHAPES: dict[str, dict[str, object]] = {
     "comment": {"text": str},
     "settle": {"flag": str},
     "match": {"owners": [str]},
+    "late-days": {"late": int, "days": int, "balances": [{"name": str, "left": int, "total": int}]},
     "remove": {"replaces": [str]},
 }
 _OPTIONAL = dict.fromkeys(("item", "batch", "account"), str) | {

@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import NamedTuple, TypedDict
 
 from grader.model.lateness import LatePolicy
+from grader.model.points import total
 from grader.model.results import CaseRun, Deduction, Focus, Identity, Repair, Verdict
 
 Flags = list[tuple[str, str]]  # each with its reason
@@ -96,7 +97,11 @@ class Runs(TypedDict):
     items: dict[str, Explained]
 
 
-class CheckPoints(TypedDict):
+class _MayBeBonus(TypedDict, total=False):
+    bonus: bool  # its points are outside the maximum
+
+
+class CheckPoints(_MayBeBonus):
     id: str
     title: str
     hash: str  # of all that can change its run
@@ -108,7 +113,7 @@ class CheckPoints(TypedDict):
     hidden: bool  # all its cases are
 
 
-class ItemPoints(TypedDict):
+class ItemPoints(_MayBeBonus):
     id: str
     title: str
     hash: str
@@ -124,6 +129,10 @@ class Rubric(NamedTuple):
     items: list[ItemPoints]
     slip_costs: float | None  # the percentage of an item that each edit of a repair costs
     late: LatePolicy | None = None
+
+    @property
+    def max_score(self) -> float:
+        return total(item["points"] for item in self.items if not item.get("bonus"))
 
 
 def bare_work(id: str, hash: str) -> Work:

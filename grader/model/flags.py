@@ -16,6 +16,7 @@ FLAGS = {
     "grader-fault": "The grader failed, so there is no score.",
     "identical": "The code is identical to another student's.",
     "late": "Handed in after the deadline.",
+    "late-days-unspent": "It has a late penalty, and `term` has yet to spend free late days on it.",
     "low-for-an-attempt": "A real attempt has under a quarter of an item, and no repair was found.",
     "marks-stale": "The work or the rubric has changed since a person marked it.",
     "missing-library": "The code imports a library that the assignment does not list.",
@@ -48,6 +49,7 @@ FLAGS = {
     "unusable-answer": "An answer made the referee raise. It was taken for the student's fault.",
 }
 AWAITING, CONFLICT, GRADER_FAULT = "awaiting-review", "conflict", "grader-fault"
+LATE_DAYS_UNSPENT = "late-days-unspent"
 MARKS_STALE, OVERRIDE_STALE = "marks-stale", "override-stale"
 NO_SUBMISSION, NO_WORK = "no-submission", "nothing"  # the flag and the hash of an absent student
 # These call for no decision.
@@ -59,7 +61,7 @@ ABOUT_THE_SCORE = {
     *("attempt-unclear", "changed-given", "empty", "missing-library", "newer-python", "no-java"),
     *("no-python", "not-regraded", "nothing-found", "other-language", "partial-attempt"),
     *("reaches-into-tests", "starter", "time-unknown", "two-candidates", "unread-files"),
-    *("unreadable", "newer-java"),
+    *("unreadable", "newer-java", LATE_DAYS_UNSPENT),
 }
 
 

@@ -1,13 +1,16 @@
-"""The deadline, and the percentage that missing it costs."""
+"""The deadline, and what missing it costs."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
 
+from grader.model.decisions import Decision
+from grader.model.flags import LATE_DAYS_UNSPENT, NO_WORK, add_flag
+from grader.model.opinions import not_overruled
 from grader.model.people import People
-from grader.model.points import from_hundredths
-from grader.model.results import Identity
+from grader.model.points import from_hundredths, percent_of, total
+from grader.model.results import Identity, Result
 from grader.model.text import one_line
 
 _MOST_DAYS = 36_500
@@ -22,6 +25,7 @@ class LatePolicy:
     download_zone: tzinfo | None  # of times that a download gives without one
     extensions: dict[str, datetime]
     times: dict[str, datetime]  # of handing in, where the download has none
+    has_free_days: bool = False  # the assignment is in a term that gives some
 
     def by_submission(self, people: People) -> "LatePolicy":
         """Return it with submissions' ids for its names. Of two times for one, the later counts."""
@@ -46,27 +50,85 @@ class LatePolicy:
             )
         return warnings
 
-    def percent(self, id: str, time: datetime, granted: str | None) -> float | None:
-        """Return the percentage lost, or None if that turns on a time zone that is not known.
+    def percent(self, days: int) -> float:
+        """Return the percentage that so many days cost."""
+        return min(self.at_most, from_hundredths(round(days * self.per_day * 100)))
+
+    def days_late(self, id: str, time: datetime, granted: str | None) -> set[int]:
+        """Return each count of days begun that the time could mean; none if its zone is unknown.
 
         `granted` is the minute until which the LMS itself has given an extension.
         """
-        deadline = self.extensions.get(id, self.deadline)
-        if granted:
-            zone = self.download_zone or self.deadline.tzinfo
-            until = datetime.fromisoformat(granted).replace(second=59, tzinfo=zone)
-            deadline = max(deadline, until)
+        deadline = max(self.extensions.get(id, self.deadline), self.end_of(granted))
         moments = [time]
         if time.tzinfo is None:
-            if self.download_zone is None:
-                return None
-            # When the clocks go back, one hour happens twice.
-            moments = [time.replace(tzinfo=self.download_zone, fold=fold) for fold in (0, 1)]
-        penalties = set()
-        for moment in moments:
-            days = _days_begun(deadline, moment.timestamp() - self.grace.total_seconds())
-            penalties.add(min(self.at_most, from_hundredths(round(days * self.per_day * 100))))
-        return penalties.pop() if len(penalties) == 1 else None
+            zone = self.download_zone  # when the clocks go back, one hour happens twice
+            moments = [time.replace(tzinfo=zone, fold=fold) for fold in (0, 1)] if zone else []
+        grace = self.grace.total_seconds()
+        return {_days_begun(deadline, moment.timestamp() - grace) for moment in moments}
+
+    def end_of(self, granted: str | None) -> datetime:
+        """Return when an extension that the LMS has given ends, or with none the deadline."""
+        if not granted:
+            return self.deadline
+        zone = self.download_zone or self.deadline.tzinfo
+        return datetime.fromisoformat(granted).replace(second=59, tzinfo=zone)
+
+
+def apply_lateness(result: Result, policy: LatePolicy | None, decisions: list[Decision]) -> None:
+    """Take the penalty off. Where the time is not known, flag that and take nothing."""
+    who = result["identity"]
+    if policy and result["id"] in policy.times:
+        who["time"] = policy.times[result["id"]].replace(microsecond=0).isoformat()
+    is_late = who.get("late")
+    if policy and result["hash"] != NO_WORK:
+        spent = next(reversed(late_days_in(decisions)), None)
+        days = _days_late(result, policy, spent["days"] if spent else 0)
+        used = _use_free_days(result, spent, days or 0)
+        if days is not None:
+            result["penalty_percent"] = policy.percent(days - used)
+            is_late = bool(result["penalty_percent"] or used)
+        if days:
+            result["days_late"] = days
+        if result["penalty_percent"] and policy.has_free_days and days != (spent and spent["late"]):
+            add_flag(result, LATE_DAYS_UNSPENT, "Run `maze-grader term`.")
+    if is_late:
+        add_flag(result, "late")
+    if (raw := result["raw_score"]) is not None:
+        result["penalty"] = percent_of(raw, result["penalty_percent"])
+        result["score"] = total([raw, -result["penalty"]])
+
+
+def late_days_in(decisions: Sequence[Decision]) -> list[Decision]:
+    """Return those of the standing decisions that spend late days, and have not been replaced."""
+    return not_overruled([one for one in decisions if one["kind"] == "late-days"])
+
+
+def _days_late(result: Result, policy: LatePolicy, free: int) -> int | None:
+    who = result["identity"]
+    if "time" not in who and who.get("late") is False:
+        return 0
+    try:
+        time = datetime.fromisoformat(who.get("time", ""))
+        counts = policy.days_late(result["id"], time, who.get("extension"))
+        fix = "Its time zone is not known, or is ambiguous: set `late.download_timezone`."
+    except ValueError:
+        counts, fix = set(), "None was given that could be read: add it under `late.times`."
+    if len({policy.percent(max(0, days - free)) for days in counts}) == 1:
+        return min(counts)
+    result["remarks"].append(f"No late penalty was worked out, for want of a time. {fix}")
+    add_flag(result, "time-unknown", result["remarks"][-1])
+    return None
+
+
+def _use_free_days(result: Result, spent: Decision | None, days_late: int) -> int:
+    """Return how many cover the work. Those that it no longer needs are its owners' again."""
+    if not (spent and any(one["total"] for one in spent["balances"])):
+        return 0
+    used = min(spent["days"], days_late)
+    balances = [one | {"left": one["left"] + spent["days"] - used} for one in spent["balances"]]
+    result["late_days"] = {"used": used, "balances": balances}
+    return used
 
 
 def _days_begun(deadline: datetime, timestamp: float) -> int:

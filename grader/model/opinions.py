@@ -22,8 +22,9 @@ def bearing_on(item: str | None, decisions: Sequence[Decision]) -> list[Decision
 
 
 def not_overruled(decisions: Sequence[Decision]) -> list[Decision]:
-    """Return those that no score, choice or match among them has replaced."""
-    overruling = (one for one in decisions if one["kind"] in ("score", "choice", "match"))
+    """Return those that no later one among them has replaced. A tick replaces none."""
+    kinds = "score", "choice", "match", "late-days"
+    overruling = (one for one in decisions if one["kind"] in kinds)
     overruled = {id for one in overruling for id in one.get("replaces", [])}
     return [one for one in decisions if one["id"] not in overruled]
 

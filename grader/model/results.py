@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
+from grader.model.points import total
+
 FORMAT = 1
 HIDDEN_UNTIL = "after_published"  # the visibility of a hidden check that names no other
 Verdict = Literal["passed", "failed", "error", "skipped"]  # error: their code could not run
@@ -103,6 +105,10 @@ class HiddenPart(TypedDict):
 
 
 class _AddedToCheck(TypedDict, total=False):
+    bonus: bool  # its `max_score` is outside the item's
+    revealed: list[
+        CaseRun
+    ]  # in a student's view: the hidden cases that failed, once they are shown
     hidden_parts: list[HiddenPart]
     cause: str  # the same for checks that one repair mends, or else that fail in the same way
     mended: bool  # it was seen to pass with the item's repair
@@ -132,6 +138,7 @@ class Deduction(TypedDict):
 
 
 class _AddedToItem(TypedDict, total=False):
+    bonus: bool  # its `max_score` is outside the result's
     once_mended: float  # what the checks earn with its syntax errors mended, if that counts
     manual: bool  # it is marked by hand
     marked: bool  # whether that has been done
@@ -201,7 +208,22 @@ class Comment(_AddedToComment):
     text: str
 
 
+class Balance(TypedDict):
+    """One person's free late days."""
+
+    name: str
+    left: int  # after this assignment
+    total: int
+
+
+class LateDays(TypedDict):
+    used: int  # on this work, by each of its owners
+    balances: list[Balance]
+
+
 class _AddedToResult(TypedDict, total=False):
+    days_late: int  # that were begun, if any
+    late_days: LateDays  # if the term has free ones
     number: int  # stays the student's through every regrade; it gives shares and hides names
     code: dict[str, str]  # the source of each file that has a suspect
 
@@ -237,6 +259,7 @@ class ManualItem(TypedDict):
 
 class _AddedToHeader(TypedDict, total=False):
     slip_costs: float  # percent
+    hidden_revealed: bool  # feedback has the hidden cases that failed
     cases_left_out: bool  # a check that was run has hidden cases too
 
 
@@ -271,6 +294,7 @@ class Summary(TypedDict):
     scores: dict[str, float | None]  # by item; None until it is marked by hand
     raw_score: float | None
     penalty: float
+    days_late: int
     score: float | None
     flags: list[str]
     looks: dict[str, str]  # the reason for each flag that needs a look
@@ -324,6 +348,16 @@ class Report:
 def checks_of(result: Result) -> Iterator[tuple[ItemResult, CheckResult]]:
     """Yield every check with its item."""
     return ((item, check) for item in result["items"] for check in item["checks"])
+
+
+def is_extra(item: ItemResult, check: CheckResult) -> bool:
+    """Return whether the check is for extra credit, so that nobody has to pass it."""
+    return item.get("bonus", False) or check.get("bonus", False)
+
+
+def bonus_in(item: ItemResult) -> float:
+    """Return what the item's bonus checks have earned."""
+    return total(check["score"] for check in item["checks"] if check.get("bonus"))
 
 
 def is_unmarked(item: ItemResult) -> bool:

@@ -80,9 +80,7 @@ def _balance(merged: Node, base: Node, own: Node) -> None:
             continue
         item = merged["items"][name]
         _drop_needs_of_removed(item["checks"], own.file)
-        parts = [
-            check["points"] for check in item["checks"].mapping().values() if "points" in check
-        ]
+        parts = _points_that_count(item["checks"])
         numbers = [part.number() for part in parts]
         if "points" not in change:
             item["points"].value = str(total(numbers))
@@ -90,8 +88,12 @@ def _balance(merged: Node, base: Node, own: Node) -> None:
             for part, share in zip(parts, scale(numbers, change["points"].number()), strict=True):
                 part.value = str(share)
     if "points" not in own:
-        items = merged["items"].mapping().values()
-        merged["points"].value = str(total(item["points"].number() for item in items))
+        merged["points"].value = str(total(map(Node.number, _points_that_count(merged["items"]))))
+
+
+def _points_that_count(entries: Node) -> list[Node]:
+    with_points = (one for one in entries.mapping().values() if "points" in one)
+    return [one["points"] for one in with_points if not one.get("bonus", "false").flag()]
 
 
 def _drop_needs_of_removed(checks: Node, file: Path) -> None:

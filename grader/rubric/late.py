@@ -1,12 +1,36 @@
-"""Reads an assignment's `late` section."""
+"""Reads an assignment's dates: its `late` section, and `reveal_hidden`."""
 
 import re
+from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta, timezone, tzinfo
+from pathlib import Path
 
 from grader.model.dates import read_written_time
 from grader.model.errors import suggest
 from grader.model.lateness import LatePolicy
 from grader.model.node import Node
+
+_LAST_ZONE = timezone(timedelta(hours=-12))  # in which a day ends
+
+
+def read_dates(
+    late: Node | None, reveal: Node | None, zones: Mapping[str, str]
+) -> tuple[Node | None, datetime | None]:
+    """Return `late` with those of a course's zones that it lacks, and when to reveal."""
+    given = {key: Node(name, Path(), 1) for key, name in zones.items()}
+    zone = read_zone(given["timezone"]) if "timezone" in given else _LAST_ZONE
+    if late:
+        late = replace(late, value=given | late.mapping())
+    deadline = late and read_policy(late).deadline
+    if not reveal:
+        return late, None
+    if re.fullmatch(r"[\d/-]+", reveal.text().strip()):  # a day lasts to its end
+        reveal = replace(reveal, value=f"{reveal.text().strip()} 23:59")
+    moment = _moment(reveal, (deadline and deadline.tzinfo) or zone)
+    if deadline and moment < deadline:
+        raise reveal.error("this is before the deadline. Give a day when no more work is taken.")
+    return late, moment
 
 
 def read_policy(node: Node) -> LatePolicy:
@@ -21,7 +45,12 @@ def read_policy(node: Node) -> LatePolicy:
         "extensions",
         "times",
     )
-    zone = _zone(node["timezone"])
+    if "timezone" not in node:
+        raise node.error(
+            "'timezone' is missing. Add a line such as `timezone: Europe/Paris` here, or in a "
+            "course file that lists the results folder."
+        )
+    zone = read_zone(node["timezone"])
     extensions = node.get("extensions", {}).mapping()
     deadline = _moment(node["deadline"], zone)
     for until in extensions.values():
@@ -32,13 +61,13 @@ def read_policy(node: Node) -> LatePolicy:
         per_day=node["per_day"].number(0, 100, "%"),
         at_most=node.get("at_most", "100%").number(0, 100, "%"),
         grace=timedelta(minutes=node.get("grace_minutes", "0").number()),
-        download_zone=_zone(node["download_timezone"]) if "download_timezone" in node else None,
+        download_zone=read_zone(node["download_timezone"]) if "download_timezone" in node else None,
         extensions={who: _moment(until, zone) for who, until in extensions.items()},
         times={who: _moment(at, zone) for who, at in node.get("times", {}).mapping().items()},
     )
 
 
-def _zone(node: Node) -> tzinfo:
+def read_zone(node: Node) -> tzinfo:
     from zoneinfo import ZoneInfo, available_timezones
 
     name = node.text().strip()

@@ -1,6 +1,7 @@
 """Reads an assignment file. Every mistake in it is found here, before anything is graded."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from grader.model.submission import Role
 from grader.model.text import decode, one_line
 from grader.rubric.declared import declared_files
 from grader.rubric.extends import locate, read_extended
-from grader.rubric.late import read_policy
+from grader.rubric.late import read_dates
 from grader.rubric.modules import Modules
 
 FORMAT = 1
@@ -34,8 +35,9 @@ _LIMITS = {
     "item_wall_seconds": "60",
     "memory_mb": "256",
 }
+_DATES = ("late", "reveal_hidden")
 _FOLDERS = ("starter", "solution", "samples")
-CHECK_KEYS = ("kind", "title", "points", "role", "hint", "needs", "gate")
+CHECK_KEYS = ("kind", "title", "points", "role", "hint", "needs", "gate", "bonus")
 
 
 def load_assignment(name_or_file: str | Path = DEFAULT) -> Assignment:
@@ -43,7 +45,15 @@ def load_assignment(name_or_file: str | Path = DEFAULT) -> Assignment:
     root = read_extended(locate(str(name_or_file), Path()), FORMAT)
     readers = plugins.table("sections")
     root.only(
-        "format", "extends", "given", "libraries", "modules", "late", *_SCORING, *_FOLDERS, *readers
+        "format",
+        "extends",
+        "given",
+        "libraries",
+        "modules",
+        *_DATES,
+        *_SCORING,
+        *_FOLDERS,
+        *readers,
     )
     languages: dict[str, type[Language]] = plugins.table("languages")
     language = root.get("language", "python").choice(languages)
@@ -67,12 +77,12 @@ def load_assignment(name_or_file: str | Path = DEFAULT) -> Assignment:
             node = root["items"][item.id]["checks"][check.id]
             libraries |= languages[language].libraries_for(check.kind.libraries, libraries, node)
     limits = root.get("limits", {}).only(*_LIMITS)
-    if "late" in root:
-        read_policy(root["late"])
+    late, reveal_hidden = map(root.mapping().get, _DATES)
+    read_dates(late, reveal_hidden, {"timezone": "UTC"})  # a course file may give the true one
     return Assignment(
         id=_id(root["id"].text(), root["id"]),
         title=root.get("title", root["id"].text()).text(),
-        points=_sum(root["points"], [item.points for item in items], "items"),
+        points=_sum(root["points"], items, "items"),
         limits=Limits(
             *(
                 limits.get(key, usual).number(64 if key == "memory_mb" else 0.1)
@@ -84,7 +94,8 @@ def load_assignment(name_or_file: str | Path = DEFAULT) -> Assignment:
         given=given,
         folders={key: root[key].path() for key in _FOLDERS if key in root},
         sections=sections,
-        late=root.mapping().get("late"),
+        late=late,
+        reveal_hidden=reveal_hidden,
         rubric={"format": FORMAT} | {key: root[key].plain() for key in _SCORING if key in root},
         language=language,
         slip_costs=root["slip_costs"].number(0, 100, "%") if "slip_costs" in root else None,
@@ -107,11 +118,13 @@ def _by_id(node: Node) -> dict[str, Node]:
     return {_id(name, inner): inner for name, inner in node.mapping().items()}
 
 
-def _sum(declared: Node, parts: list[float], noun: str) -> float:
+def _sum(declared: Node, entries: Sequence[Item | Check], noun: str) -> float:
+    parts = [one.points for one in entries if not one.bonus]
     if declared.number() != total(parts):
+        noun += " that are no bonus" if len(parts) < len(entries) else ""
         raise declared.error(
             f"this says {declared.number()}, but the {noun} add up to {total(parts)} "
-            f"({' + '.join(map(str, parts))}). Change one or the other."
+            f"({' + '.join(map(str, parts)) or 'none'}). Change one or the other."
         )
     return total(parts)
 
@@ -164,7 +177,7 @@ def _item(
         return _manual_item(name, node)
     if "deductions" in node:
         raise node["deductions"].error("only an item with `manual: true` has these. Add that.")
-    node.only("title", "points", "defaults", "checks", "manual")
+    node.only("title", "points", "defaults", "checks", "manual", "bonus")
     kinds: dict[str, type[CheckKind]] = plugins.table("check_kinds")
     defaults = node.get("defaults", {}).mapping()
     checks: list[Check] = []
@@ -183,19 +196,22 @@ def _item(
         if not (has_driver or (own_language.driver and not kind.runs_code)):
             raise check["kind"].error(f"this kind cannot judge work in {language}. Use another.")
     any_key = {*CHECK_KEYS, *(key for kind in kinds.values() for key in kind.options)}
-    node.get("defaults", {}).only(*sorted(any_key - {"points"}))
-    points = _sum(node["points"], [check.points for check in checks], "checks")
+    node.get("defaults", {}).only(*sorted(any_key - {"points", "bonus"}))
+    points = _sum(node["points"], checks, "checks")
     kinds_at = [
         (defaults | own.mapping())["kind"].file for own in node["checks"].mapping().values()
     ]
     built_in = all(file.is_relative_to(DATA / "configs") for file in kinds_at)
-    return Item(name, node.get("title", name).text(), points, tuple(checks), built_in)
+    return Item(
+        name, node.get("title", name).text(), points, tuple(checks), built_in, (), _is_bonus(node)
+    )
 
 
 def _manual_item(name: str, node: Node) -> Item:
     if "checks" in node:
         raise node["checks"].error("a manual item has no checks. Put them in an item of their own.")
-    points = node.only("title", "points", "manual", "deductions", "defaults")["points"].number()
+    node.only("title", "points", "manual", "deductions", "defaults", "bonus")
+    points = node["points"].number()
     deductions: list[Deduction] = [
         {
             "id": _id(id, one.only("points", "text")),
@@ -204,12 +220,19 @@ def _manual_item(name: str, node: Node) -> Item:
         }
         for id, one in node.get("deductions", {}).mapping().items()
     ]
-    return Item(name, node.get("title", name).text(), points, (), deductions=tuple(deductions))
+    title = node.get("title", name).text()
+    return Item(name, title, points, (), deductions=tuple(deductions), bonus=_is_bonus(node))
+
+
+def _is_bonus(node: Node) -> bool:
+    return node.get("bonus", "false").flag()
 
 
 def _check(id: str, node: Node, kind: CheckKind, earlier: list[str]) -> Check:
     if not (kind.must_be_prepared or kind.hidden or kind.cases(None)):
         raise node.error("this check has no public case, so `check` cannot run it. Add one.")
+    if _is_bonus(node) and node.get("gate", "0%").number(0, 100, "%"):
+        raise node["gate"].error("failing a bonus must cost nothing. Remove `gate` or `bonus`.")
     files, paths = declared_files(node, kind)
     return Check(
         id=id,
@@ -221,6 +244,7 @@ def _check(id: str, node: Node, kind: CheckKind, earlier: list[str]) -> Check:
         gate=node.get("gate", "0%").number(0, 100, "%"),
         files=files,
         paths=paths,
+        bonus=_is_bonus(node),
         options={key: node[key].plain() for key in ("kind", "role", *kind.options) if key in node},
     )
 

@@ -20,10 +20,11 @@ Discover = Callable[[Mapping[str, str]], Discovery]  # finds the work in other v
 def steps_to_pass(checks: list[PlannedCheck], outcomes: Outcomes) -> list[Step]:
     """Return all the cases of an item, the public ones first.
 
-    A gate may fail a right algorithm, so an edit must pass it only if nothing else is wrong.
+    A gate may fail a right algorithm, and a bonus need not be tried, so an edit must pass those
+    only if nothing else is wrong.
     """
-    scored = [planned for planned in checks if planned.check.points or not planned.check.gate]
-    needed = scored if any(outcomes[planned.key].failure for planned in scored) else checks
+    least = max((one.urgency for one in checks if outcomes[one.key].failure), default=0)
+    needed = [planned for planned in checks if planned.urgency >= least]
     steps = [Step(planned, case) for planned in needed for case in planned.cases]
     return sorted(steps, key=lambda step: step.case.hidden)
 

@@ -35,6 +35,11 @@ class PlannedCheck(NamedTuple):
     def key(self) -> Key:
         return self.item.id, self.check.id
 
+    @property
+    def urgency(self) -> int:
+        """A repair must pass the most urgent checks that fail: scored ones, a gate, or a bonus."""
+        return 0 if self.check.bonus else 2 if self.check.points or not self.check.gate else 1
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -57,10 +62,6 @@ class Plan:
     def checks_of(self, item: str) -> list[PlannedCheck]:
         """Return those of one item."""
         return [planned for planned in self.checks if planned.item.id == item]
-
-    @property
-    def max_score(self) -> float:
-        return total(item["points"] for item in self.rubric.items)
 
     @cached_property
     def rubric(self) -> Rubric:
@@ -89,15 +90,22 @@ class Plan:
             }
             for _, check, *_ in self.checks_of(item.id)
         ]
-        return {
+        for points, planned in zip(checks, self.checks_of(item.id), strict=True):
+            if planned.check.bonus:
+                points["bonus"] = True
+        counted = (check["points"] for check in checks if not check.get("bonus"))
+        rule: ItemPoints = {
             "id": item.id,
             "title": item.title,
             "hash": self.hashes.get(item.id, ""),
-            "points": total(check["points"] for check in checks) if checks else item.points,
+            "points": total(counted) if checks else item.points,
             "checks": checks,
             "manual": item.manual,
             "deductions": list(item.deductions),
         }
+        if item.bonus:
+            rule["bonus"] = True
+        return rule
 
     def fresh_cases(self, planned: PlannedCheck) -> list[Case]:
         """Return the further cases that a repair of the check must pass."""
@@ -143,10 +151,8 @@ class Plan:
             item, check = planned.key
             needs = (hashes.get((item, need), "") for need in planned.check.needs)
             hashes[item, check] = digest(item, check, *needs, *self._inputs(planned))[:16]
-            # A repair need not pass a gate that has no points.
-            free_gate = bool(planned.check.gate and not planned.check.points)
             earlier = hashes.get(item, digest(*self.starter.values()))
-            hashes[item] = digest(earlier, hashes[item, check], str(free_gate))[:16]
+            hashes[item] = digest(earlier, hashes[item, check], str(planned.urgency))[:16]
         return hashes
 
     @cached_property
@@ -194,7 +200,7 @@ class Plan:
                 ),
                 *(part for check in assignment.checks for part in check.kind.settled()),
             ),
-            "max_score": self.max_score,
+            "max_score": self.rubric.max_score,
             "item_points": {item.id: item.points for item in assignment.items},
             "hidden": self.seed is not None,
             "seed": self.seed,

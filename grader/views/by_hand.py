@@ -59,8 +59,10 @@ def _filled(text: str) -> str:
     return "\n".join(textwrap.fill(line, 98, break_on_hyphens=False) for line in text.split("\n"))
 
 
-def lead_of(result: Result, number: int) -> str:
+def lead_of(result: Result, number: int, is_extra: bool) -> str:
     """Return the heading of a cause. Once a person has set a score, it gives no orders."""
+    if is_extra:
+        return "For extra credit"
     if result["overrides"]:
         return "They also found" if number else "What the checks found"
     return "Then" if number else "Fix this first"

@@ -11,9 +11,11 @@ from grader.views.findings import (
     check_name,
     findings,
     reasons,
+    revealed,
     score_line,
     steps,
     tests_of,
+    without_name,
 )
 from grader.views.highlighting import excerpt
 from grader.views.page import page
@@ -37,6 +39,7 @@ class Card(NamedTuple):
 def feedback_page(header: Header, result: Result) -> str:
     replays = Replays(header)
     cards = [_card(header, one, at, replays) for at, one in enumerate(findings(result))]
+    hidden = [_revealed(header, finding, replays) for finding in revealed(result)]
     replays.add_all(result)
     return page(
         "feedback.html",
@@ -48,6 +51,7 @@ def feedback_page(header: Header, result: Result) -> str:
         decisions=decisions(result),
         comments=[(c, comment_place(c), _commented(c)) for c in result["comments"]],
         cards=cards,
+        revealed=hidden,
         notes=result["notes"] + adjustments(header, result),
         replays=replays.data(),
     )
@@ -70,7 +74,7 @@ def _card(header: Header, finding: Finding, number: int, replays: Replays) -> Ca
     result, item, check, run = finding.result, finding.item, finding.check, finding.run
     view = code_view(result, item, check)
     return Card(
-        lead_of(result, number),
+        lead_of(result, number, finding.is_extra),
         finding,
         details_of(run) if run and not run.get("transcript") else "",
         view,
@@ -79,6 +83,15 @@ def _card(header: Header, finding: Finding, number: int, replays: Replays) -> Ca
         replays.add(item, check, run) if run and finding.figure(header) else None,
         finding.replay(header),
     )
+
+
+def _revealed(header: Header, finding: Finding, replays: Replays) -> tuple[object, ...]:
+    """Return its check's name, its run, what went wrong, its details and its replay."""
+    run = finding.run
+    assert run
+    details = "" if run.get("transcript") else details_of(run)
+    walk = replays.add(finding.item, finding.check, run) if finding.figure(header) else None
+    return finding.name, run, without_name(run), details, walk
 
 
 def _commented(comment: Comment) -> str:

@@ -12,9 +12,10 @@ from grader.model.results import (
     ItemResult,
     Result,
     checks_of,
+    is_extra,
     is_unmarked,
 )
-from grader.model.text import typed
+from grader.model.text import one_line, plural, typed
 from grader.views.code_view import code_view, repair_lead, repair_text, small_edits
 from grader.views.figure import board_of, draw
 from grader.views.transcript import details_of
@@ -35,6 +36,10 @@ class Finding:
     @property
     def name(self) -> str:
         return check_name(self.item, self.check)
+
+    @property
+    def is_extra(self) -> bool:
+        return is_extra(self.item, self.check)
 
     @property
     def likeness(self) -> str:
@@ -83,6 +88,12 @@ class Finding:
         command = f"maze-grader play {self.name} {header['arguments']}".rstrip()
         return f"{command} {option} {typed(self.run['case'])}" if option else ""
 
+    def of_the_run(self, header: Header) -> str:
+        """Return just what happened in its run, as plain text."""
+        assert self.run
+        parts = f"{self.name}, {self.run['case']}: {without_name(self.run)}", details_of(self.run)
+        return "\n".join(filter(None, [*parts, self.figure(header)]))
+
     def explain(self, header: Header) -> str:
         """Return the whole explanation as plain text."""
         parts = [self.check["message"]]
@@ -119,7 +130,9 @@ def finding_of(result: Result, item: ItemResult, check: CheckResult) -> Finding:
 def findings(result: Result) -> list[Finding]:
     """Return each cause once: syntax errors, then what public cases show, in their order."""
     causes: dict[str, Finding] = {}
-    for item, check in sorted(checks_of(result), key=lambda pair: not _is_public(pair[1])):
+    for item, check in sorted(
+        checks_of(result), key=lambda p: (is_extra(*p), not _is_public(p[1]))
+    ):
         if check["verdict"] in ("failed", "error"):
             failed = check["verdict"] == "failed"
             cause = check.get("cause", "")
@@ -133,6 +146,7 @@ def findings(result: Result) -> list[Finding]:
     return sorted(
         causes.values(),
         key=lambda finding: (
+            finding.is_extra,
             finding.check["mistake"] not in (SYNTAX_ERROR, COMPILE_ERROR),
             not _is_public(finding.check),
             order[finding.item["id"]],
@@ -155,13 +169,13 @@ def reasons(result: Result) -> dict[str, str]:
 def tests_of(check: CheckResult) -> list[tuple[str, str]]:
     """Return each public test of a check that has tests: its name, and how it went."""
     return [
-        (run["case"], _without_name(run) or f"ok: {run['title']}".rstrip(": "))
+        (run["case"], without_name(run) or f"ok: {run['title']}".rstrip(": "))
         for run in check["runs"]
         if "title" in run and not run.get("hidden")
     ]
 
 
-def _without_name(run: CaseRun) -> str:
+def without_name(run: CaseRun) -> str:
     failure = run.get("failure", "")
     named = failure.startswith((f"{run['case']}: ", f"{run['case']} ("))
     return failure.removeprefix(run["case"]).lstrip(": ") if named else failure
@@ -211,6 +225,30 @@ def gate_note(item: ItemResult) -> str:
     return f"The work earned {item['before_gate']}, but a gate cut that to {item['graded']}."
 
 
+def late_days_note(result: Result) -> list[str]:
+    """Return a sentence on free late days, if the term has any."""
+    if not (days := result.get("late_days")):
+        return []
+    late, balances = result.get("days_late", 0), days["balances"]
+    used = f"{days['used'] or 'none'} used here"
+    used += f", for work that is {plural(late, 'day')} late" if late else ""
+    if not balances[1:]:
+        left = f"you have {balances[0]['left']} of {balances[0]['total']} left"
+    else:
+        used += ". A group can use only as many as each member has"
+        left = "; ".join(f"{one_line(b['name'])} has {b['left']} of {b['total']}" for b in balances)
+    return [f"Free late days: {used}. After this assignment, {left}."]
+
+
+def revealed(result: Result) -> list[Finding]:
+    """Return each hidden case that failed, if those are shown by now."""
+    return [
+        Finding(result, item, check, run)
+        for item, check in checks_of(result)
+        for run in check.get("revealed", ())
+    ]
+
+
 def adjustments(header: Header, result: Result) -> list[str]:
     """Return why the score is not simply the sum of the checks, people's decisions aside."""
     notes = (
@@ -224,6 +262,10 @@ def adjustments(header: Header, result: Result) -> list[str]:
             f"Handed in late ({result['identity'].get('time')}): {result['raw_score']} less "
             f"{result['penalty_percent']}% ({result['penalty']})."
         )
+    lines += late_days_note(result)
+    extra = [item["id"] for item in result["items"] if item.get("bonus")]
+    if extra := extra + [check_name(i, c) for i, c in checks_of(result) if c.get("bonus")]:
+        lines.append(f"Extra credit, outside the {result['max_score']} points: {', '.join(extra)}.")
     graded = {item["id"]: item for item in result["items"]}
     for id, item in header["manual"].items() if graded else ():
         if id not in graded:

@@ -7,7 +7,15 @@ from typing import Any
 
 from grader.model.errors import UsageError
 from grader.model.points import total
-from grader.model.results import CheckResult, Header, ItemResult, Result, checks_of, to_json
+from grader.model.results import (
+    CheckResult,
+    Header,
+    ItemResult,
+    Result,
+    checks_of,
+    is_extra,
+    to_json,
+)
 from grader.model.text import for_log
 from grader.views import by_hand
 from grader.views.findings import (
@@ -29,7 +37,7 @@ def junit(header: Header, result: Result) -> str:
 
     root = ElementTree.Element("testsuites", name=header["assignment"])
     for item in (item for item in result["items"] if item["checks"]):
-        verdicts = [check["verdict"] for check in item["checks"]]
+        verdicts = [_verdict_for_ci(item, check) for check in item["checks"]]
         suite = ElementTree.SubElement(
             root,
             "testsuite",
@@ -39,11 +47,11 @@ def junit(header: Header, result: Result) -> str:
             errors=str(verdicts.count("error")),
             skipped=str(verdicts.count("skipped")),
         )
-        for check in item["checks"]:
+        for check, verdict in zip(item["checks"], verdicts, strict=True):
             name = check_name(item, check)  # GitLab keeps only the first of two with one name
             case = ElementTree.SubElement(suite, "testcase", classname=item["id"], name=name)
-            if check["verdict"] != "passed":
-                tag = "failure" if check["verdict"] == "failed" else check["verdict"]
+            if verdict != "passed":
+                tag = "failure" if verdict == "failed" else verdict
                 detail = ElementTree.SubElement(case, tag, message=check["message"])
                 detail.text = finding_of(result, item, check).explain(header)
     if not result["items"]:
@@ -53,6 +61,11 @@ def junit(header: Header, result: Result) -> str:
         ElementTree.SubElement(case, "error").text = "\n".join(result["notes"])
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root).decode()}\n'
+
+
+def _verdict_for_ci(item: ItemResult, check: CheckResult) -> str:
+    """Extra credit that is not earned fails no build."""
+    return "skipped" if is_extra(item, check) and check["verdict"] != "passed" else check["verdict"]
 
 
 def github_annotations(header: Header, result: Result, folder: str) -> str:
@@ -73,7 +86,7 @@ def github_annotations(header: Header, result: Result, folder: str) -> str:
             f"{key}={escape(for_log(text), ':,')}" for key, text in properties.items()
         )
         message = for_log(finding.explain(header))[:_LONGEST_ANNOTATION]
-        lines.append(f"::error {listed}::{escape(message)}\n")
+        lines.append(f"::{'notice' if finding.is_extra else 'error'} {listed}::{escape(message)}\n")
     lines.append(f"::notice title=Score::{score_line(result)}\n")
     return "".join(lines)
 
@@ -106,6 +119,7 @@ def _gradescope_tests(
 ) -> list[dict[str, Any]]:
     """Return an entry for what is public of a check, and one for each hidden part."""
     name, parts = f"{check_name(item, check)}: {check['title']}", check.get("hidden_parts", [])
+    name += " (extra credit)" if is_extra(item, check) else ""
     passed = check["verdict"] == "passed"
     output = "" if passed else finding_of(result, item, check).explain(header)
     if not parts:
@@ -156,14 +170,18 @@ def classroom50(header: Header, result: Result) -> str:
     possible = [c["max_score"] for _, c in checks_of(result)]
     # Rather than round anyone's grade, a rubric with fractions is reported in hundredths.
     unit = 1 if all(number == int(number) for number in possible + points) else 100
+    score = min(result["raw_score"] or 0, result["max_score"])
+    parts = [(item["id"], item["score"], item["max_score"]) for item in result["items"]]
+    if any(is_extra(*pair) for pair in checks_of(result)):  # no test may be over its maximum
+        parts = [("total", score, result["max_score"])]
     tests = [
         {
-            "test-name": item["id"],
-            "passed": item["score"] == item["max_score"],
-            "score": round(item["score"] * unit),
-            "max-score": round(item["max_score"] * unit),
+            "test-name": name,
+            "passed": earned == most,
+            "score": round(earned * unit),
+            "max-score": round(most * unit),
         }
-        for item in result["items"]
+        for name, earned, most in parts
     ]
     document = {
         "schema": "classroom50/result/v1",
@@ -176,7 +194,7 @@ def classroom50(header: Header, result: Result) -> str:
         "owner": env.get("OWNER", ""),
         "assignment_type": env.get("ASSIGNMENT_TYPE") or "individual",
         "datetime": datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
-        "score": round((result["raw_score"] or 0) * unit),
+        "score": round(score * unit),
         "max-score": round(result["max_score"] * unit),
         "tests": tests,
     }

@@ -11,7 +11,7 @@ from grader.model.results import Header, Result, Summary
 from grader.model.student_view import for_student
 from grader.model.text import one_line, plural
 from grader.views.by_hand import decisions, item_points
-from grader.views.findings import score_line
+from grader.views.findings import late_days_note, score_line
 from grader.views.summary import mistake_name, mistakes_in
 from grader.views.writing import student_format
 
@@ -45,6 +45,7 @@ def short_comment(header: Header, result: Result) -> str:
     items = ", ".join(f"{item['title']} {item_points(item)}" for item in result["items"])
     parts = [f"{score_line(result)}{f' ({items})' if items else ''}.", *decisions(result)]
     parts += [f"Late: {result['penalty_percent']}% off."] * bool(result["penalty_percent"])
+    parts += late_days_note(result)
     parts += [f"{one['author']}: {one['text']}" for one in result["comments"]]
     if mistakes := dict.fromkeys(map(mistake_name, mistakes_in(result))):
         parts.append(f"The checks found: {'; '.join(mistakes)}.")

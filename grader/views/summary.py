@@ -29,6 +29,7 @@ def summarise(result: Result) -> Summary:
         "scores": {i["id"]: None if is_unmarked(i) else i["score"] for i in result["items"]},
         "raw_score": result["raw_score"],
         "penalty": result["penalty"],
+        "days_late": result.get("days_late", 0),
         "score": result["score"],
         "flags": result["flags"],
         "looks": needing_a_look(result),

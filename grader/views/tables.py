@@ -16,6 +16,7 @@ from grader.views.findings import (
     check_name,
     findings,
     reasons,
+    revealed,
     score_line,
     steps,
     tests_of,
@@ -112,10 +113,12 @@ def student_text(header: Header, result: Result, brief: bool = False) -> str:
         parts.append("From your marker:\n" + textwrap.indent("\n\n".join(said), "  "))
     causes = findings(result)
     for number, finding in enumerate(causes[:1] if brief else causes):
-        lead = by_hand.lead_of(result, number)
+        lead = by_hand.lead_of(result, number, finding.is_extra)
         first, *rest = finding.explain(header).split("\n\n")
         body = textwrap.indent("\n\n".join([_wrap(first, _WIDTH - 2), *rest]), "  ")
         parts.append(f"{lead} ({finding.name}):\n{body}")
+    if hidden := _revealed(header, result):
+        parts.append(f"The hidden cases that failed:\n{textwrap.indent(hidden, '  ')}")
     if result["items"]:
         rows = [[*row[:3], _wrap(row[3], _WIDTH - 38)] for row in _student_rows(result, brief)]
         kept = [at for at in range(4) if at != 2 or any(row[2] for row in rows)]  # the steps
@@ -125,11 +128,15 @@ def student_text(header: Header, result: Result, brief: bool = False) -> str:
     if lines := [f"Note: {note}" for note in result["notes"]] + adjustments(header, result):
         parts.append("\n".join(_wrap(line, indent="  ") for line in lines))
     for item in result["items"]:
-        if item["printed"] and not (brief and item["score"] == item["max_score"]):
+        if item["printed"] and not (brief and item["score"] >= item["max_score"]):
             excerpt = item["printed"].splitlines()[: 8 if brief else None]
             quoted = "\n".join(f"  | {line}" for line in excerpt)
             parts.append(f"The start of what {item['id']} printed:\n{quoted}")
     return "\n\n".join(parts) + "\n"
+
+
+def _revealed(header: Header, result: Result) -> str:
+    return "\n\n".join(finding.of_the_run(header) for finding in revealed(result))
 
 
 def _markdown(text: Cell) -> str:
@@ -137,13 +144,15 @@ def _markdown(text: Cell) -> str:
     return "" if text is None else escaped.replace("\n", " ")
 
 
-def _markdown_table(rows: Iterable[Sequence[Cell]], headings: Sequence[str]) -> str:
-    return table([list(map(_markdown, row)) for row in rows], headings, "pipe")
+def markdown_table(rows: Iterable[Sequence[Cell]], headings: Sequence[str]) -> str:
+    return table(
+        [list(map(_markdown, row)) for row in rows], list(map(_markdown, headings)), "pipe"
+    )
 
 
 def class_markdown(results: Results) -> Iterator[str]:
     headings, rows = class_rows(results)
-    yield f"{_markdown_table(rows, headings)}\n"
+    yield f"{markdown_table(rows, headings)}\n"
 
 
 def student_markdown(header: Header, result: Result) -> str:
@@ -151,15 +160,17 @@ def student_markdown(header: Header, result: Result) -> str:
     if said := by_hand.as_text(result):
         parts += ["**From your marker**:", textwrap.indent("\n\n".join(said), "    ")]
     for finding in findings(result)[:1]:
-        parts.append(f"**{by_hand.lead_of(result, 0)}** ({finding.name}):")
+        parts.append(f"**{by_hand.lead_of(result, 0, finding.is_extra)}** ({finding.name}):")
         parts.append(textwrap.indent(finding.explain(header), "    "))
-    parts.append(_markdown_table(_student_rows(result, brief=False), _STUDENT_COLUMNS))
+    if hidden := _revealed(header, result):
+        parts += ["**The hidden cases that failed**:", textwrap.indent(hidden, "    ")]
+    parts.append(markdown_table(_student_rows(result, brief=False), _STUDENT_COLUMNS))
     if lines := result["notes"] + adjustments(header, result):
         parts.append("\n".join(f"- {_markdown(line)}" for line in lines))
     return "\n\n".join(parts) + "\n"
 
 
-def _csv(rows: Iterable[Sequence[Cell]]) -> str:
+def as_csv(rows: Iterable[Sequence[Cell]]) -> str:
     def inert(cell: Cell) -> Cell:
         formula = isinstance(cell, str) and re.match(r"\s*[-=+@\uff1d\uff0b\uff0d\uff20]", cell)
         return f"'{cell}" if formula else cell
@@ -173,7 +184,7 @@ def _csv(rows: Iterable[Sequence[Cell]]) -> str:
 
 def class_csv(results: Results) -> Iterator[str]:
     headings, rows = class_rows(results)
-    yield _csv([headings, *rows])
+    yield as_csv([headings, *rows])
 
 
 def student_csv(header: Header, result: Result) -> str:
@@ -185,4 +196,4 @@ def student_csv(header: Header, result: Result) -> str:
             for c in item["checks"]
         ]
     remarks = " ".join(by_hand.decisions(result) + result["notes"] + adjustments(header, result))
-    return _csv([*rows, ("total", "", result["score"], result["max_score"], None, None, remarks)])
+    return as_csv([*rows, ("total", "", result["score"], result["max_score"], None, None, remarks)])

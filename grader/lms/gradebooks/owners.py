@@ -32,6 +32,20 @@ def typed_matches(
     return chosen
 
 
+def by_any_key(candidates: Candidates, keys: Sequence[str], count: int) -> list[str] | None:
+    """Return a key that this roster has for each of so many people, whom another has named."""
+    known = {key: people[0] for key in keys if len(people := candidates.known_as(key)) == 1}
+    one_each = list({person: key for key, person in known.items()}.values())
+    return one_each if len(one_each) == count else None
+
+
+def as_known_to(candidates: Candidates, match: Decision, owners: list[str]) -> list[str]:
+    """Return a match's owners. It may have been made on a roster with other sorts of id."""
+    if all(map(candidates.known_as, owners)):
+        return owners
+    return by_any_key(candidates, match.get("keys", []), len(owners)) or owners
+
+
 def accounts_of(identities: Mapping[str, Identity]) -> dict[str, str]:
     """Return the LMS's lasting id of each student whose work it ties to no id in its gradebook."""
     readers = {name: system.account for name, system in systems().items() if system.account}

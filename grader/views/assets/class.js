@@ -10,8 +10,8 @@ const PLAIN = {
 const fold = (text) => text.toLowerCase().replace(/['`\u00b4\u2018\u2019\u02bb-\u02bf]/g, "")
   .normalize("NFKD").replace(/\p{M}/gu, "").replace(/\p{Pd}/gu, "-").replace(/./gu, (c) => PLAIN[c] ?? c);
 const rows = [...body.rows].map((element) => {
-  const cells = [...element.cells].map((cell) => cell.textContent);
-  return { element, cells, text: fold(cells.join(" ")) };
+  const cells = [...element.cells].map((cell) => cell.dataset.value ?? cell.textContent);
+  return { element, cells, text: fold([...element.cells].map((cell) => cell.textContent).join(" ")) };
 });
 const byText = new Intl.Collator(undefined, { numeric: true }).compare;
 const byNumber = (a, b) => (a === "" ? -1 : +a) - (b === "" ? -1 : +b);
