@@ -1,0 +1,138 @@
+"""A term: late days across assignments, and one table. Every figure here was worked out by hand."""
+
+import csv
+import json
+
+import pytest
+from support import course, grade, refusal, run, scores_in, stored, write, zipped
+
+ROSTER = """Name,Login,Email,Group,Score
+Student One,one,one@example.edu,,
+Student Two,two,two@example.edu,,
+=Student <b>Three,three,three@example.edu,,
+"""
+COURSE = """format: 1
+roster: roster.csv
+timezone: Europe/Paris
+late_days: {total: 3, each: 2}
+assignments: [grades/c, grades/a, grades/b]
+matches: {team: [one, three], octocat: two}
+"""
+WORK = {"a.py": "def work(): return 1"}
+REFEREE = """def cases(dice, hidden): return [1]
+def judge(case, student): student.call()
+"""
+DEADLINES = {"a": 1, "b": 11, "c": 21}  # of October
+
+
+def hand_in(home, id, days_late, extensions=""):
+    """Grade a batch in which everyone has 10 points, and each is so many days late."""
+    times = json.loads(path.read_text()) if (path := home / f"{id}.json").exists() else {}
+    times |= {who: f"2026-10-{DEADLINES[id] + days:02} 12:00" for who, days in days_late.items()}
+    path.write_text(json.dumps(times))
+    late = f"deadline: 2026-10-{DEADLINES[id]:02} 23:59, per_day: 10%, times: {json.dumps(times)}"
+    top = f"roles: {{it: {{function: work}}}}\nlate: {{{late}, extensions: {{{extensions}}}}}"
+    check = "it: {kind: referee, file: referee.py, role: it, points: 10}"
+    _, file = course(home / id, check, {"referee.py": REFEREE}, top)
+    file.write_text(file.read_text().replace("id: own", f"id: {id}"))
+    write(
+        home, {"batch.zip": zipped({f"{who}/a.py": f"{WORK['a.py']} # {who}" for who in days_late})}
+    )
+    return run("grade", "batch.zip", "--assignment", file, cwd=home)
+
+
+@pytest.fixture
+def home(tmp_path):
+    write(tmp_path, {"roster.csv": ROSTER, "course.yaml": COURSE})
+    hand_in(tmp_path, "a", {"one": 3, "two": 0})
+    hand_in(tmp_path, "b", {"team": 2, "octocat": 1})
+    hand_in(tmp_path, "c", {"one@example.edu": 1, "Student Two": 2})
+    return tmp_path
+
+
+def table(home):
+    rows = csv.DictReader(
+        run("term", "course.yaml", "--format", "csv", cwd=home).stdout.splitlines()
+    )
+    return {
+        row["student"]: [row[k] for k in ("a", "b", "c", "total", "late days left")] for row in rows
+    }
+
+
+def gradebook(home, id):
+    done = run("export", f"grades/{id}", "--gradebook", "roster.csv", "--column", "Score", cwd=home)
+    return list(scores_in((home / f"grades/{id}/roster-filled.csv").read_text()).values()), done
+
+
+def snapshot(home):
+    files = (path for path in home.rglob("*") if path.is_file() and ".store" not in path.parts)
+    return {path: path.read_bytes() for path in files}
+
+
+def test_days_are_spent_by_deadline_and_given_back(home):
+    scores, done = gradebook(home, "a")
+    assert scores == ["", "10", ""] and "run `term`" in done.stdout
+
+    # One has 2 of 3 days covered in a, so the team has only 1 for its 2 in b, and none is left.
+    assert table(home) == {
+        "one": ["9", "9", "9", "27", "0"],
+        "two": ["10", "10", "10", "30", "0"],
+        "three": ["", "9", "", "9", "2"],
+    }
+    assert [gradebook(home, id)[0] for id in "ab"] == [["9", "10", ""], ["9", "10", "9"]]
+    said = " ".join((home / "grades/a/feedback/one.txt").read_text().split())
+    assert "2 used here, for work that is 3 days late" in said and "you have 1 of 3 left" in said
+    before = snapshot(home)
+    table(home)
+    assert snapshot(home) == before
+    page = (home / "grades/term.html").read_text()
+    assert "Nothing handed in for a, c." in page and "<b>" not in page
+    assert "'=Student" in (home / "grades/term.csv").read_text()
+
+    # An extension, and a late batch that takes days which a later assignment had.
+    done = hand_in(home, "a", {"three": 5}, "one: 2026-10-04 23:59")
+    assert "maze-grader term course.yaml" in done.stderr
+    assert stored(home / "grades/a")["three"]["withheld"]
+    assert table(home) == {
+        "one": ["10", "9", "10", "29", "1"],
+        "two": ["10", "10", "10", "30", "0"],
+        "three": ["7", "9", "", "16", "0"],
+    }
+    write(home, {"course.yaml": COURSE.replace("each: 2", "each: 2, extra: {three: 1}")})
+    assert [row[1] for row in table(home).values()] == ["10", "10", "10"]
+    write(home, {"course.yaml": COURSE.replace("late_days:", "#")})
+    students = json.loads(run("term", "--format", "json", cwd=home).stdout)["students"]
+    assert [one["total"] for one in students] == [27, 27, 13]
+    assert gradebook(home, "a")[0] == ["10", "10", "5"]
+
+
+def test_bad_input_is_refused_and_changes_nothing(home):
+    grade(
+        home / "batch.zip",
+        home / "grades/again",
+        "--assignment",
+        home / "c/assignment.yaml",
+        "--course",
+        home / "course.yaml",
+    )
+    for old, new, words in [
+        ("grades/b]", "grades/b, grades/d]", "course.yaml:5: assignments[4]: there is no folder"),
+        ("grades/b]", "grades/b, grades/again]", "holds the assignment 'c', and so does grades/c"),
+        ("grades/b]", "grades/b, ./grades/b]", "grades/b is listed twice"),
+        ("grades/b]", "grades/b, a]", "it holds no graded class"),
+        ("octocat: two", "octocat: four", "course.yaml:6: matches.octocat: nobody in"),
+        ("octocat: two", "octocat: two, cat: two", "no folder has a submission called 'cat'"),
+        (", octocat: two", "", "octocat is not on it"),
+        ("octocat: two", "octocat: one", "is one of 2 submissions that match"),
+        ("each: 2", "extra: {four: 1}", "late_days.extra.four: nobody in"),
+        ("roster.csv", "other.csv", "course.yaml:2: roster: there is no file"),
+        ("Paris", "Pariss", "Did you mean 'Europe/Paris'?"),
+        ("format: 1", "format: 2", "Upgrade maze-grader"),
+    ]:
+        before = snapshot(write(home, {"course.yaml": COURSE.replace(old, new)}))
+        assert words in refusal("term", cwd=home)
+        assert snapshot(home) == before
+    (home / "course.yaml").unlink()
+    assert "'timezone' is missing" in refusal(
+        "grade", "batch.zip", "--assignment", "c/assignment.yaml", cwd=home
+    )
