@@ -78,7 +78,7 @@ def test_java_needs_no_shared_disk(client, tmp_path):
     assert remote["textbook"]["score"] == 100
 
 
-@pytest.mark.parametrize("kind", ["tests", "program"])
+@pytest.mark.parametrize("kind", ["tests", "program", "referee"])
 def test_a_java_course_takes_its_tests_and_jars_along(client, tmp_path, kind):
     junit_jars(5)
     course, folder = tmp_path / "course", tmp_path / "class"

@@ -67,44 +67,56 @@ def test_each_accident_is_the_students_failure_at_its_line(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("body", "answer", "is_the_students"),
+    ("body", "answer", "whose"),
     [
-        ("{'N': 1, 'S': 2}[student.call()]", "'north'", True),
-        ("x, y = student.call()", "(1, 2, 3)", True),
-        ("sum([student.call(), student.call()])", "None", True),
-        ("[0, 0, 0][student.call()]", "7", True),
-        ("if len(student.call()) != 2: raise Failure('No.')", "7", True),
-        ("student.call()\nnobody", "None", False),
-        ("student.call()\nbest = None\nbest + 1", "None", False),
-        ("student.call().no_such_thing", "3", False),
-        ("if student.call() == case: {}['key']", "3", False),
-        ("if (got := student.call()) != case:\n    raise Failure('Not ' + got)", "4", False),
-        ("assert student.call() == case", "4", False),
-        ("return student.call() == case", "4", False),
-        ("student.call(object())", "3", False),
-        ("student.new()", "3", False),
-        ("raise SystemExit", "3", False),
-        pytest.param("while True: pass", "3", False, marks=pytest.mark.slow),
+        ("{'N': 1, 'S': 2}[student.call()]", "'north'", "in doubt"),
+        ("x, y = student.call()\nif x > y: pass", "None", "theirs"),
+        ("raise Failure('Not ' + student.call())", "4", "in doubt"),
+        ("Failure('Not raised.')", "4", "ours"),
+        (
+            "class Box:\n    def get(): pass\nstudent.call(student.hand_over(Box()))",
+            "given[0].get()",
+            "ours",
+        ),
+        ("x, y = student.call()", "(1, 2, 3)", "theirs"),
+        ("sum([student.call(), student.call()])", "None", "theirs"),
+        ("[0, 0, 0][student.call()]", "7", "in doubt"),
+        ("if len(student.call()) != 2: raise Failure('No.')", "7", "theirs"),
+        ("student.call()\nnobody", "None", "ours"),
+        ("student.call()\nbest = None\nbest + 1", "None", "ours"),
+        ("student.call().no_such_thing", "3", "ours"),
+        ("if student.call() == case: {}['key']", "3", "ours"),
+        ("if (got := student.call()) != case:\n    raise Failure('Not ' + got)", "4", "ours"),
+        ("assert student.call() == case", "4", "ours"),
+        ("return student.call() == case", "4", "ours"),
+        ("student.call(object())", "3", "ours"),
+        ("student.new()", "3", "ours"),
+        ("raise SystemExit", "3", "ours"),
+        pytest.param("while True: pass", "3", "ours", marks=pytest.mark.slow),
     ],
 )
 def test_a_crash_of_the_referee_is_charged_only_to_an_answer_that_caused_it(
-    tmp_path, body, answer, is_the_students
+    tmp_path, body, answer, whose
 ):
     assignment = refereed(tmp_path, judging(body), FUNCTION)
     works = {"a": f"def work(*given):\n    return {answer}\n"}
-    result = graded(tmp_path, assignment, works, status=0 if is_the_students else 3)["a"]
-    if is_the_students:
+    result = graded(tmp_path, assignment, works, status=3 if whose == "ours" else 0)["a"]
+    if whose != "ours":
         assert (result["score"], find(result, "work.it")["line"]) == (0, 2)
-        assert result["flags"] == ["unusable-answer"] * ("x, y" in body or "[0, 0" in body)
+        assert result["flags"] == ["unusable-answer"] * (whose == "in doubt")
+        assert bool(result["withheld"]) == (whose == "in doubt")
     else:
         assert result["score"] is None
         assert "Traceback" in result["reasons"]["grader-fault"]
-        assert "return" in body or 'referee.py", line' in result["reasons"]["grader-fault"]
+        assert (
+            body.startswith(("return", "Failure"))
+            or 'referee.py", line' in result["reasons"]["grader-fault"]
+        )
         assert "Traceback" not in (tmp_path / "out/feedback/a.txt").read_text()
 
 
 @pytest.mark.parametrize(
-    "slip", [("player.guess()", "player.gues()"), ("== case", "== [0][guess]")]
+    "slip", [("player.guess()", "player.gues()"), ("== case", "== [0][guess]"), ("(10)", "(3)")]
 )
 def test_what_fails_for_the_solution_too_is_no_students_zero(tmp_path, slip):
     assignment = refereed(tmp_path, GUESSING.replace(*slip), files={"solution/a.py": RIGHT})
@@ -155,7 +167,11 @@ def test_a_slip_is_repaired_and_its_calls_are_shown_and_played(tmp_path):
     slip = RIGHT.replace('== "higher"', '!= "higher"').replace(
         "    if ", "    print(hint)\n        if "
     )
-    result = graded(tmp_path, assignment, {"a": slip})["a"]
+    results = graded(tmp_path, assignment, {"a": slip, "b": RIGHT.replace("guess", "Guess")})
+    assert results["b"]["score"] == 7.5 and "You have `Guess`: call it `guess`" in said(
+        results["b"]
+    )
+    result = results["a"]
     assert (result["score"], result["items"][0]["repair"]["line"]) == (7.5, 10)
     for kind in ("txt", "html"):
         assert "guess() -&gt; 749" in (tmp_path / f"out/feedback/a.{kind}").read_text().replace(
@@ -185,6 +201,7 @@ def judge(word, student):
         (box.same(box), True), (box.buy(student.hand_over(Shop(), cap=1)), 5),
         (box.apply(student.hand_over(lambda n: n + 1)), 2), (box.table(), {(0, 1): None}),
     ]
+    assert isinstance(box.reverse([1, 2]), tuple) and isinstance(box.reverse((1, 2)), list)
     for number, (got, wanted) in enumerate(answers):
         if got != wanted: raise Failure(f"{number}: {got!r}")
     try:
@@ -201,7 +218,7 @@ class Guesser:
     def first_letter(self): return self.word[0]
     def twice(self, n): return 2 * n
     def half(self, n): return n / 2
-    def reverse(self, some): return some[::-1]
+    def reverse(self, some): return some[::-1] if type(some) is tuple else (n for n in reversed(some))
     def way(self): return enum.Enum("Way", "NORTH").NORTH
     def keys(self, table): return table.keys()
     def copy(self): return Guesser(self.word)
@@ -269,6 +286,7 @@ def test_java_gets_lines_and_repairs(tmp_path):
     works = {
         "right": IN_JAVA,
         "slip": IN_JAVA.replace("(low + high)", "(low - high)"),
+        "misspelt": IN_JAVA.replace("told", "tolld"),
         "throws": IN_JAVA.replace("return (low + high) / 2;", "throw new Error();"),
         "other-type": IN_JAVA.replace("int low, int high", "String low, int high").replace(
             "this.low = low;", ""
@@ -276,7 +294,7 @@ def test_java_gets_lines_and_repairs(tmp_path):
     }
     assignment = "--assignment", tmp_path / "own/assignment.yaml"
     results = graded(tmp_path, assignment, works, "Guesser.java")
-    assert [results[name]["score"] for name in works] == [10, 7.5, 0, 0]
+    assert [results[name]["score"] for name in works] == [10, 7.5, 7.5, 0, 0]
     assert find(results["throws"], "search.finds")["line"] == 11
     assert "0 does not fit the type String" in said(results["other-type"])
 
@@ -287,7 +305,10 @@ def test_each_example_gives_its_answer_everything_and_its_starter_nothing(
     tmp_path, example, points, language
 ):
     home = ROOT / "examples" / example
-    results = grade(home / language, tmp_path, "--assignment", home / f"{language}.yaml")
+    works = {name: files_of(home / language / name) for name in ("solution", "starter")}
+    works["solution"].pop("Lock.java", None)  # which students need not hand in
+    folder = write(tmp_path / "class", works)
+    results = grade(folder, tmp_path / "out", "--assignment", home / f"{language}.yaml")
     assert (results["solution"]["score"], results["starter"]["score"]) == (points, 0)
 
 
@@ -336,6 +357,12 @@ def test_init_refuses_a_referee_that_holds_the_solution(tmp_path, name):
     assignment = refereed(tmp_path, f"{GUESSING}\n{held}", files=files)
     assert "referee.py holds" in refusal("init", tmp_path / "out", *assignment)
     assert not (tmp_path / "out").exists()
+
+
+def test_verify_finds_a_bug_that_only_wrong_work_comes_to(tmp_path):
+    files = {"solution/a.py": RIGHT, "starter/a.py": "class Guesser: pass"}
+    assignment = refereed(tmp_path, GUESSING.replace("raise Failure", "raise Faliure"), files=files)
+    assert "FAIL  the referee has a bug" in run("verify", *assignment, status=1).stdout
 
 
 def test_editing_the_referee_regrades(tmp_path):

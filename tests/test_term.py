@@ -93,6 +93,8 @@ def test_days_are_spent_by_deadline_and_given_back(home):
     done = hand_in(home, "a", {"three": 5}, "one: 2026-10-04 23:59")
     assert "maze-grader term course.yaml" in done.stderr
     assert stored(home / "grades/a")["three"]["withheld"]
+    to_fill = "--gradebook", "roster.csv", "--column", "Score"
+    assert "out of date for one@example.edu" in refusal("export", "grades/c", *to_fill, cwd=home)
     assert table(home) == {
         "one": ["10", "9", "10", "29", "1"],
         "two": ["10", "10", "10", "30", "0"],
@@ -132,7 +134,36 @@ def test_bad_input_is_refused_and_changes_nothing(home):
         before = snapshot(write(home, {"course.yaml": COURSE.replace(old, new)}))
         assert words in refusal("term", cwd=home)
         assert snapshot(home) == before
+    copied = (home / "c/assignment.yaml").read_text().replace("10-21 23:59", "10-28 23:59")
+    write(home, {"course.yaml": COURSE, "c/copy.yaml": f"{copied}title: Next week\n"})
+    assert "an `id:` of its own" in refusal(
+        "grade", "batch.zip", "--assignment", "c/copy.yaml", cwd=home
+    )
     (home / "course.yaml").unlink()
     assert "'timezone' is missing" in refusal(
         "grade", "batch.zip", "--assignment", "c/assignment.yaml", cwd=home
     )
+
+
+WORKSHEET = """Identifier,Full name,Email address,Status,Grade,Last modified (submission)
+Participant 71,Student One,one@example.edu,Submitted for grading,,"Sunday, 4 October 2026, 9:14 AM"
+Participant 72,Student Two,two@example.edu,"No submission - Extension granted until: Tuesday, 1 January 2999, 9:00 AM",,-
+"""
+
+
+def test_a_worksheet_is_not_lost_to_the_courses_roster_and_both_name_students(tmp_path):
+    text = "format: 1\nroster: roster.csv\nassignments: [grades/own]\nlate_days: {total: 1}\n"
+    download = zipped({"Student One_71_assignsubmission_file/a.py": WORK["a.py"]})
+    files = {"course.yaml": f"{text}timezone: UTC\ndownload_timezone: UTC\n", "roster.csv": ROSTER}
+    write(tmp_path, files | {"sheet.csv": WORKSHEET, "moodle.zip": download})
+    top = "roles: {it: {function: work}}\nlate: {deadline: 2026-10-01 23:59, per_day: 10%}\n"
+    check = "it: {kind: referee, file: referee.py, role: it, points: 10}"
+    assignment = course(
+        tmp_path / "own", check, {"referee.py": REFEREE}, f"{top}reveal_hidden: 2026-10-02"
+    )
+    for roster in (("--roster", "sheet.csv"), ()):
+        run("grade", "moodle.zip", *assignment, *roster, cwd=tmp_path)
+        run("term", cwd=tmp_path)
+        shown = run("export", "grades/own", "--student", "one", "--format", "json", cwd=tmp_path)
+        results = json.loads(shown.stdout)
+        assert results["submissions"][0]["score"] == 8 and "hidden_revealed" not in results

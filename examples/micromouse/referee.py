@@ -7,14 +7,15 @@ def run(choose, maze, trace, cap):
     """Move the mouse from the start until it stops. Return the rooms that it has been in."""
     been, trace.walk, trace.cap = [(0, 0)], "", cap
     while (way := choose(*been[-1], "".join(maze.rooms[been[-1]]))) is not None:
-        name = COMPASS[way].name  # if `way` is no direction, that is the student's failure
+        if way not in COMPASS:
+            raise Failure(f"The mouse returned {way!r}, not N, E, S or W.", "no direction")
         if len(trace.walk) == cap:
             raise Failure(f"The mouse had not stopped after {cap} moves.", "too many moves")
         trace.walk += way
         trace.steps = len(trace.walk)
         if way not in maze.rooms[been[-1]]:
             trace.wrong = trace.steps
-            raise Failure(f"At {been[-1]} the mouse went {name}, into a wall.", "a crash")
+            raise Failure(f"At {been[-1]} the mouse went {way}, into a wall.", "a crash")
         been.append(maze.rooms[been[-1]][way])
     return been
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from grader.commands import console, options
+from grader.commands.late_days import require_up_to_date
 from grader.commands.owners import match_owners
 from grader.course.course import Course, open_course
 from grader.lms.gradebooks.fill import column_for, fill
@@ -70,6 +71,8 @@ def run(given: Namespace) -> int:
         folder = course.folder.path
         for warning in course.warnings:
             console.warn(warning)
+        if course.late and course.late.has_free_days and (given.gradebook or given.feedback):
+            require_up_to_date(course)
         if given.gradebook:
             _fill_gradebook(course, given)
         elif given.feedback:

@@ -9,25 +9,19 @@ from pathlib import Path
 from typing import cast
 
 from grader.commands import console, options
-from grader.commands.owners import matches_beside
-from grader.commands.term_owners import matches_due, roster_of
-from grader.course.by_hand import apply_overrides, read_matches
+from grader.commands.enrolling import enrol, keep_times
+from grader.course.by_hand import apply_overrides
 from grader.course.course import Course, facts_in
 from grader.course.folder import FORMAT, Facts, Folder, StoredRubric
-from grader.course.logs import Logs
 from grader.course.merging import Merged, merge
-from grader.course.rubrics import with_its_rubric
+from grader.course.rubrics import late_policy, with_its_rubric
 from grader.course.sources import HANDED_OUT
-from grader.course.students import as_enrolled, identities_of, matches_in, owners_in
+from grader.course.students import as_enrolled, identities_of
 from grader.lms.downloads.classes import download_formats, read_class, with_distinct_ids
 from grader.lms.downloads.collect import collect
-from grader.lms.gradebooks.candidates import Candidates
-from grader.lms.gradebooks.matching import enrolment, identity_of, match
-from grader.lms.gradebooks.owners import accounts_of, as_known_to, remembered
-from grader.lms.gradebooks.roster import Roster, read_roster
+from grader.lms.gradebooks.roster import read_roster
 from grader.lms.system import latest_attempts
 from grader.model.assignment import Assignment
-from grader.model.decisions import Decision
 from grader.model.download import Entry
 from grader.model.errors import UsageError
 from grader.model.facts import Work, bare_work
@@ -35,7 +29,7 @@ from grader.model.flags import GRADER_FAULT, with_reasons
 from grader.model.people import People
 from grader.model.results import Header
 from grader.model.submission import Submission
-from grader.model.text import listed, plural, typed
+from grader.model.text import listed, one_line, plural, typed
 from grader.rubric.late import read_dates, read_policy
 from grader.rubric.term import read_term, term_that_lists
 from grader.running.observing import runner_for
@@ -73,11 +67,10 @@ def run(given: Namespace) -> int:
     term = read_term(given.course) if given.course else term_that_lists(folder.path)
     late, reveal = read_dates(assignment.late, assignment.reveal_hidden, term.zones if term else {})
     assignment = replace(assignment, late=late)
-    term_roster = term and roster_of(term)
-    roster = read_roster(given.roster) if given.roster else term_roster
+    roster = read_roster(given.roster) if given.roster else None
     unconfined = given.allow_unconfined or (not given.cluster and _agrees_if_unconfined(assignment))
     with folder.locked():
-        earlier = _earlier(folder, assignment.id)
+        earlier = _earlier(folder, assignment, in_a_term=bool(term))
         plan = replace(
             make_plan(assignment, folder.seed(earlier, given.seed), unconfined), final=True
         )
@@ -94,13 +87,11 @@ def run(given: Namespace) -> int:
         new = list(map(_work_of, entries := with_distinct_ids(entries)))
         merged = merge(new, earlier, old.numbers if old else {}, given.prune)
         facts["numbers"], facts["former"] = merged.numbers, merged.former
+        merged = merged._replace(
+            kept=[work.copy() for work in merged.kept]
+        )  # `earlier` stays whole
         everyone = {work["id"]: work for work in (*new, *merged.kept)}
-        decisions = [*Logs(folder.logs).read(), *read_matches(folder.matches_file)]
-        due = []
-        if term and term_roster:
-            due = matches_due(term, term_roster, everyone, decisions, facts["former"])
-        if roster:
-            _enrol(everyone, roster, [*decisions, *due], folder, facts)
+        due = enrol(everyone, roster, term, folder, facts)
         _require_clear_names(assignment, list(everyone.values()))
 
         jobs = min(given.jobs or cores.count(), len(new) + len(merged.kept))
@@ -113,6 +104,8 @@ def run(given: Namespace) -> int:
             for work in merged.kept
             if earlier and work["id"] not in rerun
         ]
+        if earlier and not roster:
+            keep_times(works, earlier, facts)
         facts["works"] = sorted(works, key=lambda work: (work["id"].casefold(), work["id"]))
 
         course = Course(folder, facts)
@@ -141,19 +134,27 @@ def run(given: Namespace) -> int:
     return 3 if faults else 0
 
 
-def _earlier(folder: Folder, assignment: str) -> Facts | None:
+def _earlier(folder: Folder, assignment: Assignment, in_a_term: bool) -> Facts | None:
     earlier = facts_in(folder)
-    if earlier and earlier["header"]["assignment"] != assignment:
+    then = earlier and in_a_term and late_policy(earlier["rubric"])
+    moved = then and assignment.late and then.deadline != read_policy(assignment.late).deadline
+    if earlier and moved and earlier["header"]["title"] != assignment.title:
+        raise UsageError(
+            f"{folder.path}: holds '{one_line(earlier['header']['title'])}', which has the same id "
+            "but another title and deadline. Give a new assignment an `id:` of its own. If it is "
+            "the same one, change the title and the deadline in separate runs."
+        )
+    if earlier and earlier["header"]["assignment"] != assignment.id:
         raise UsageError(
             f"{folder.path}: holds the results of {earlier['header']['assignment']}, not of "
-            f"{assignment}. Choose another folder with --out."
+            f"{assignment.id}. Choose another folder with --out."
         )
     return earlier
 
 
 def _facts_without_works(folder: Folder, plan: Plan, earlier: Facts | None) -> Facts:
     header, assignment = plan.header(), plan.assignment
-    header["warnings"] = [text for check in assignment.checks for text in check.kind.warnings]
+    header["warnings"] = list(dict.fromkeys(w for c in assignment.checks for w in c.kind.warnings))
     rubric: StoredRubric = {
         "hash": header["assignment_hash"],
         "items": plan.rubric.items,
@@ -183,26 +184,6 @@ def _work_of(entry: Entry) -> Work:
         "remarks": entry.remarks,
     }
     return cast(Work, bare_work(entry.id, "") | about)
-
-
-def _enrol(
-    works: dict[str, Work], roster: Roster, decisions: list[Decision], folder: Folder, facts: Facts
-) -> None:
-    """Add what the roster says to each work, and to the header who is missing."""
-    identities = identities_of(works)
-    matches = matches_in(decisions, People(identities), facts["former"])
-    accounts, candidates = accounts_of(identities), Candidates(roster, identities)
-    chosen = dict(remembered(accounts, matches_beside(folder)) if accounts else {})
-    for id, made in matches.items():
-        if (owners := owners_in(made)) is not None:
-            chosen[id] = as_known_to(candidates, made[-1], owners)
-    matching = match(candidates, chosen)
-    for work in works.values():
-        work["enrolment"] = enrolment(work["id"], work["identity"], matching)
-    header = facts["header"]
-    header["missing"] = [person.label for person in matching.missing]
-    header["absent"] = [identity_of(person) for person in matching.missing]
-    header["warnings"] += [roster.doubt] if roster.doubt else []
 
 
 def _require_clear_names(assignment: Assignment, works: list[Work]) -> None:

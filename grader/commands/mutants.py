@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 
+from grader.model.checks import Trace
 from grader.model.code import Line
 from grader.model.editing import COMMON, Edit, Editor
+from grader.model.flags import with_reasons
 from grader.model.language import Loader
 from grader.model.submission import Submission
 from grader.model.text import one_line
@@ -35,6 +37,7 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
         if one in own or all(r in found.places for r in one.check.kind.roles)
     ]
     steps.sort(key=lambda step: step.case.hidden)
+    doubts: dict[tuple[str, str], None] = {}
     with closing(runner_for(plan)) as runner:
         editor = runner.language.editor(found.files, plan.asked)
         edits = _sample(editor.edits(_of_the_work(lines, editor, own, plan), ())) if editor else []
@@ -42,9 +45,20 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
             return
         with closing(Trials(runner, original := runner.language.loader(found))) as trials:
 
+            def fails(step: Step) -> bool:
+                """A crash of a referee's own counts, since a student could bring it about."""
+                is_refereed, trials.upset = bool(step.planned.check.kind.names), None
+                failure = trials.run(
+                    step, trace := Trace(purpose="record" if is_refereed else "verdict")
+                )
+                if is_refereed and trials.upset:
+                    raise trials.upset
+                doubts.update(dict.fromkeys(with_reasons(trace.flags) if is_refereed else ()))
+                return bool(failure)
+
             def passes(loader: Loader) -> bool:
                 trials.use(loader)
-                if stopper := next(filter(trials.run, steps), None):
+                if stopper := next(filter(fails, steps), None):
                     first = next(at for at, step in enumerate(steps) if step.turn == stopper.turn)
                     steps.insert(first, steps.pop(steps.index(stopper)))
                 return not stopper
@@ -53,6 +67,7 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
                 return
             mutants = zip(edits, original.trying(found, edits, _STEPS), strict=True)
             missed = [edit for edit, loader in mutants if loader and passes(loader)]
+    yield from (f"with a mutant's answer, {reason}" for _, reason in list(doubts)[:1])
     yield f"the checks catch {len(edits) - len(missed)} of {len(edits)} mutants of the solution" + (
         ". Each of these passes: add a test, unless it is right too" * bool(missed)
     )

@@ -73,6 +73,12 @@ def already_chosen(
     return {**chosen, **typed}
 
 
+def agreed_owners(matches: Mapping[str, list[Decision]], candidates: Candidates) -> Chosen:
+    """Return the owners of each submission whose matches agree."""
+    held = ((id, own[-1], owners_in(own)) for id, own in matches.items())
+    return {id: as_known_to(candidates, one, keys) for id, one, keys in held if keys is not None}
+
+
 def matches_beside(folder: Folder) -> Iterator[Decision]:
     """Yield the matches that stand in the results folders next to this one."""
     with suppress(OSError):

@@ -1,32 +1,28 @@
 """Spends each student's free late days, and shows the scores of every assignment in a term."""
 
 import os
-import secrets
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
 from grader.commands import console
+from grader.commands.late_days import Standings, at_the_start, by_deadline, not_yet_recorded, spend
 from grader.commands.term_owners import Owners, owners_in_term, person_called, roster_of
 from grader.course.course import Course, open_course
 from grader.lms.gradebooks.candidates import Candidates
-from grader.lms.gradebooks.roster import Person
-from grader.model.decisions import TERM, Change, Decision, made
+from grader.lms.gradebooks.roster import Roster
 from grader.model.errors import UsageError
 from grader.model.files import write_whole
-from grader.model.flags import NO_WORK
-from grader.model.lateness import late_days_in
 from grader.model.node import Node
 from grader.model.people import People
-from grader.model.results import Summary
 from grader.model.text import one_line
 from grader.rubric.term import USUAL_NAME, Term, read_term
 from grader.sandbox import cores
 from grader.views.index import Index
 from grader.views.moves import moved_scores
 from grader.views.publishing import publish
-from grader.views.term import FORMATS, Standing, TermTable, term_report
+from grader.views.term import FORMATS, TermTable, term_report
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -46,23 +42,18 @@ def configure(parser: ArgumentParser) -> None:
 def run(given: Namespace) -> int:
     term = read_term(given.course)
     roster, out = roster_of(term), given.out or term.folders[0].path().parent
-    candidates = Candidates(roster, {})
-    totals = dict.fromkeys(roster.people, term.total)
-    for name, days in term.extra.items():
-        totals[person_called(name, days, candidates)] += days.integer(0, 1000)
+    standings = at_the_start(term, roster)
     asked = Node("", given.course, 1, "--student")
-    only = given.student and person_called(given.student, asked, candidates)
+    only = given.student and person_called(given.student, asked, Candidates(roster, {}))
     reports = {name: out / f"term.{name}" for name in ("html", "csv")}
     if roster.table.path.resolve() in map(Path.resolve, reports.values()) or out.is_file():
         raise UsageError(f"{out}: the term's reports would replace a file. Choose another --out.")
     with ExitStack() as stack:
-        courses = _in_order(list(_opened(term, stack)))
-        _require_known_submissions(term, courses)
-        owners = [owners_in_term(term, roster, one, given.confirm_names) for one in courses]
+        courses = by_deadline(list(_opened(term, stack)))
+        owners = _owners(term, roster, courses, given.confirm_names)
         # Nothing has been written so far, and nothing in the input can be refused from here on.
-        standings = {person: Standing(person, totals[person]) for person in roster.people}
         for course, own in zip(courses, owners, strict=True):
-            _settle(course, own, standings, term.each)
+            _settle(term, course, own, standings)
     table = TermTable(
         term, [(one.header, one.folder.path) for one in courses], [*standings.values()]
     )
@@ -72,6 +63,8 @@ def run(given: Namespace) -> int:
             write_whole(path, content)
     shown = table._replace(students=[standings[only]]) if only else table
     console.show([term_report(shown, given.format, Path())])
+    if roster.doubt:
+        console.warn(f"\n{roster.doubt}")
     console.warn(f"\nThe table is also in {os.path.relpath(reports['html'])} and term.csv.")
     return 0
 
@@ -99,61 +92,33 @@ def _opened(term: Term, stack: ExitStack) -> Iterator[Course]:
         yield course
 
 
-def _in_order(courses: list[Course]) -> list[Course]:
-    """Return them by deadline. One that has none keeps its place in the list."""
-    dated = iter(
-        sorted((c for c in courses if c.late), key=lambda c: c.late.deadline if c.late else 0)
-    )
-    return [next(dated) if course.late else course for course in courses]
-
-
-def _require_known_submissions(term: Term, courses: list[Course]) -> None:
-    classes = [People({w["id"]: w["identity"] for w in one.facts["works"]}) for one in courses]
+def _owners(term: Term, roster: Roster, courses: list[Course], agreed: bool) -> list[Owners]:
+    """Return who owns what in each folder, or refuse with all that is in doubt."""
+    known = People({w["id"]: w["identity"] for one in courses for w in one.facts["works"]})
     for name, node in term.matches.items():
-        if not any(people.find(name) for people in classes):
-            advice = classes[-1].advice(name)
+        if not known.find(name):
+            advice = known.advice(name)
             raise node.error(f"no folder has a submission called '{one_line(name)}'. {advice}")
+    owners, refusals = [], []
+    for course in courses:
+        try:
+            owners.append(owners_in_term(term, roster, course, agreed))
+        except UsageError as error:
+            refusals.append(str(error))
+    if refusals:
+        raise UsageError("\n\n".join(dict.fromkeys(refusals)))
+    return owners
 
 
-def _settle(course: Course, owners: Owners, standings: dict[Person, Standing], each: int) -> None:
+def _settle(term: Term, course: Course, owners: Owners, standings: Standings) -> None:
     """Record the folder's matches and late days, and add its scores to the standings."""
-    before = Index(course).summaries()
+    before, assignment = Index(course).summaries(), course.header["assignment"]
     course.decide(owners.due)
-    spent: dict[str, int] = {}
-    due: list[Decision] = []
-    has_days = any(one.days for one in standings.values())
-    spends = course.late and (has_days or course.late.has_free_days)  # or it once had some
-    for id, summary in (Index(course).summaries() if owners.due else before).items():
-        members = [standings[person] for person in owners.of.get(id, [])]
-        if spends and summary["hash"] != NO_WORK:
-            spent[id] = min(
-                summary["days_late"], each, *([one.days_left for one in members] or [0])
-            )
-            for member in members:
-                member.days_left -= spent[id]
-            due += _recorded(course, summary, spent[id], members)
-    course.decide(due)
+    changes = spend(term, course, owners.of, standings)
+    course.decide(not_yet_recorded(course, changes))
     after = publish(course, jobs=cores.count())
     for id, people in owners.of.items():
-        for person in people if id in after else ():
-            standings[person].works[course.header["assignment"]] = after[id], spent.get(id, 0)
+        for person in people:
+            standings[person].works[assignment] = after[id], changes.get(id, {}).get("days", 0)
     for text in filter(None, [*course.warnings, moved_scores(before, after, course, "moved")]):
-        console.warn(f"In {course.header['assignment']}: {text}\n")
-
-
-def _recorded(course: Course, work: Summary, days: int, members: list[Standing]) -> list[Decision]:
-    """Return the decision that says so, unless the folder says so already."""
-    balances = [
-        {"name": m.person.name or m.id, "left": m.days_left, "total": m.days} for m in members
-    ]
-    change: Change = {
-        "kind": "late-days",
-        "late": work["days_late"],
-        "days": days,
-        "balances": balances,
-    }
-    held = late_days_in(course.standing(work["id"]))
-    if len(held) == 1 and change.items() <= held[0].items():
-        return []
-    change["replaces"] = [one["id"] for one in held]
-    return [made(secrets.token_hex(8), TERM, work["id"], work["hash"], change)]
+        console.warn(f"In {assignment}: {text}\n")

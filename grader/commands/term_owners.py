@@ -4,11 +4,12 @@ import secrets
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from grader.commands.owners import already_chosen, confirm, matches_beside
+from grader.commands.owners import agreed_owners, already_chosen, confirm, matches_beside
 from grader.course.course import Course
+from grader.course.folder import Folder
 from grader.course.students import as_enrolled, identities_of, matches_in
 from grader.lms.gradebooks.candidates import Candidates
-from grader.lms.gradebooks.matching import match
+from grader.lms.gradebooks.matching import Chosen, Matching, match
 from grader.lms.gradebooks.owners import (
     accounts_of,
     as_decisions,
@@ -22,6 +23,7 @@ from grader.model.errors import UsageError, suggest
 from grader.model.facts import Work
 from grader.model.node import Node
 from grader.model.people import People
+from grader.model.results import Identity
 from grader.model.text import one_line
 from grader.rubric.term import Term
 
@@ -44,7 +46,9 @@ def person_called(name: str, node: Node, candidates: Candidates) -> Person:
     """Return the one on the roster whom the course file names there."""
     roster, people = candidates.roster, candidates.known_as(name)
     if people[1:]:
-        raise node.error(f"several rows of {roster.table.path} have this id. Use a login or email.")
+        raise node.error(
+            f"several rows of {roster.table.path} have this id. Remove one, or use another."
+        )
     if not people:
         keys = [key for person in roster.people for key in person.keys.values()]
         advice = suggest(name, keys) if len(keys) > 10 else "Check it, or add them to the roster."
@@ -92,28 +96,58 @@ def _is_copied(match: Decision) -> bool:
     return match["author"] == TERM and "account" not in match
 
 
+def add_ids_from(
+    roster: Roster, works: Mapping[str, Work], matches: Mapping[str, list[Decision]], folder: Folder
+) -> None:
+    """Let the term's ids name the owners of works that were enrolled by another roster."""
+    candidates = Candidates(roster, identities_of(works))
+    enrolled = identities_of({id: as_enrolled(work) for id, work in works.items()})
+    matching = _match(candidates, enrolled, agreed_owners(matches, candidates), folder)
+    for id, people in matching.owners.items():
+        who = works[id]["enrolment"]["identity"]
+        if keys := [key for person in people for key in person.keys.values()]:
+            who["keys"] = list(dict.fromkeys([*who.get("keys", []), *keys]))
+
+
+def _match(
+    candidates: Candidates, enrolled: Mapping[str, Identity], chosen: Chosen, folder: Folder
+) -> Matching:
+    """Match by what people have said, then by ids from the folder's own roster, then as usual."""
+    accounts, known = accounts_of(candidates.submissions), {}
+    for id, who in enrolled.items():
+        count = len(who.get("names", [])) or 1
+        if id not in accounts and (keys := by_any_key(candidates, who.get("keys", []), count)):
+            known[id] = keys
+    earlier = remembered(accounts, matches_beside(folder)) if accounts else {}
+    return match(candidates, {**known, **earlier, **chosen})
+
+
 def owners_in_term(term: Term, roster: Roster, course: Course, names_agreed: bool) -> Owners:
     """Return who owns what in one folder. Refuse if that is in any doubt. Nothing is written."""
     works = {work["id"]: work for work in course.facts["works"]}
     due = matches_due(term, roster, works, course.all, course.facts["former"])
     enrolled = identities_of({id: as_enrolled(work) for id, work in works.items()})
     matches = matches_in([*course.all, *due], People(enrolled), course.facts["former"])
-    identities = identities_of(course.works) | identities_of(works)
-    candidates, accounts = Candidates(roster, identities), accounts_of(identities)
-    chosen = already_chosen(course, matches, candidates, {})
-    chosen = (
-        {**remembered(accounts, matches_beside(course.folder)), **chosen} if accounts else chosen
+    candidates = Candidates(roster, identities_of(course.works) | identities_of(works))
+    accounts, chosen = (
+        accounts_of(candidates.submissions),
+        already_chosen(course, matches, candidates, {}),
     )
-    for id, who in enrolled.items():  # the roster that it was graded with may know more
-        count = len(who.get("names", [])) or 1
-        if id not in accounts and (keys := by_any_key(candidates, who.get("keys", []), count)):
-            chosen.setdefault(id, keys)
-    matching = match(candidates, chosen)
+    # Ids that came from a match must go when that is taken back.
+    once_matched = {id for id in works for one in course.decisions.get(id, ()) if "owners" in one}
+    enrolled = {id: who for id, who in enrolled.items() if id not in once_matched}
+    matching = _match(candidates, enrolled, chosen, course.folder)
     advice = (
         f"Under `matches:` in {term.path}, write `SUBMISSION: ID`, or `SUBMISSION: []` to leave "
-        "one out."
+        "one out. It is simplest to keep those who have left on the roster."
     )
-    doubts = dict.fromkeys(sorted(matching.unmatched), "is not on it") | matching.ambiguous
+    doubts = {
+        id: "has a member who is not on it, so list the others"
+        if matching.owners[id]
+        else "is not on it"
+        for id in sorted(matching.unmatched)
+    }
+    doubts |= matching.ambiguous
     if doubts:
         lines = [f"\n  {one_line(id)} {why}" for id, why in doubts.items()]
         rest = [f"\n  and {len(lines) - _MOST_LISTED} more"] if lines[_MOST_LISTED:] else []

@@ -8,6 +8,7 @@ from grader.commands import console, options
 from grader.commands.proving import claims
 from grader.model.assignment import Assignment
 from grader.model.errors import UsageError
+from grader.model.faults import CheckFault
 from grader.model.files import DATA
 from grader.rubric.load import DEFAULT, load_assignment
 
@@ -33,9 +34,13 @@ def run(given: Namespace) -> int:
                 f"name the folder with `{key}:` in the assignment's YAML."
             )
     failed = 0
-    for holds, text in claims(assignment, given.seed):
-        console.say(f"{_LABELS[holds]}  {text}")
-        failed += holds is False
+    try:
+        for holds, text in claims(assignment, given.seed):
+            console.say(f"{_LABELS[holds]}  {text}")
+            failed += holds is False
+    except CheckFault as fault:
+        console.say(f"{_LABELS[False]}  {fault}")
+        failed += 1
     console.say(f"\n{assignment.id}: {f'{failed} of these failed' if failed else 'all holds'}.")
     return int(bool(failed))
 

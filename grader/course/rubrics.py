@@ -23,9 +23,7 @@ def hidden_until(facts: Facts) -> datetime | None:
         return None
     ends = [datetime.fromisoformat(date)]
     if late := late_policy(facts["rubric"]):
-        enrolled = (work["enrolment"]["identity"] for work in facts["works"] if "enrolment" in work)
-        granted = (who.get("extension") for who in (*enrolled, *facts["header"]["absent"]))
-        ends += [*late.extensions.values(), *map(late.end_of, granted)]
+        ends += [*late.extensions.values(), late.end_of(facts["rubric"].get("last_extension"))]
     return max(ends)
 
 

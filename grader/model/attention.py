@@ -89,6 +89,9 @@ def withhold(result: Result, decisions: list[Decision]) -> None:
         "The code reaches into the tests (settle the flag in `review`)": (
             "reaches-into-tests" in looks
         ),
+        "An answer made the referee raise (mend that, or settle the flag in `review`)": (
+            "unusable-answer" in looks
+        ),
         "Graded for other points than the rubric now has (grade their download again)": (
             "other-points" in looks
         ),

@@ -37,7 +37,14 @@ class TheirObject:
     def __getattr__(self, method: str) -> Callable[..., Any]:
         if method.startswith("_"):
             raise AttributeError(method)
-        return partial(self._caller._request, method, "call", self._number, method)
+        name = Caller.in_camel_case(method) if self._caller.language == "java" else method
+
+        def call(*arguments: object, **named: object) -> Any:
+            if named:
+                raise TypeError(f"pass the arguments of {method} by position, not by name")
+            return self._caller._request(name, "call", self._number, method, *arguments)
+
+        return call
 
     def __repr__(self) -> str:
         return f"<{self._kind}>"
@@ -56,12 +63,13 @@ class Caller:
     """One run of a role, from freshly loaded code. As a context, it fills in the trace."""
 
     MOST_CALLS = _MOST_CALLS
-    MISFITS = _UNFIT, _UNUSABLE  # mistakes in which the caller and the code disagree on a form
-    MISTAKES = *MISFITS, _OVER_THE_CAP, _TOO_LARGE, _GARBLED  # that it finds by itself
+    MISTAKES = _UNFIT, _UNUSABLE, _OVER_THE_CAP, _TOO_LARGE, _GARBLED  # that it finds by itself
 
     def __init__(self, student: Student, role: str, trace: Trace, cap: int = _MOST_CALLS) -> None:
         self.language = student.language
         self._student, self._role, self._trace, self._cap = student, student.roles[role], trace, cap
+        place = student.found.places.get(role)
+        self._name = place.name if place else self._role.name
         self._theirs: dict[int, TheirObject] = {}
         self._ours: list[_HandedOver] = []
         self._calls: list[Call] = []
@@ -90,17 +98,22 @@ class Caller:
         if self._end and error is not self._end:
             raise self._end
 
+    @staticmethod
+    def in_camel_case(name: str) -> str:
+        """Return a method's name as Java has it."""
+        return re.sub(r"(?<=.)_(.)", lambda found: found[1].upper(), name)
+
     def new(self, *arguments: object) -> Any:
         """Return a new object of the student's class."""
         if self._role.function:
             raise TypeError(f"the role '{self._role.id}' is a function, so use `call`, not `new`")
-        return self._request(self._role.name, "make", *arguments)
+        return self._request(self._name, "make", *arguments)
 
     def call(self, *arguments: object) -> Any:
         """Return what the student's function does."""
         if not self._role.function:
             raise TypeError(f"the role '{self._role.id}' is a class, so use `new`, not `call`")
-        return self._request(self._role.name, "call", -1, self._role.name, *arguments)
+        return self._request(self._name, "call", -1, "", *arguments)
 
     def hand_over(self, thing: object, cap: int = _MOST_CALLS) -> object:
         """Return an argument by which the code can call a function, or an object's methods."""
@@ -134,7 +147,7 @@ class Caller:
         if not has_shape(reply, _REPLY):
             raise self._garbled()
         if reply[0] == "unfit":
-            raise self._unfit(name, arguments, reply[1])
+            raise self._unfit(name, arguments, reply[1], operation == "make")
         result = self._heard(name, reply[1])
         self._calls[-1].ended = name, None if operation == "make" else reply[1]
         return result
@@ -190,7 +203,11 @@ class Caller:
         try:
             return function(*values)
         except TypeError as error:
-            if error.__traceback__ and error.__traceback__.tb_next:  # it is from inside the call
+            is_from_inside = error.__traceback__ and error.__traceback__.tb_next
+            lacks_self = inspect.ismethod(function) and not {"self", "cls"}.intersection(
+                _parameters(function.__func__)[:1]
+            )
+            if is_from_inside or lacks_self:
                 raise
             message = f"{name} cannot take these arguments: {quote(str(error))}."
             raise Failure(message, _UNFIT, fault=True) from None
@@ -234,11 +251,11 @@ class Caller:
             "and dicts, or else what `hand_over` returns"
         )
 
-    def _unfit(self, name: str, arguments: list[Any], why: str) -> Failure:
-        place, found = self._student.found.places[self._role.id], self._student.found
+    def _unfit(self, name: str, arguments: list[Any], why: str, is_new: bool) -> Failure:
         call = f"{name}({shown(arguments, self.language)[1:].removesuffix(']')})"
-        message = f"{found.where(place.file, place.line)}: the call {call} failed: {quote(why)}."
-        return self._ending(Failure(message, _UNFIT, file=place.file, line=place.line, fault=True))
+        failure = Failure(f"The call {call} failed: {quote(why)}.", _UNFIT, fault=True)
+        failure.wanted = "__init__" if is_new and self.language == "python" else name
+        return self._ending(failure)
 
     def _garbled(self) -> Exception:
         message = "Your code sent the grader something that it cannot use."

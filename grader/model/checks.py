@@ -48,6 +48,7 @@ class Failure(Exception):
         self.discreet = False  # the values that the code was given are not to be shown
         self.forgivable = True  # whether a forgiven copy may be tried for it
         self.seeks_line = False  # it belongs at the last line that ran in the wrong call
+        self.wanted = ""  # the function that could not be called, at whose heading it belongs
         self.remedy: Pardon | None = None  # what to forgive, if the check itself knows
         # Names a mistake that costs once. A hidden case that fails with it is excused in scoring,
         # if a public case of any check has failed with it too.

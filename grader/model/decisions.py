@@ -32,6 +32,7 @@ class _Details(TypedDict, total=False):
     owners: list[str]  # of a match: an id of each person whose work it is; none leaves it out
     keys: list[str]  # of a match: every id, login and email of those people
     account: str  # of a match: the LMS's own id of the student, which outlasts the assignment
+    course: str  # the file by which late days were spent, as a path from the results folder
     late: int  # how many days late the work was, when free ones were spent on it
     days: int  # how many were spent
     balances: list[Balance]  # of each of its owners, afterwards
@@ -52,6 +53,7 @@ class Decision(_Details):
 
 _NUMBER = {int, float}
 _COMMON = dict.fromkeys(("id", "kind", "student", "author", "time", "submission"), str)
+_BALANCE = {"name": str, "left": int, "total": int}
 _SHAPES: dict[str, dict[str, object]] = {
     "score": {"score": _NUMBER, "out_of": _NUMBER, "text": str},
     "deduction": {"item": str, "deduction": str},
@@ -60,7 +62,7 @@ _SHAPES: dict[str, dict[str, object]] = {
     "comment": {"text": str},
     "settle": {"flag": str},
     "match": {"owners": [str]},
-    "late-days": {"late": int, "days": int, "balances": [{"name": str, "left": int, "total": int}]},
+    "late-days": {"course": str, "late": int, "days": int, "balances": [_BALANCE]},
     "remove": {"replaces": [str]},
 }
 _OPTIONAL = dict.fromkeys(("item", "batch", "account"), str) | {

@@ -135,6 +135,24 @@ class Editor(ABC):
         unused = {f for f in waiting if not _is_near(f.name.lower(), wanted)}
         return [one for one in self.functions if one not in unused]
 
+    def meant_for(self, name: str, owner: str) -> Function | None:
+        """Return the function of that name, or else one that may be it, misspelt."""
+        own = sorted(self.functions, key=lambda one: one.owner != owner)
+        letters = name.lower().replace("_", "")
+        spare = (one for one in own if one.name and one.name != one.owner)
+        near = (one for one in spare if _is_near(one.name.lower().replace("_", ""), [letters]))
+        return next((one for one in own if one.name == name), None) or next(near, None)
+
+    def renaming(self, function: Function, name: str) -> Edit:
+        """Return the edit that gives a function another name, wherever its file has it."""
+        lines, word = (
+            self.files[function.file].split("\n"),
+            rf"\b{re.escape(function.name)}(?=\s*\()",
+        )
+        at = [number for number, line in enumerate(lines) if re.search(word, line)] or [0]
+        before = "\n".join(lines[at[0] : at[-1] + 1])
+        return Edit(function.file, at[0] + 1, before, re.sub(word, name, before), CERTAIN)
+
     def function_at(self, at: Line) -> Function | None:
         """Return the innermost one that has the line."""
         if at not in self._by_line:

@@ -94,6 +94,11 @@ class Language(ABC):
         return set()
 
     @classmethod
+    def interfaces_in(cls, files: Mapping[str, str], roles: Collection[str]) -> dict[str, str]:
+        """Return those of a starter's files that only declare what the work is handed, or is."""
+        return {}
+
+    @classmethod
     def is_for_testing(cls, path: str, content: bytes) -> bool:
         """Return whether a file in a starter or a solution is a test, and no part of the work."""
         return False

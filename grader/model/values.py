@@ -20,6 +20,14 @@ _MOST_SHOWN = 40  # entries of one collection
 class Items(list[Any]):
     """A list, tuple or array from the student. Which it was must not decide a grade."""
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        """For `isinstance`, which asks this as well as the true type."""
+        return tuple
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return Items, (list(self),)
+
     def __eq__(self, other: object) -> bool:
         return list.__eq__(self, list(other) if isinstance(other, tuple) else other)
 

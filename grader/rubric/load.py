@@ -76,6 +76,9 @@ def load_assignment(name_or_file: str | Path = DEFAULT) -> Assignment:
         for check in item.checks:
             node = root["items"][item.id]["checks"][check.id]
             libraries |= languages[language].libraries_for(check.kind.libraries, libraries, node)
+    folders = {key: root[key].path() for key in _FOLDERS if key in root}
+    if any(check.kind.names for item in items for check in item.checks):
+        given = _interfaces(folders, roles, languages[language]) | given
     limits = root.get("limits", {}).only(*_LIMITS)
     late, reveal_hidden = map(root.mapping().get, _DATES)
     read_dates(late, reveal_hidden, {"timezone": "UTC"})  # a course file may give the true one
@@ -92,7 +95,7 @@ def load_assignment(name_or_file: str | Path = DEFAULT) -> Assignment:
         roles=roles,
         items=items,
         given=given,
-        folders={key: root[key].path() for key in _FOLDERS if key in root},
+        folders=folders,
         sections=sections,
         late=late,
         reveal_hidden=reveal_hidden,
@@ -137,6 +140,19 @@ def _given(node: Node, language: type[Language]) -> dict[str, str]:
             f"{node.path()} is not a folder of {language.title} files. Check the path."
         )
     return given
+
+
+def _interfaces(
+    folders: dict[str, Path], roles: dict[str, Role], language: type[Language]
+) -> dict[str, str]:
+    """Return those that the solution leaves as the starter has them. Nobody need hand them in."""
+    starter, solution = (
+        read_folder(folders[key]) if key in folders else {} for key in _FOLDERS[:2]
+    )
+    same = (path for path, data in starter.items() if solution.get(path, data) == data)
+    sources = {path: decode(starter[path]) for path in starter if path.endswith(language.suffix)}
+    interfaces = language.interfaces_in(sources, [role.name for role in roles.values()])
+    return {path: interfaces[path] for path in same if path in interfaces}
 
 
 def _reveal(node: Node) -> dict[str, str]:

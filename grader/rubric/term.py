@@ -31,6 +31,8 @@ def read_term(path: Path) -> Term:
     """Return the term in a file. Its folders need not exist yet."""
     root = read_yaml(path)
     root.require_format(FORMAT)
+    if "items" in root or "extends" in root:
+        raise root.error("this is an assignment. Name a course file, which lists results folders.")
     if "reveal_hidden" in root:
         raise root["reveal_hidden"].error(
             "each assignment has its own. Move it to that one's file."

@@ -88,6 +88,9 @@ class Bench:
         made = list(islice(self.editor.edits(self.lines, types), _MOST_MADE))
         if (differing := self.recording.differing) and not self._failing[0].case.hidden:
             made += rewordings(*differing, self.found.files, self._whole(self.lines))
+        wanted = self._failure.wanted if self._failure else ""
+        if wanted and (meant := self.editor.meant_for(wanted, "")):
+            made.append(self.editor.renaming(meant, wanted))
         likeliest = sorted(made, key=lambda e: e.rarity - _WEIGHT_OF_DOUBT * self.doubt(e))
         return [
             edit

@@ -14,10 +14,10 @@ from grader.model.submission import Discovery, Submission
 from grader.running.checking import Outcome
 from grader.running.explainer import Explainer
 from grader.running.forgiving import run_forgiving
+from grader.running.locating import find_line
 from grader.running.mending import errors_in
 from grader.running.observed import check_seen, still_to_run
-from grader.running.plan import Plan, PlannedCheck
-from grader.running.trials import Step, Trials
+from grader.running.plan import Plan
 from grader.running.unfit_files import judge_files
 from grader.sandbox.cores import one_core
 from grader.scoring import grade
@@ -79,7 +79,7 @@ def _observe(submission: Submission, plan: Plan, runner: Runner, known: Runs | N
     if seen["mended"] and len(waiting) < len(plan.checks):
         return _observe(submission, plan, runner, None)
     for one in waiting:
-        _find_line(one, outcomes[one.key], runner)
+        find_line(one, outcomes[one.key], runner)
         seen["checks"][plan.hashes[one.key]] = check_seen(one, outcomes[one.key], plan)
 
     def rediscover(files: Mapping[str, str]) -> Discovery:
@@ -92,17 +92,6 @@ def _observe(submission: Submission, plan: Plan, runner: Runner, known: Runs | N
         why = seen["items"][plan.hashes[item]] = explainer.explain(item)
         seen["code"] |= {file: found.files[file] for file, _ in why["suspects"]}
     return seen
-
-
-def _find_line(planned: PlannedCheck, outcome: Outcome, runner: Runner) -> None:
-    """Put a wrong answer in a public case at the line that gave it."""
-    if not ((shown := outcome.shown) and shown.failure.seeks_line and not shown.case.hidden):
-        return
-    assert outcome.loader
-    found = outcome.loader.found
-    with closing(Trials(runner, outcome.loader)) as trials:
-        if at := trials.record(found, Step(planned, shown.case)).last_line:
-            shown.failure.place(f"{found.where(*at)}: `{found.line(*at)}`", *at)
 
 
 def _still_holds(known: Runs, now: Runs) -> bool:

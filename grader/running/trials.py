@@ -69,6 +69,7 @@ class Trials:
         self.original, self.runner = original, runner
         self.spent = 0  # a count of all that was done, each thing at about its microseconds
         self.has_seen_hidden = False
+        self.upset: CheckFault | None = None  # the latest fault of a check itself
         self._student = runner.student(original.found, 0)
 
     def close(self) -> None:
@@ -89,6 +90,7 @@ class Trials:
             failure = run_case(step.turn, step.planned, step.case, student, trace)
         except CheckFault as fault:  # it has coped with the work, so an edit has upset it
             failure = Failure(str(fault), fault=True)
+            self.upset = fault
         effort = student.effort - effort + (student.run - runs) * self.original.cost_of_a_load
         if kind.shares_points:
             effort += _COST_OF_VARIATIONS if step.is_fresh else self.original.cost_of_a_test

@@ -73,7 +73,10 @@ def _student(standing: Standing, headers: list[Header], term: Term) -> dict[str,
         "late_days_used": standing.days - standing.days_left,
         "late_days_left": standing.days_left,
     }
-    return student | {"behind": list(_signs_of_falling_behind(student, counted, term))}
+    signs = list(_signs_of_falling_behind(student, counted, term))
+    if signs and standing.days and not standing.days_left:
+        signs.append("No late days left.")
+    return student | {"behind": signs}
 
 
 def _entry(standing: Standing, assignment: str) -> dict[str, Any]:
@@ -110,8 +113,6 @@ def _signs_of_falling_behind(
         (id, latest), usual = scored[-1], sum(earlier) / len(earlier)
         if latest <= usual - _SHARP_DROP:
             yield f"Down to {latest:.0f}% in {id}, from {usual:.0f}% before."
-    if student["late_days_used"] and not student["late_days_left"]:
-        yield "No late days left."
 
 
 def _rows(ids: list[str], students: list[dict[str, Any]]) -> tuple[list[str], list[list[Cell]]]:

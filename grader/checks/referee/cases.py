@@ -47,7 +47,8 @@ class OwnCases:
     def __init__(self, node: Node, script: Script) -> None:
         self._script, self.function = script, node.get("cases", "cases").text()
         self._data = {one.path().name: text_of(one) for one in node.get("data", []).sequence()}
-        script.require(self.function, ["dice", "hidden", *(["data"] if self._data else [])])
+        parameters = ["dice", "hidden", *(["data"] if self._data else [])]
+        script.require(self.function, parameters, ", or give the check `mazes:`")
 
     def of(self, seed: str | None) -> list[Case]:
         public = self._made("public", hidden=False)

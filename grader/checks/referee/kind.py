@@ -24,7 +24,7 @@ from grader.checks.referee.cases import MazeCases, OwnCases
 from grader.checks.referee.script import BUGS, MOST_ROUNDS, Script, text_of
 
 if TYPE_CHECKING:
-    from grader.checks.referee.unusable import Answer
+    from grader.checks.referee.unusable import Blame
 
 _LONGEST_MESSAGE = 2000
 _TRACE = {"walk": str, "expected": str, "notes": [str]}
@@ -44,7 +44,7 @@ class Referee(CheckKind):
             return
         self.role = node["role"].text().strip()
         self.script = script = Script(str(node["file"].path()), text_of(node["file"]))
-        self.names = {*script.members, *map(_in_camel_case, script.members)}
+        self.names = {*script.members, *map(Caller.in_camel_case, script.members)}
         self.cap = node.get("cap", str(Caller.MOST_CALLS)).integer(1)
         self._judge_name = node.get("judge", "judge").text()
         self._takes_trace = script.takes(self._judge_name, 3)
@@ -71,7 +71,7 @@ class Referee(CheckKind):
         try:
             self._judge(case, student, trace)
         except Failure as failure:
-            if (failure.mistake, self._line_of(failure)) in self._own_faults:
+            if not failure.cause and (failure.mistake, self._line_of(failure)) in self._own_faults:
                 raise CheckFault(
                     f"{self.script.path}:{self._line_of(failure)}: this line fails for the "
                     f"solution too, so mend the referee or the solution. {failure.message}"
@@ -83,7 +83,7 @@ class Referee(CheckKind):
                 trace.calls.insert(0, f"The calls in {self._cases.describe(case)}:")
 
     def prepare(self, student: Student) -> None:
-        """Judge the solution. Where it does not fit the referee, no student is to blame."""
+        """Judge the solution. What the referee refuses of that is no student's failure."""
         for case in self.cases("rehearsal") if self.role in student.found.places else ():
             try:
                 student.allow(None)
@@ -93,9 +93,9 @@ class Referee(CheckKind):
             except Failure as failure:
                 said = f"{self.script.path}: the solution fails. {quote(failure.message)}"
                 self.warnings = self.warnings or [said]
-                if failure.mistake in Caller.MISFITS:
+                if not failure.cause:
                     self._own_faults.add((failure.mistake, self._line_of(failure)))
-                elif failure.fault:
+                else:
                     return
 
     def settled(self) -> Iterator[str]:
@@ -122,10 +122,11 @@ class Referee(CheckKind):
             except BUGS as error:
                 if not (blamed := self._answer_to_blame(error, case, caller, trace)):
                     raise self._bug(error, case) from None
-                if not isinstance(error, TypeError | AttributeError | KeyError):
+                answer, flaw, is_certain = blamed
+                if not is_certain:
                     where = f"{self.script.path}:{self.script.line_of(error)}"
-                    trace.flags.append(Flag("unusable-answer", f"{where}: {quote(repr(error))}"))
-                answer, flaw = blamed
+                    doubt = f"{where} raised {quote(repr(error))}. Have it test the answer first."
+                    trace.flags.append(Flag("unusable-answer", doubt))
                 trace.wrong_call = answer.call
                 raise caller.cannot_use(*answer[:3], flaw) from error
 
@@ -140,10 +141,11 @@ class Referee(CheckKind):
                 f"{self._judge_name} returned {quote(repr(result), 60)}. It must return nothing if "
                 "the work is right, and raise Failure if not"
             )
+        self.script.require_raised(names)
 
     def _answer_to_blame(
         self, error: BaseException, case: Case, caller: Caller, trace: Trace
-    ) -> "tuple[Answer, str] | None":
+    ) -> "Blame | None":
         if trace.purpose == "verdict":  # an edit has failed, whoever is to blame
             return None
         from grader.checks.referee.unusable import unusable_answer  # which is seldom needed
@@ -199,16 +201,15 @@ class _Definition:
         return thing
 
 
-def _in_camel_case(name: str) -> str:
-    return re.sub(r"(?<=.)_(.)", lambda found: found[1].upper(), name)
-
-
 def _tidy(trace: Trace) -> None:
     """Keep only what can be shown. A walk ends where a letter is no direction."""
     for name, shape in _TRACE.items():
         if not has_shape(value := getattr(trace, name), shape):
             setattr(trace, name, getattr(Trace(), name))
-            raise TypeError(f"trace.{name} cannot be {quote(repr(value), 60)}")
+            sort = {"walk": "text", "expected": "text", "notes": "a list of text"}.get(
+                name, "an int"
+            )
+            raise TypeError(f"trace.{name} must be {sort}, not {quote(repr(value), 60)}")
     trace.walk = re.split("[^NESW]", trace.walk, maxsplit=1)[0]
     trace.expected = re.sub("[^NESW]", "", trace.expected)
     trace.wrong = trace.wrong if 0 < (trace.wrong or 0) <= len(trace.walk) else None

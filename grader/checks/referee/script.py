@@ -17,11 +17,22 @@ from grader.api import Node, UsageError, clean, decode, quote
 
 MOST_ROUNDS = 20_000_000  # of all its loops, in one use
 _MOST_BYTES = 1 << 20
-_MODULE, _COUNTER = "_referee", "__count_a_round__"
+_MODULE, _COUNTER, _NOTER = "_referee", "__count_a_round__", "__note_a_failure__"
 
 
 class EndlessLoop(BaseException):
     """The file's loops have gone round too often."""
+
+
+class _Unraised:
+    """Notes each Failure that is made with no `raise` before it."""
+
+    def __init__(self) -> None:
+        self.made: list[tuple[BaseException, int]] = []
+
+    def __call__(self, failure: BaseException, line: int) -> BaseException:
+        self.made.append((failure, line))
+        return failure
 
 
 BUGS = Exception, SystemExit, EndlessLoop
@@ -45,6 +56,9 @@ class Script:
                 )
         constants = (node.value for node in nodes if isinstance(node, ast.Constant))
         self.texts = {text for text in constants if isinstance(text, str)}
+        branches = {node.lineno for node in nodes if isinstance(node, ast.If)}
+        raises = (n for n in nodes if isinstance(n, ast.Raise) and n.lineno not in branches)
+        self.raising = {n for one in raises for n in range(one.lineno, (one.end_lineno or 0) + 1)}
         self.members = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
 
     @contextmanager
@@ -59,11 +73,17 @@ class Script:
                 raise EndlessLoop(f"its loops went round {rounds:,} times, which is the limit")
 
         module = sys.modules[_MODULE] = ModuleType(_MODULE)  # where pickle looks for its classes
-        vars(module)[_COUNTER] = count
+        vars(module).update({_COUNTER: count, _NOTER: _Unraised()})
         random.seed(seed)
         with redirect_stdout(io.StringIO() if quiet else sys.stderr):
             exec(_compiled(self.path, self.source), vars(module))
             yield vars(module)
+
+    def require_raised(self, names: dict[str, Any]) -> None:
+        """Raise if a Failure was made and then dropped, so that wrong work would pass."""
+        for failure, line in names[_NOTER].made:
+            if not failure.__traceback__:
+                raise RuntimeError(f"the Failure on line {line} was never raised. Write `raise`")
 
     def takes(self, function: str, count: int) -> bool:
         """Return whether it has a function that takes so many arguments. It must load."""
@@ -78,11 +98,11 @@ class Script:
             return False
         return True
 
-    def require(self, function: str, parameters: list[str]) -> None:
+    def require(self, function: str, parameters: list[str], otherwise: str = "") -> None:
         """Refuse the file unless it has such a function."""
         if not self.takes(function, len(parameters)):
             heading = f"def {function}({', '.join(parameters)}):"
-            raise UsageError(f"{self.path}: it has no `{heading}`. Write that function.")
+            raise UsageError(f"{self.path}: it has no `{heading}`. Write one{otherwise}.")
 
     def refusal(self, error: BaseException, what: str) -> UsageError:
         """Return the error for a bug that shows before any work is judged."""
@@ -126,9 +146,13 @@ def _imports(nodes: list[ast.AST]) -> Iterator[tuple[int, str]]:
 
 @lru_cache(maxsize=32)
 def _compiled(path: str, source: str) -> CodeType:
-    """Return its code, with a count in each loop."""
+    """Return its code, with a count in each loop, and a note of each Failure that is not raised."""
     tree = ast.parse(source, path)
     for loop in [node for node in ast.walk(tree) if isinstance(node, ast.While | ast.For)]:
         counting = ast.Expr(ast.Call(ast.Name(_COUNTER, ast.Load()), [], []))
         loop.body.insert(0, ast.copy_location(counting, loop))
+    for node in [node for node in ast.walk(tree) if isinstance(node, ast.Expr | ast.Return)]:
+        if isinstance(node.value, ast.Call) and getattr(node.value.func, "id", "") == "Failure":
+            arguments = [node.value, ast.Constant(node.lineno)]
+            node.value = ast.Call(ast.Name(_NOTER, ast.Load()), arguments, [])
     return compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True)

@@ -5,6 +5,7 @@ blame only if the referee then gets past the line. No code of the student's is r
 """
 
 import sys
+import traceback
 from collections.abc import Callable, Collection, Hashable, Iterator
 from copy import deepcopy
 from itertools import islice
@@ -36,6 +37,12 @@ class Answer(NamedTuple):
     value: Any
     call: int  # the number of the round trip
     shape: Hashable
+
+
+class Blame(NamedTuple):
+    answer: Answer
+    flaw: str
+    is_certain: bool  # its shape is wrong. If only its value is, the referee may have a gap
 
 
 class _Ended(BaseException):
@@ -82,6 +89,8 @@ class _Replay(Caller):
     def run(self, judging: Judging, path: str) -> str:
         """Return "accepts", "refuses" or "crashes"; or "strays" if it leaves the record early."""
 
+        self._path = path
+
         def note(frame: FrameType, event: str, argument: object) -> Any:
             if frame.f_code.co_filename != path:
                 return None
@@ -107,6 +116,9 @@ class _Replay(Caller):
     def _heard(self, source: str, data: Any, argument: int | None = None) -> Any:
         value, own = super()._heard(source, data, argument), super()._heard(source, data, argument)
         call = len(self._calls)
+        if self.record.given == len(self.record.replies):  # the lines that wait for it count too
+            waiting = traceback.walk_stack(sys._getframe())
+            self.lines |= {n for frame, n in waiting if frame.f_code.co_filename == self._path}
         self.answers.append(Answer(source, argument, data, own, call, _shape(own)))
         return deepcopy(self._stand_in) if (call, argument) in self._replaced else value
 
@@ -116,8 +128,8 @@ class _Replay(Caller):
 
 def unusable_answer(
     error: BaseException, caller: Caller, judging: Judging, script: Script
-) -> tuple[Answer, str] | None:
-    """Return the answer that has made the referee raise this, if any, and what is wrong with it."""
+) -> Blame | None:
+    """Return the answer that has made the referee raise this, if one has."""
     line = script.line_of(error)
     if not (line and isinstance(error, _OF_THE_TYPE + _OF_THE_VALUE)):
         return None
@@ -138,20 +150,41 @@ def unusable_answer(
     )
     for suspect in suspects[:_MOST_SUSPECTS]:
         earlier = [one.value for one in first.answers if one[:2] == suspect[:2]][-4:]
-        others = {repr(one): one for one in (*earlier, *_USUAL, *seen) if _is_plain(one)}
+        texts = [text for text in seen if isinstance(text, str)][:6]
+        twins = [_filled_with(leaf, suspect.value) for leaf in (0, 1, 0.0, *texts)]
+        others = {repr(one): one for one in (*earlier, *twins, *_USUAL, *seen) if _is_plain(one)}
         alike = {(a.call, a.argument) for a in first.answers if likeness(a) == likeness(suspect)}
-        usable, is_of_a_right_type = set[str](), False
+        usable, is_of_a_right_type = list[object](), False
         for other in islice(others.values(), tries):
             replay = _Replay(caller, alike, other)
             outcome = replay.run(judging, script.path)
             if outcome in ("accepts", "refuses") and line in replay.lines:
-                usable.add(_sort_of(other))
+                usable.append(other)
             is_of_a_right_type |= outcome == "accepts" and _shape(other) == suspect.shape
         if usable and not (by_type and is_of_a_right_type):
-            if len(usable) == 1 and _sort_of(suspect.value) not in usable:
-                return suspect, f"but {usable.pop()} is needed"
-            return suspect, "which is not of the form that the task asks for"
+            # A slip in wording a Failure shows only on wrong work, so the solution cannot find it.
+            in_wording = line in script.raising and suspect.value is not None
+            is_of_a_right_shape = not by_type and suspect.shape in map(_shape, usable)
+            return _blame(suspect, usable, in_wording or is_of_a_right_shape)
     return None
+
+
+def _blame(answer: Answer, usable: list[object], is_in_doubt: bool) -> Blame:
+    if is_in_doubt:
+        return Blame(answer, "which the referee could not use", False)
+    sorts = set(map(_sort_of, usable))
+    if len(sorts) == 1 and _sort_of(answer.value) not in sorts:
+        return Blame(answer, f"but {sorts.pop()} is needed", True)
+    return Blame(answer, "which is not of the form that the task asks for", True)
+
+
+def _filled_with(leaf: object, value: object) -> object:
+    """Return a value of the same shape, with this for each part of its type."""
+    if isinstance(value, list):
+        return type(value)(_filled_with(leaf, part) for part in value)
+    if isinstance(value, dict):
+        return {key: _filled_with(leaf, part) for key, part in value.items()}
+    return leaf if type(value) is type(leaf) else value
 
 
 def _sort_of(value: object) -> str:

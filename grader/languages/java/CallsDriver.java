@@ -179,6 +179,9 @@ public final class CallsDriver {
         if (plain) {
             return value;
         }
+        if (NUMBERS.containsKey(value)) {
+            return reference(value);
+        }
         if (depth < 0) {
             throw new Unfit("nested too deeply");
         }

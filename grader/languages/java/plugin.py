@@ -64,6 +64,19 @@ class Java(Language):
         return declared_in(map(decode, files.values())) - declared_in(given.values())
 
     @classmethod
+    def interfaces_in(cls, files: Mapping[str, str], roles: Collection[str]) -> dict[str, str]:
+        from grader.languages.java.syntax import outline
+
+        found = {path: outline(source) for path, source in files.items()}
+        own = {t.name for one in found.values() for t in one.types if t.sort != "interface"}
+        return {
+            path: files[path]
+            for path, one in found.items()
+            if one.types and all(type.sort == "interface" for type in one.types)
+            if {*roles, *own}.isdisjoint(one.words)  # or it would not compile by itself
+        }
+
+    @classmethod
     def is_for_testing(cls, path: str, content: bytes) -> bool:
         from grader.languages.java.project import is_test
 

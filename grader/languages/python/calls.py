@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set, ValuesView
 from enum import Enum
 from itertools import takewhile
 from numbers import Integral, Real
@@ -44,6 +44,8 @@ def call(program: Program, number: int, method: str, arguments: list[Any]) -> ob
         kind = type(theirs[number])
         if function is not None and callable(getattr(kind, method, None)):
             return "unfit", f"`self.{method}` has been given a value, which hides that method"
+        if isinstance(getattr(kind, method, None), property):
+            return "unfit", f"{method} must be a method, not a property"
         return "unfit", f"{kind.__name__} has no method {method}"
     return _reply(program, function, arguments, _sendable)
 
@@ -78,6 +80,8 @@ def _encoded(value: Any, depth: int) -> object:
         raise TooLarge("too large")
     if value is None or isinstance(value, bool | int | float | str):
         return value
+    if id(value) in numbers:
+        return _reference(value)
     if depth < 0:
         raise TooLarge("nested too deeply")
     if isinstance(value, Enum):
@@ -86,9 +90,13 @@ def _encoded(value: Any, depth: int) -> object:
         return _encoded(int(value), depth) if isinstance(value, Integral) else float(value)
     if type(value).__module__ == "numpy" and hasattr(value, "tolist"):
         return _encoded(value.tolist(), depth - 1)
+    fields, own = getattr(value, "__dataclass_fields__", None), vars(type(value)).items()
+    if fields and not any(callable(member) and name[0] != "_" for name, member in own):
+        return [_encoded(getattr(value, name, None), depth - 1) for name in fields]
     if isinstance(value, Mapping):
         return {"dict": [[_encoded(part, depth - 1) for part in pair] for pair in value.items()]}
-    if isinstance(value, Set | Sequence):
+    is_lazy = isinstance(value, Iterator) and type(value).__module__ in ("builtins", "itertools")
+    if is_lazy or isinstance(value, Set | Sequence | ValuesView):
         parts = [_encoded(part, depth - 1) for part in value]
         return {"set": parts} if isinstance(value, Set) else parts
     handed = ({"ours": [number, ""]} for number, thing in ours.items() if thing is value)
