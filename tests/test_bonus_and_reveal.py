@@ -53,9 +53,11 @@ def test_a_bonus_is_outside_the_maximum_and_nobody_must_earn_it(tmp_path):
     env = dict.fromkeys(("CLASSROOM", "ASSIGNMENT", "SUBMISSION_TAG", "COMMIT_URL"), "x")
     sent = run("export", tmp_path / "out", "--student", "all", "--format", "classroom50", env=env)
     assert json.loads(sent.stdout)["score"] == 10
+    write(tmp_path, {"quick.yaml": "extends: a.yaml\nrepair: false"})
+    assignment = "--assignment", tmp_path / "quick.yaml"
     assert "the solution scores 15" in run("verify", *assignment).stdout
 
-    write(tmp_path, {"b.yaml": "extends: a.yaml\nitems: {main: {points: 20}}"})
+    write(tmp_path, {"b.yaml": "extends: quick.yaml\nitems: {main: {points: 20}}"})
     result = check(folder / "all", "--assignment", tmp_path / "b.yaml")
     assert (scores(result), result["max_score"]) == ({"main": 22, "more": 3}, 20)
     write(tmp_path, {"a.yaml": BONUS.replace("points: 10\nst", "points: 13\nst")})

@@ -287,5 +287,5 @@ def test_the_assignment_and_its_samples_hold(tmp_path):
     """With half the time, since one sample loops in every check on every seed."""
     text = f"samples: {JAVA_SAMPLES}.yaml\nlimits: {{cpu_seconds: 1.5}}"
     hasty = rubric(tmp_path, text, "maze-pset-java", repair=True)
-    output = run("verify", "--assignment", hasty).stdout
+    output = run("verify", "--assignment", hasty, "--seeds", 2).stdout
     assert output.count("ok    sample") == len(os.listdir(JAVA_SAMPLES))

@@ -72,8 +72,9 @@ def test_the_page_works_as_written(page, installed, wheel, tmp_path):
         write(folder / "dist", {wheel.name: wheel.read_bytes()})
     if page == "plugins":  # it installs one, which no other test is to have
         installed = install(tmp_path / "venv", wheel)
+    if page in ("README", "plugins"):
         for sample in sorted((folder / "submissions/maze-pset").iterdir())[3:]:
-            shutil.rmtree(sample)  # the README's page grades them all
+            shutil.rmtree(sample)  # `verify` grades them all
     env = {"PATH": f"{installed}:/usr/bin:/bin", "BROWSER": "true"}
     for name, language, text in BLOCK.findall(PAGES[page].read_text("utf-8")):
         assert name or language != "yaml", "a YAML example needs a file name"

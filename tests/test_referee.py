@@ -78,6 +78,11 @@ def test_each_accident_is_the_students_failure_at_its_line(tmp_path):
             "given[0].get()",
             "ours",
         ),
+        (
+            "if abs(student.call() - case) > 0.1:\n    raise Failure('No.')",
+            "float('nan')",
+            "theirs",
+        ),
         ("x, y = student.call()", "(1, 2, 3)", "theirs"),
         ("sum([student.call(), student.call()])", "None", "theirs"),
         ("[0, 0, 0][student.call()]", "7", "in doubt"),

@@ -80,9 +80,8 @@ def test_a_loaded_machine_gives_the_same(results, grade_all):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("mode", ["no-landlock", "portable"])
-def test_a_weaker_sandbox_gives_the_same(results, grade_all, mode):
-    weaker = grade_all("--allow-unconfined", "--jobs", 4, env={"MAZE_GRADER_SANDBOX": mode})
+def test_the_portable_sandbox_gives_the_same(results, grade_all):
+    weaker = grade_all("--allow-unconfined", "--jobs", 4, env={"MAZE_GRADER_SANDBOX": "portable"})
     assert outcome(weaker) == outcome(results)
     assert "landlock" not in weaker["bom"]["guards"]
     assert weaker["standard-library"]["notes"] == []
@@ -90,10 +89,14 @@ def test_a_weaker_sandbox_gives_the_same(results, grade_all, mode):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("version", ["3.10", "3.13"])
-def test_another_python_gives_the_same(results, grade_all, wheel, tmp_path, version):
+@pytest.mark.parametrize(("version", "mode"), [("3.10", "no-landlock"), ("3.13", "full")])
+def test_another_python_gives_the_same(results, grade_all, wheel, tmp_path, version, mode):
     commands = install(tmp_path, wheel, interpreter=python(version))
-    other = grade_all("--jobs", 4, program=commands / "maze-grader")
+    options = {"program": commands / "maze-grader", "env": {"MAZE_GRADER_SANDBOX": mode}}
+    other = grade_all("--allow-unconfined", "--jobs", 4, **options)
+    assert mode == "full" or "landlock" not in other["bom"]["guards"]
+    assert other["standard-library"]["notes"] == []
+    assert "wall_follower.py:12:" in said(other["loop-in-bare-except"])
     assert other["bom"]["python"].startswith(version)
     assert outcome(other) == outcome(results)
     assert other["bom"]["items"] == results["bom"]["items"]  # the same mazes and walks

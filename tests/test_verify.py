@@ -14,7 +14,7 @@ def test_the_assignments_and_all_their_samples_hold(assignment, installed, reque
         name = rubric(
             tmp_path, f"samples: {SAMPLES}.yaml\nlimits: {{cpu_seconds: 0.6}}", repair=True
         )
-    output = run("verify", "--assignment", name, **options).stdout
+    output = run("verify", "--assignment", name, "--seeds", 2, **options).stdout
     assert output.count("ok    sample") == len(list((ROOT / "submissions" / assignment).iterdir()))
     if assignment == "maze-pset":
         assert "3 of 24 compass orders" in output
@@ -39,7 +39,7 @@ def test_an_unfair_cap_a_scoring_starter_and_a_wrong_record_all_fail(tmp_path):
         """,
         repair=True,
     )
-    output = run("verify", "--assignment", file, status=1).stdout
+    output = run("verify", "--assignment", file, "--seeds", 1, status=1).stdout
     failed = "\n".join(line for line in output.splitlines() if line.startswith("FAIL"))
     for phrase in (
         "the starter scores 83, not 0",

@@ -4,6 +4,7 @@ import zipfile
 
 import pytest
 from support import (
+    NO_REPAIR,
     ROOT,
     SAMPLES,
     files_of,
@@ -40,7 +41,8 @@ def windows(wheel, tmp_path_factory):
 
 
 def test_a_student_checks_their_work(windows, tmp_path):
-    write(tmp_path / "my work", files_of(SAMPLES / "right-hand"))
+    rubric = {"maze-grader.yaml": NO_REPAIR.read_text()}  # the second check has a search
+    write(tmp_path / "my work", files_of(SAMPLES / "right-hand") | rubric)
     words = "-m", "grader", "check", "my work", "--format", "markdown"
     output = windows(*words, cwd=tmp_path, status=1).stdout  # which is read as UTF-8
     assert "83/100" in output and "Trémaux" in output

@@ -1,6 +1,5 @@
 """Grades a class: a folder or archive with an entry for each student, or an LMS's bulk download."""
 
-import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import closing
@@ -126,7 +125,7 @@ def run(given: Namespace) -> int:
                 f"Results, class.html and feedback are in {out}"
             )
             if course.late and course.late.has_free_days:
-                file = typed(os.path.relpath(term.path)) if term else "COURSE"
+                file = typed(str(term.path)) if term else "COURSE"
                 console.warn(f"To bring late days up to date, run: maze-grader term {file}")
     faults = [one for one in after.values() if GRADER_FAULT in one["flags"]]
     for one in faults[:3]:

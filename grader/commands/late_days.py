@@ -94,5 +94,5 @@ def require_up_to_date(course: Course) -> None:
     if moved := [id for id, change in changes.items() if change["days"] != spent.get(id, 0)]:
         raise UsageError(
             f"{course.folder.path}: nothing was written, because late days are out of date for "
-            f"{listed(moved, 5)}. First run: maze-grader term {typed(os.path.relpath(path))}"
+            f"{listed(moved, 5)}. First run: maze-grader term {typed(str(path))}"
         )

@@ -30,7 +30,6 @@ from grader.sandbox import cores
 from grader.views.findings import findings
 
 SAMPLES_FORMAT = 1
-SEEDS = 10
 _MAY_GO_UNRECORDED = "forgiven", "low-for-an-attempt"
 # The least and the most of an item, before any gate, that each sort of mistake must keep
 _BANDS = {"slip": (0.5, 0.999), "other-algorithm": (0.001, 0.999), "no-algorithm": (0, 0.1)}
@@ -44,12 +43,12 @@ class Graded(NamedTuple):
     differences: list[Difference]
 
 
-def claims(assignment: Assignment, seed: str) -> Iterator[Claim]:
-    """Yield the claims about the solution, the starter, the caps and the samples."""
+def claims(assignment: Assignment, seed: str, count: int) -> Iterator[Claim]:
+    """Yield the claims about the solution, the starter, the caps and the samples, on `count` seeds."""
     if leak := next(leaks(assignment, student_files(assignment)), None):
         yield False, f"students would be handed too much: {leak}"
         return
-    seeds = [seed, *(f"{seed}-{number}" for number in range(2, SEEDS + 1))]
+    seeds = [seed, *(f"{seed}-{number}" for number in range(2, count + 1))]
     plans = [make_plan(assignment, one, unconfined=True) for one in (None, *seeds)]
     own = [read_submission(assignment.folders[key], assignment) for key in ("solution", "starter")]
     path = assignment.folders.get("samples")

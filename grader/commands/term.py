@@ -1,6 +1,5 @@
 """Spends each student's free late days, and shows the scores of every assignment in a term."""
 
-import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -65,7 +64,7 @@ def run(given: Namespace) -> int:
     console.show([term_report(shown, given.format, Path())])
     if roster.doubt:
         console.warn(f"\n{roster.doubt}")
-    console.warn(f"\nThe table is also in {os.path.relpath(reports['html'])} and term.csv.")
+    console.warn(f"\nThe table is also in {reports['html']} and term.csv.")
     return 0
 
 

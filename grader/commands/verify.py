@@ -17,9 +17,9 @@ _LABELS = {True: "ok  ", False: "FAIL", None: "note"}
 
 def configure(parser: ArgumentParser) -> None:
     options.add_assignment(parser)
-    parser.add_argument(
-        "--seed", default="verify", metavar="S", help="from which the ten seeds are made"
-    )
+    add = parser.add_argument
+    add("--seed", default="verify", metavar="S", help="from which the seeds are made")
+    add("--seeds", default=10, type=options.positive, metavar="N", help="how many (default: 10)")
 
 
 def run(given: Namespace) -> int:
@@ -35,7 +35,7 @@ def run(given: Namespace) -> int:
             )
     failed = 0
     try:
-        for holds, text in claims(assignment, given.seed):
+        for holds, text in claims(assignment, given.seed, given.seeds):
             console.say(f"{_LABELS[holds]}  {text}")
             failed += holds is False
     except CheckFault as fault:

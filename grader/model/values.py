@@ -62,7 +62,7 @@ def decoded(data: Any, of_object: Callable[[str, int, str], object]) -> Any:
     if isinstance(data, list):
         return Items(decoded(part, of_object) for part in data)
     if not isinstance(data, dict):
-        return data
+        return data if data == data else "NaN"  # as a float, it would pass `abs(a - b) > limit`
     if has_shape(data, {"set": list}):
         return frozenset(decoded(data["set"], of_object))
     if has_shape(data, {"dict": [(object, object)]}):

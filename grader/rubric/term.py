@@ -61,8 +61,8 @@ def read_term(path: Path) -> Term:
 
 
 def term_that_lists(folder: Path) -> Term | None:
-    """Return the term of a results folder, if a course.yaml above it or here lists it."""
-    for path in (home / USUAL_NAME for home in (*folder.parents, Path())):
+    """Return the term of a results folder, if a course.yaml here or above it lists it."""
+    for path in (home / USUAL_NAME for home in (Path(), *folder.parents)):
         root = read_yaml(path) if os.access(path, os.R_OK) and path.is_file() else None
         listed = root.get("assignments", []).sequence() if root and type(root.value) is dict else []
         if any(
