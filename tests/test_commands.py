@@ -11,6 +11,7 @@ import pytest
 from support import (
     ROOT,
     SAMPLES,
+    files_of,
     grade,
     in_visit,
     only_linux,

@@ -43,12 +43,12 @@ class Graded(NamedTuple):
     differences: list[Difference]
 
 
-def claims(assignment: Assignment, seed: str, count: int) -> Iterator[Claim]:
-    """Yield the claims about the solution, the starter, the caps and the samples, on `count` seeds."""
+def claims(assignment: Assignment, seed: str, seed_count: int) -> Iterator[Claim]:
+    """Yield the claims about the solution, the starter, the caps and the samples."""
     if leak := next(leaks(assignment, student_files(assignment)), None):
         yield False, f"students would be handed too much: {leak}"
         return
-    seeds = [seed, *(f"{seed}-{number}" for number in range(2, count + 1))]
+    seeds = [seed, *(f"{seed}-{number}" for number in range(2, seed_count + 1))]
     plans = [make_plan(assignment, one, unconfined=True) for one in (None, *seeds)]
     own = [read_submission(assignment.folders[key], assignment) for key in ("solution", "starter")]
     path = assignment.folders.get("samples")
