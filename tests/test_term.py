@@ -2,9 +2,10 @@
 
 import csv
 import json
+import re
 
 import pytest
-from support import course, grade, refusal, run, scores_in, stored, write, zipped
+from support import course, grade, refusal, run, scores_in, stored, under, write, zipped
 
 ROSTER = """Name,Login,Email,Group,Score
 Student One,one,one@example.edu,,
@@ -167,3 +168,27 @@ def test_a_worksheet_is_not_lost_to_the_courses_roster_and_both_name_students(tm
         shown = run("export", "grades/own", "--student", "one", "--format", "json", cwd=tmp_path)
         results = json.loads(shown.stdout)
         assert results["submissions"][0]["score"] == 8 and "hidden_revealed" not in results
+
+
+def test_a_partner_who_joins_the_roster_later_gets_the_score_and_a_new_time_counts(tmp_path):
+    def download(day):
+        people = ", ".join(f"{{name: {n}, email: {n}@example.edu}}" for n in ("one", "four"))
+        about = (
+            f"submission_1:\n  submitters: [{people}]\n  created_at: 2026-10-0{day} 12:00:00 Z\n"
+        )
+        about = re.sub(r"(submitters|name|email|created_at): ", r'":\1": ', about)
+        files = {"submission_metadata.yml": about, "submission_1/a.py": WORK["a.py"]}
+        write(tmp_path, {"export.zip": zipped(under("assignment_1_export/", files))})
+        run("grade", "export.zip", *assignment, cwd=tmp_path)
+
+    text = "format: 1\nroster: roster.csv\nassignments: [grades/own]\ntimezone: UTC\n"
+    write(tmp_path, {"course.yaml": text, "roster.csv": ROSTER})
+    top = "roles: {it: {function: work}}\nlate: {deadline: 2026-10-01 23:59, per_day: 10%}\n"
+    check = "it: {kind: referee, file: referee.py, role: it, points: 10}"
+    assignment = course(tmp_path / "own", check, {"referee.py": REFEREE}, top)
+    download(1)
+    download(3)
+    assert "has a member who is not on it" in refusal("term", cwd=tmp_path)
+    write(tmp_path, {"roster.csv": f"{ROSTER}Student Four,four,four@example.edu,,\n"})
+    students = json.loads(run("term", "--format", "json", cwd=tmp_path).stdout)["students"]
+    assert [one["total"] for one in students] == [8, 0, 0, 8]

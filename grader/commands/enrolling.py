@@ -13,7 +13,7 @@ from grader.lms.gradebooks.matching import enrolment, identity_of, match
 from grader.lms.gradebooks.owners import accounts_of, remembered
 from grader.lms.gradebooks.roster import Roster
 from grader.model.decisions import Decision
-from grader.model.facts import Enrolment, Work
+from grader.model.facts import Work
 from grader.model.people import People
 from grader.rubric.term import Term
 
@@ -49,16 +49,16 @@ def keep_times(works: Iterable[Work], earlier: Facts, facts: Facts) -> None:
     """Keep what only a worksheet that was given before has said: times, drafts and extensions."""
     if last := earlier["rubric"].get("last_extension"):
         facts["rubric"]["last_extension"] = last
-    nothing: Enrolment = {"identity": {}, "flags": []}
     before = {facts["former"].get(work["id"]) or work["id"]: work for work in earlier["works"]}
     for work in works:
-        old = before.get(work["id"], work)
-        then = old.get("enrolment") or nothing
-        if old is work or not {"time", "extension"} & then["identity"].keys():
+        old = before.get(work["id"])
+        if not (old and (then := old.get("enrolment"))) or "time" in work["identity"]:
             continue
-        now = (work.get("enrolment") or nothing)["identity"]
-        who = now | then["identity"]
-        who["keys"] = list(dict.fromkeys([*who.get("keys", []), *now.get("keys", [])]))
+        kept = then["identity"].copy()
         if work["hash"] != old["hash"]:  # it has been handed in again since
-            who.pop("time", None)
-        work["enrolment"] = {"identity": who, "flags": then["flags"]}
+            kept.pop("time", None)
+        if "time" in kept or "extension" in kept:
+            now = work["enrolment"]["identity"] if "enrolment" in work else work["identity"]
+            who = kept | now
+            who["keys"] = list(dict.fromkeys([*kept.get("keys", []), *now.get("keys", [])]))
+            work["enrolment"] = {"identity": who, "flags": then["flags"]}

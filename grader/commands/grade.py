@@ -86,9 +86,6 @@ def run(given: Namespace) -> int:
         new = list(map(_work_of, entries := with_distinct_ids(entries)))
         merged = merge(new, earlier, old.numbers if old else {}, given.prune)
         facts["numbers"], facts["former"] = merged.numbers, merged.former
-        merged = merged._replace(
-            kept=[work.copy() for work in merged.kept]
-        )  # `earlier` stays whole
         everyone = {work["id"]: work for work in (*new, *merged.kept)}
         due = enrol(everyone, roster, term, folder, facts)
         _require_clear_names(assignment, list(everyone.values()))

@@ -23,7 +23,6 @@ from grader.model.errors import UsageError, suggest
 from grader.model.facts import Work
 from grader.model.node import Node
 from grader.model.people import People
-from grader.model.results import Identity
 from grader.model.text import one_line
 from grader.rubric.term import Term
 
@@ -101,8 +100,7 @@ def add_ids_from(
 ) -> None:
     """Let the term's ids name the owners of works that were enrolled by another roster."""
     candidates = Candidates(roster, identities_of(works))
-    enrolled = identities_of({id: as_enrolled(work) for id, work in works.items()})
-    matching = _match(candidates, enrolled, agreed_owners(matches, candidates), folder)
+    matching = _match(candidates, works, agreed_owners(matches, candidates), folder)
     for id, people in matching.owners.items():
         who = works[id]["enrolment"]["identity"]
         if keys := [key for person in people for key in person.keys.values()]:
@@ -110,14 +108,16 @@ def add_ids_from(
 
 
 def _match(
-    candidates: Candidates, enrolled: Mapping[str, Identity], chosen: Chosen, folder: Folder
+    candidates: Candidates, enrolled: Mapping[str, Work], chosen: Chosen, folder: Folder
 ) -> Matching:
     """Match by what people have said, then by ids from the folder's own roster, then as usual."""
     accounts, known = accounts_of(candidates.submissions), {}
-    for id, who in enrolled.items():
-        count = len(who.get("names", [])) or 1
-        if id not in accounts and (keys := by_any_key(candidates, who.get("keys", []), count)):
-            known[id] = keys
+    for id, work in enrolled.items():
+        said = work.get("enrolment")
+        if said and id not in accounts and "unmatched" not in dict(said["flags"]):
+            count = len(said["identity"].get("names", [])) or 1
+            if keys := by_any_key(candidates, said["identity"].get("keys", []), count):
+                known[id] = keys
     earlier = remembered(accounts, matches_beside(folder)) if accounts else {}
     return match(candidates, {**known, **earlier, **chosen})
 
@@ -129,14 +129,12 @@ def owners_in_term(term: Term, roster: Roster, course: Course, names_agreed: boo
     enrolled = identities_of({id: as_enrolled(work) for id, work in works.items()})
     matches = matches_in([*course.all, *due], People(enrolled), course.facts["former"])
     candidates = Candidates(roster, identities_of(course.works) | identities_of(works))
-    accounts, chosen = (
-        accounts_of(candidates.submissions),
-        already_chosen(course, matches, candidates, {}),
-    )
+    accounts = accounts_of(candidates.submissions)
+    chosen = already_chosen(course, matches, candidates, {})
     # Ids that came from a match must go when that is taken back.
     once_matched = {id for id in works for one in course.decisions.get(id, ()) if "owners" in one}
-    enrolled = {id: who for id, who in enrolled.items() if id not in once_matched}
-    matching = _match(candidates, enrolled, chosen, course.folder)
+    never_matched = {id: work for id, work in works.items() if id not in once_matched}
+    matching = _match(candidates, never_matched, chosen, course.folder)
     advice = (
         f"Under `matches:` in {term.path}, write `SUBMISSION: ID`, or `SUBMISSION: []` to leave "
         "one out. It is simplest to keep those who have left on the roster."

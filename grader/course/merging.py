@@ -40,7 +40,7 @@ def merge(
         elif same or prune:  # a team that has split up has handed in anew, as others
             former[id] = None
         else:
-            kept.append(work)
+            kept.append(work.copy())  # which may be enrolled anew
     former = {old: now for old, now in former.items() if old not in ids}
     return Merged(kept, numbered(sorted(ids, key=digest), numbers), former)
 
