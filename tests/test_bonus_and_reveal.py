@@ -54,8 +54,7 @@ def test_a_bonus_is_outside_the_maximum_and_nobody_must_earn_it(tmp_path):
     sent = run("export", tmp_path / "out", "--student", "all", "--format", "classroom50", env=env)
     assert json.loads(sent.stdout)["score"] == 10
     write(tmp_path, {"quick.yaml": "extends: a.yaml\nrepair: false"})
-    assignment = "--assignment", tmp_path / "quick.yaml"
-    assert "the solution scores 15" in run("verify", *assignment).stdout
+    assert "solution scores 15" in run("verify", "--assignment", tmp_path / "quick.yaml").stdout
 
     write(tmp_path, {"b.yaml": "extends: quick.yaml\nitems: {main: {points: 20}}"})
     result = check(folder / "all", "--assignment", tmp_path / "b.yaml")

@@ -75,7 +75,7 @@ def _sendable(value: object) -> object:
 
 def _encoded(value: Any, depth: int) -> object:
     global room
-    room -= 1 + (len(value) if isinstance(value, str) else 0)
+    room -= 1 + (len(value) if isinstance(value, str | list | tuple) else 0)
     if room < 0 or (isinstance(value, int) and value.bit_length() > _MOST_BITS):
         raise TooLarge("too large")
     if value is None or isinstance(value, bool | int | float | str):
