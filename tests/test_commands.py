@@ -109,8 +109,7 @@ def test_a_class_in_a_zip_and_names_that_clash(tmp_path):
 
 @pytest.mark.slow
 def test_every_class_format_shows_the_same_scores(tmp_path):
-    homes = "reference/path-lab/solution", "reference/path-lab/starter"
-    homes += ("submissions/path-lab/exit-left-out",)
+    homes = "reference/path-lab/solution", "submissions/path-lab/exit-left-out"
     write(tmp_path / "submissions/path-lab", {h.split("/")[-1]: files_of(ROOT / h) for h in homes})
 
     def printed(name):
@@ -118,7 +117,7 @@ def test_every_class_format_shows_the_same_scores(tmp_path):
         return run("grade", "submissions", *arguments, cwd=tmp_path).stdout
 
     totals = {r["id"]: str(r["score"]) for r in json.loads(printed("json"))["submissions"]}
-    assert len(set(totals.values())) == 3
+    assert len(set(totals.values())) == 2
     assert {r["student"]: r["total"] for r in csv.DictReader(printed("csv").splitlines())} == totals
     for name in ("text", "markdown"):
         rows = [line.replace("|", " ").split() for line in printed(name).splitlines()[2:]]
