@@ -65,7 +65,7 @@ def already_chosen(
     # Someone who handed in nothing is known only by a key.
     absent = (id for id, work in course.works.items() if work["hash"] == NO_WORK)
     chosen = {id: [id] for id in absent if course.works[id]["identity"].get("name") != id}
-    for id in matches.keys() - typed.keys():
+    for id in (id for id in matches if id not in typed):
         if (owners := owners_in(matches[id])) is None:
             each = " and ".join(f"{one['author']} says {one['owners']}" for one in matches[id])
             raise UsageError(f'Of whose {id} is, {each}. Settle that with --match "{id}=ID".')
