@@ -37,7 +37,7 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
         if one in own or all(r in found.places for r in one.check.kind.roles)
     ]
     steps.sort(key=lambda step: step.case.hidden)
-    doubts: dict[tuple[str, str], None] = {}
+    doubts: list[str] = []
     with closing(runner_for(plan)) as runner:
         editor = runner.language.editor(found.files, plan.asked)
         edits = _sample(editor.edits(_of_the_work(lines, editor, own, plan), ())) if editor else []
@@ -47,13 +47,13 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
 
             def fails(step: Step) -> bool:
                 """A crash of a referee's own counts, since a student could bring it about."""
-                is_refereed, trials.upset = bool(step.planned.check.kind.names), None
-                failure = trials.run(
-                    step, trace := Trace(purpose="record" if is_refereed else "verdict")
-                )
-                if is_refereed and trials.upset:
+                if not step.planned.check.kind.is_refereed:
+                    return bool(trials.run(step))
+                trials.upset = None
+                failure = trials.run(step, trace := Trace(purpose="record"))
+                if trials.upset:
                     raise trials.upset
-                doubts.update(dict.fromkeys(with_reasons(trace.flags) if is_refereed else ()))
+                doubts.extend(reason for _, reason in with_reasons(trace.flags))
                 return bool(failure)
 
             def passes(loader: Loader) -> bool:
@@ -67,7 +67,8 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
                 return
             mutants = zip(edits, original.trying(found, edits, _STEPS), strict=True)
             missed = [edit for edit, loader in mutants if loader and passes(loader)]
-    yield from (f"with a mutant's answer, {reason}" for _, reason in list(doubts)[:1])
+    if doubts:
+        yield f"with a mutant's answer, {doubts[0]}"
     yield f"the checks catch {len(edits) - len(missed)} of {len(edits)} mutants of the solution" + (
         ". Each of these passes: add a test, unless it is right too" * bool(missed)
     )

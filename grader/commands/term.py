@@ -12,7 +12,7 @@ from grader.course.course import Course, open_course
 from grader.lms.gradebooks.candidates import Candidates
 from grader.lms.gradebooks.roster import Roster
 from grader.model.errors import UsageError
-from grader.model.files import write_whole
+from grader.model.files import write_if_changed
 from grader.model.node import Node
 from grader.model.people import People
 from grader.model.text import one_line
@@ -57,9 +57,7 @@ def run(given: Namespace) -> int:
         term, [(one.header, one.folder.path) for one in courses], [*standings.values()]
     )
     for name, path in reports.items():
-        content = term_report(table, name, out).encode()
-        if not (path.is_file() and path.read_bytes() == content):
-            write_whole(path, content)
+        write_if_changed(path, term_report(table, name, out).encode())
     shown = table._replace(students=[standings[only]]) if only else table
     console.show([term_report(shown, given.format, Path())])
     if roster.doubt:

@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from grader.model.checks import Failure, Student, Trace
+from grader.model.faults import WORDING
 from grader.model.text import one_line, plural, quote
 from grader.model.transcripts import Call, transcript
 from grader.model.values import decoded, encoded, shown
@@ -22,7 +23,8 @@ from grader.model.wire import has_shape
 _MOST_CALLS = 100_000
 _UNFIT, _OVER_THE_CAP = "a call that does not fit", "too many calls"
 _UNUSABLE = "an answer of the wrong form"
-_TOO_LARGE, _GARBLED = "answers that are too large", "interference with the grader"
+_TOO_LARGE = "answers that are too large"
+_GARBLED, _GARBLED_WORDS = WORDING["garbled"]
 _MOST_SENT = 20_000_000  # characters, in all the answers of one run
 _REPLY = frozenset({("value", object), ("unfit", str)})
 _QUESTION = "asks", int, str, list
@@ -42,7 +44,7 @@ class TheirObject:
         def call(*arguments: object, **named: object) -> Any:
             if named:
                 raise TypeError(f"pass the arguments of {method} by position, not by name")
-            return self._caller._request(name, "call", self._number, method, *arguments)
+            return self._caller._request(name, arguments, "call", self._number, method)
 
         return call
 
@@ -107,13 +109,13 @@ class Caller:
         """Return a new object of the student's class."""
         if self._role.function:
             raise TypeError(f"the role '{self._role.id}' is a function, so use `call`, not `new`")
-        return self._request(self._name, "make", *arguments)
+        return self._request(self._name, arguments, "make")
 
     def call(self, *arguments: object) -> Any:
         """Return what the student's function does."""
         if not self._role.function:
             raise TypeError(f"the role '{self._role.id}' is a class, so use `new`, not `call`")
-        return self._request(self._name, "call", -1, "", *arguments)
+        return self._request(self._name, arguments, "call", -1, "")
 
     def hand_over(self, thing: object, cap: int = _MOST_CALLS) -> object:
         """Return an argument by which the code can call a function, or an object's methods."""
@@ -135,19 +137,17 @@ class Caller:
         failure.seeks_line = not failure.file
         return failure
 
-    def _request(self, name: str, operation: str, *rest: object) -> Any:
+    def _request(self, name: str, values: Sequence[object], operation: str, *target: object) -> Any:
         if self._is_waiting:
             raise RuntimeError("what is handed over cannot itself call the student's code")
-        fixed = 2 * (operation == "call")  # the object and the method
-        arguments = [encoded(one, self._reference) for one in rest[fixed:]]
-        send = partial(self._student.ask, operation, *rest[:fixed], arguments)
-        reply = self._send(Call(name, arguments, len(self._trace.walk)), send)
+        call = Call(name, [encoded(one, self._reference) for one in values], len(self._trace.walk))
+        reply = self._send(call, partial(self._student.ask, operation, *target, call.arguments))
         while has_shape(reply, _QUESTION):
             reply = self._answer(*reply[1:])
         if not has_shape(reply, _REPLY):
             raise self._garbled()
         if reply[0] == "unfit":
-            raise self._unfit(name, arguments, reply[1], operation == "make")
+            raise self._unfit(call, reply[1], operation == "make")
         result = self._heard(name, reply[1])
         self._calls[-1].ended = name, None if operation == "make" else reply[1]
         return result
@@ -251,15 +251,14 @@ class Caller:
             "and dicts, or else what `hand_over` returns"
         )
 
-    def _unfit(self, name: str, arguments: list[Any], why: str, is_new: bool) -> Failure:
-        call = f"{name}({shown(arguments, self.language)[1:].removesuffix(']')})"
-        failure = Failure(f"The call {call} failed: {quote(why)}.", _UNFIT, fault=True)
-        failure.wanted = "__init__" if is_new and self.language == "python" else name
+    def _unfit(self, call: Call, why: str, is_new: bool) -> Failure:
+        message = f"The call {call.written(self.language)} failed: {quote(why)}."
+        failure = Failure(message, _UNFIT, fault=True)
+        failure.wanted = "__init__" if is_new and self.language == "python" else call.name
         return self._ending(failure)
 
     def _garbled(self) -> Exception:
-        message = "Your code sent the grader something that it cannot use."
-        return self._ending(Failure(message, _GARBLED, fault=True))
+        return self._ending(Failure(f"Your code {_GARBLED_WORDS}", _GARBLED, fault=True))
 
     def _ending(self, failure: Failure) -> Failure:
         self._student.close()

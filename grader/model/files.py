@@ -66,6 +66,12 @@ def write_whole(
         raise
 
 
+def write_if_changed(path: Path, content: bytes) -> None:
+    """Write a report, unless it is the same: it may be open in Excel."""
+    if not (path.is_file() and path.read_bytes() == content):
+        write_whole(path, content)
+
+
 def remove_dead_drafts(folder: Path) -> None:
     """Remove what a process was writing when it was killed."""
     for draft in folder.glob(".*.draft"):

@@ -23,6 +23,10 @@ class Call:
     answer: Any = None
     ended: tuple[str, Any] | None = None  # the call of the student's code that then returned this
 
+    def written(self, language: str) -> str:
+        """Return it as a student of that language would write it."""
+        return f"{self.name}({shown(self.arguments, language)[1:].removesuffix(']')})"
+
 
 def transcript(
     calls: Sequence[Call], printed: list[tuple[int, str]], language: str, in_full: bool
@@ -31,15 +35,15 @@ def transcript(
     texts: dict[int, str] = defaultdict(str)
     for number, text in printed:
         texts[number] += text
-    left_out = range(0 if in_full or len(calls) < _FIRST + _LAST + 2 else len(calls) - _LAST)[
-        _FIRST:
-    ]
+    is_long = len(calls) >= _FIRST + _LAST + 2
+    left_out = range(_FIRST, len(calls) - _LAST) if is_long and not in_full else range(0)
     for at, call in enumerate(calls):
         if at in left_out:
-            yield from [f"      ... {len(left_out):,} more calls ..."] * (at == left_out[0])
+            if at == _FIRST:
+                yield f"      ... {len(left_out):,} more calls ..."
             continue
         name, result = call.ended or ("", None)
-        line = f"{call.name}({shown(call.arguments, language)[1:].removesuffix(']')})"
+        line = call.written(language)
         answer = call.answer if call.is_callback else result
         line += "" if answer is None else f" -> {shown(answer, language)}"
         yield f"{at + 1:>4}  {'  your code called ' * call.is_callback}{line}"

@@ -15,6 +15,7 @@ from grader.model.wire import has_shape
 
 _SCALARS = type(None), bool, int, float, str
 _MOST_SHOWN = 40  # entries of one collection
+_LONGEST_SHOWN = 120  # characters
 
 
 class Items(list[Any]):
@@ -73,18 +74,18 @@ def decoded(data: Any, of_object: Callable[[str, int, str], object]) -> Any:
     raise TypeError("not a value")
 
 
-def shown(data: Any, language: str, limit: int = 120) -> str:
+def shown(data: Any, language: str) -> str:
     """Return a value from the wire, as a student of that language would write it."""
-    return one_line(_written(data, language, limit), limit)
+    return one_line(_written(data, language), _LONGEST_SHOWN)
 
 
-def _written(data: Any, language: str, limit: int) -> str:
+def _written(data: Any, language: str) -> str:
     def joined(texts: Iterable[str]) -> str:
         some = list(islice(texts, _MOST_SHOWN + 1))
         return ", ".join(some[:_MOST_SHOWN] + ["..."] * len(some[_MOST_SHOWN:]))
 
     def write(part: Any) -> str:
-        return _written(part, language, limit)[: limit + 1]
+        return _written(part, language)[: _LONGEST_SHOWN + 1]
 
     if isinstance(data, list):
         return f"[{joined(map(write, data))}]"

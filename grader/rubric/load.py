@@ -77,7 +77,7 @@ def load_assignment(name_or_file: str | Path = DEFAULT) -> Assignment:
             node = root["items"][item.id]["checks"][check.id]
             libraries |= languages[language].libraries_for(check.kind.libraries, libraries, node)
     folders = {key: root[key].path() for key in _FOLDERS if key in root}
-    if any(check.kind.names for item in items for check in item.checks):
+    if any(check.kind.is_refereed for item in items for check in item.checks):
         given = _interfaces(folders, roles, languages[language]) | given
     limits = root.get("limits", {}).only(*_LIMITS)
     late, reveal_hidden = map(root.mapping().get, _DATES)

@@ -71,16 +71,16 @@ def items_with_rows(result: Result) -> list[tuple[ItemResult, str, list[CheckRow
 
 
 def _card(header: Header, finding: Finding, number: int, replays: Replays) -> Card:
-    result, item, check, run = finding.result, finding.item, finding.check, finding.run
+    result, item, check = finding.result, finding.item, finding.check
     view = code_view(result, item, check)
     return Card(
         lead_of(result, number, finding.is_extra),
         finding,
-        details_of(run) if run and not run.get("transcript") else "",
+        _details(finding),
         view,
         excerpt(view.file, view.source, view.numbers, view.suspect, view.ran) if view else "",
         repair_lead(item),
-        replays.add(item, check, run) if run and finding.figure(header) else None,
+        _walk(header, finding, replays),
         finding.replay(header),
     )
 
@@ -89,9 +89,19 @@ def _revealed(header: Header, finding: Finding, replays: Replays) -> tuple[objec
     """Return its check's name, its run, what went wrong, its details and its replay."""
     run = finding.run
     assert run
-    details = "" if run.get("transcript") else details_of(run)
-    walk = replays.add(finding.item, finding.check, run) if finding.figure(header) else None
-    return finding.name, run, without_name(run), details, walk
+    return finding.name, run, without_name(run), _details(finding), _walk(header, finding, replays)
+
+
+def _details(finding: Finding) -> str:
+    """Return the further lines on its run. A program's transcript is set as a table instead."""
+    run = finding.run
+    return details_of(run) if run and not run.get("transcript") else ""
+
+
+def _walk(header: Header, finding: Finding, replays: Replays) -> int | None:
+    """Return the number of its replay, if there is something to see."""
+    run = finding.run
+    return replays.add(finding.item, finding.check, run) if run and finding.figure(header) else None
 
 
 def _commented(comment: Comment) -> str:

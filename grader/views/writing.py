@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grader.model import plugins
 from grader.model.errors import UsageError, suggest
-from grader.model.files import file_stem, write_whole
+from grader.model.files import file_stem, write_if_changed, write_whole
 from grader.model.results import Header, Report, Result, Results
 from grader.model.student_view import for_student
 
@@ -50,11 +50,9 @@ def write_feedback(
 
 
 def write_class(results: Results, folder: Path, name: str) -> None:
-    """Write the class's report in a format, unless it is the same: it may be open in Excel."""
+    """Write the class's report in a format."""
     path = folder / f"class{_report(name, 'class').suffix}"
-    content = "".join(class_format(name)(results)).encode()
-    if not (path.is_file() and path.read_bytes() == content):
-        write_whole(path, content)
+    write_if_changed(path, "".join(class_format(name)(results)).encode())
 
 
 def feedback_files(folder: Path, names: Iterable[str]) -> Callable[[str], list[str]]:

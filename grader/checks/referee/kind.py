@@ -20,7 +20,6 @@ from grader.api import (
     has_shape,
     quote,
 )
-from grader.checks.referee.cases import MazeCases, OwnCases
 from grader.checks.referee.script import BUGS, MOST_ROUNDS, Script, text_of
 
 if TYPE_CHECKING:
@@ -34,8 +33,11 @@ _TRACE |= dict.fromkeys(("steps", "cap", "wrong"), frozenset({int, None}))
 class Referee(CheckKind):
     options = ("file", "judge", "cases", "mazes", "data", "cap", "hidden")
     needs_role = False  # a hidden check has none in a starter's rubric
+    is_refereed = True
 
     def __init__(self, node: Node, role: str, sections: Mapping[str, Any]) -> None:
+        from grader.checks.referee.cases import MazeCases, OwnCases  # pickle is slow to import
+
         super().__init__(node, role, sections)
         self.hidden = node.get("hidden", "false").flag()
         self.is_withheld = self.hidden and "file" not in node

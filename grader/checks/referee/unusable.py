@@ -77,22 +77,21 @@ class _Replay(Caller):
     def __init__(
         self,
         original: Caller,
+        path: str,
         replaced: Collection[tuple[int, int | None]] = (),
         stand_in: object = None,
     ) -> None:
         self.record = _Record(original)
         super().__init__(cast(Student, self.record), original._role.id, Trace(), original._cap)
-        self._replaced, self._stand_in = replaced, stand_in
+        self._path, self._replaced, self._stand_in = path, replaced, stand_in
         self.answers: list[Answer] = []
         self.lines: set[int] = set()  # of the referee, that ran after the last answer
 
-    def run(self, judging: Judging, path: str) -> str:
+    def run(self, judging: Judging) -> str:
         """Return "accepts", "refuses" or "crashes"; or "strays" if it leaves the record early."""
 
-        self._path = path
-
         def note(frame: FrameType, event: str, argument: object) -> Any:
-            if frame.f_code.co_filename != path:
+            if frame.f_code.co_filename != self._path:
                 return None
             if self.record.given == len(self.record.replies):
                 self.lines.add(frame.f_lineno)
@@ -133,7 +132,7 @@ def unusable_answer(
     line = script.line_of(error)
     if not (line and isinstance(error, _OF_THE_TYPE + _OF_THE_VALUE)):
         return None
-    if (first := _Replay(caller)).run(judging, script.path) != "crashes":
+    if (first := _Replay(caller, script.path)).run(judging) != "crashes":
         return None
     by_type = isinstance(error, _OF_THE_TYPE)
 
@@ -156,8 +155,8 @@ def unusable_answer(
         alike = {(a.call, a.argument) for a in first.answers if likeness(a) == likeness(suspect)}
         usable, is_of_a_right_type = list[object](), False
         for other in islice(others.values(), tries):
-            replay = _Replay(caller, alike, other)
-            outcome = replay.run(judging, script.path)
+            replay = _Replay(caller, script.path, alike, other)
+            outcome = replay.run(judging)
             if outcome in ("accepts", "refuses") and line in replay.lines:
                 usable.append(other)
             is_of_a_right_type |= outcome == "accepts" and _shape(other) == suspect.shape
