@@ -167,12 +167,24 @@ class Project:
         outlines = map(outline, self.files.values() if homes else ())
         names = {own.name(name) for own in outlines for name in own.package_names}
         moved = {n: home for n in names for home in self.given_packages if n.endswith(f".{home}")}
-        for package in set(self.packages.values()) - {"", *self.given_packages}:
+        for package in set(self.packages.values()) - self.given_packages:
             held = {t.name for path, t in self.types if self.packages[path] == package}
-            for home in self.given_packages:  # or a package of any name has all the given classes
-                if held >= {name for name in homes if homes[name] == home}:
+            for home in self.given_packages:
+                at_home = {name for name in homes if homes[name] == home}
+                # Interfaces need not be handed in, so the work may only show where they were.
+                interfaces = all(self.given[name].sort == "interface" for name in at_home)
+                uses = interfaces and self._not_imported(package, at_home - held, home)
+                if uses or (package and held >= at_home):  # or it has all the given classes
                     moved[package] = home
         return moved
+
+    def _not_imported(self, package: str, classes: set[str], home: str) -> bool:
+        """Return whether a package's files use one of these classes as if it were beside them."""
+        return any(
+            classes & own.words - {one.name.rpartition(".")[2] for one in own.imports}
+            for own in map(outline, self.files.values())
+            if own.package == package and home not in map(own.name, own.package_names)
+        )
 
     def _added(self, copy: Type) -> set[str]:
         before = self.given[copy.name].methods
