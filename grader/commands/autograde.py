@@ -33,7 +33,10 @@ def run(given: Namespace) -> int:
         # A platform gives each submission a container of its own, which may have no Landlock.
         plan = replace(plan, unconfined=given.allow_unconfined or "seccomp" in runner.guards()[0])
     result = grade_alone(read_submission(given.path, plan.assignment), plan)
-    if reason := result["reasons"].get("reaches-into-tests"):  # it would go on record
+    reason = result["reasons"].get("reaches-into-tests")
+    if "unusable-answer" in result["flags"]:  # whose own reason may quote a hidden case
+        reason = "An answer made the referee raise. Grade this work with `grade` to see the line."
+    if reason:  # the score would go on record
         raise UsageError(f"No score was written, since a person must look first. {reason}")
     write_whole(given.out, render(plan.header(), result))
     if given.summary:
