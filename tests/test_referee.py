@@ -364,6 +364,77 @@ def test_init_refuses_a_referee_that_holds_the_solution(tmp_path, name):
     assert not (tmp_path / "out").exists()
 
 
+LOOP = "wanted = 1\nfor n in range(1, case + 1):\n    wanted *= n\n"
+COMPARING = "if got != wanted: raise Failure('No.')"
+
+
+@pytest.mark.parametrize(
+    ("body", "held"),
+    [
+        (f"{LOOP}got = student.call(case)\n{COMPARING}", "wanted"),
+        (f"got = student.call(case)\n{LOOP}{COMPARING}", "wanted"),
+        (
+            "for top in range(case + 9):\n    wanted = []\n    for n in range(top): wanted.append(n)"
+            f"\n    got = student.call(top)\n    {COMPARING}",
+            "wanted",
+        ),
+        (
+            "def down(n): return n * down(n - 1) if n else 1\n"
+            f"got, wanted = student.call(case), down(case)\n{COMPARING}",
+            "down",
+        ),
+        (f"for n, wanted in [(3, 6), (4, 24)]:\n    got = student.call(n)\n    {COMPARING}", None),
+        (
+            "got = student.call(case)\nfor n in range(1, case + 1):\n    got /= n\n"
+            "if got != 1: raise Failure('No.')",
+            None,
+        ),
+        (f"{LOOP}got = student.call(student.hand_over(lambda n: n < wanted))\n{COMPARING}", None),
+    ],
+)
+def test_init_refuses_a_judge_that_works_out_the_answer(tmp_path, body, held):
+    files = {"starter/a.py": "def work(n): pass"}
+    assignment = refereed(tmp_path, judging(body, "[3, 5]"), FUNCTION, files=files)
+    if held:
+        assert f"its `{held}` passes every case" in refusal("init", tmp_path / "out", *assignment)
+    else:
+        run("init", tmp_path / "out", *assignment)
+    assert (tmp_path / "out").exists() == (not held)
+
+
+def test_a_platform_gets_no_score_that_a_gradebook_would_not(tmp_path):
+    assignment = refereed(tmp_path, judging("{'N': 1, 'S': 2}[student.call()]"), FUNCTION)
+    work = write(tmp_path / "a", {"a.py": "def work(): return 'north'"})
+    options = "--format", "gradescope", "--out", tmp_path / "r.json"
+    refused = refusal("autograde", work, *assignment, *options)
+    assert "made the referee raise" in refused and "north" not in refused
+    assert not (tmp_path / "r.json").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("given", ["", "package game;"])
+def test_java_in_any_package_is_handed_the_starters_interface(tmp_path, given):
+    shutil.copytree(ROOT / "examples/mastermind", home := tmp_path / "course")
+    bare = files_of(home / "java/solution")
+    for path in home.glob("java/*/*.java"):
+        path.write_text(given + path.read_text())
+    breaker, lock = bare["Breaker.java"], bare["Lock.java"]
+    works = {
+        "no-package": {"Breaker.java": breaker},
+        "own-package": {"Breaker.java": f"package hw3;{breaker}"},
+        "both-moved": {
+            "Breaker.java": f"package hw3;{breaker}",
+            "Lock.java": f"package hw3;{lock}",
+        },
+        "one-moved": {"Breaker.java": f"package hw3;{breaker}", "Lock.java": given + lock},
+    }
+    if given:
+        works["imported"] = {"Breaker.java": f"package hw3; import game.*;{breaker}"}
+    folder = write(tmp_path / "class", works)
+    results = grade(folder, tmp_path / "out", "--assignment", home / "java.yaml")
+    assert {id: result["score"] for id, result in results.items()} == dict.fromkeys(works, 10)
+
+
 def test_verify_finds_a_bug_that_only_wrong_work_comes_to(tmp_path):
     files = {"solution/a.py": RIGHT, "starter/a.py": "class Guesser: pass"}
     assignment = refereed(tmp_path, GUESSING.replace("raise Failure", "raise Faliure"), files=files)

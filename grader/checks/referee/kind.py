@@ -20,7 +20,7 @@ from grader.api import (
     has_shape,
     quote,
 )
-from grader.checks.referee.script import BUGS, MOST_ROUNDS, Script, text_of
+from grader.checks.referee.script import BUGS, Script, text_of
 
 if TYPE_CHECKING:
     from grader.checks.referee.unusable import Blame
@@ -104,12 +104,10 @@ class Referee(CheckKind):
         yield from () if self.is_withheld else map(repr, sorted(self._own_faults))
 
     def solution_within(self) -> str | None:
-        """Let each of the file's own functions and classes play the student."""
-        with self.script.running("", quiet=True) as names:
-            own = [n for n, v in names.items() if getattr(v, "__module__", "") == names["__name__"]]
-        cases = self.cases("trial")
-        others = (name for name in own if name not in (self._judge_name, self._cases.function))
-        return next((n for n in others if all(self._passes(n, case) for case in cases)), None)
+        from grader.checks.referee.held_solution import held_solution  # grading does without it
+
+        own = self._judge_name, self._cases.function
+        return held_solution(self.script, self._call_judge, self.cases("trial"), own)
 
     def _judge(self, case: Case, student: Student, trace: Trace) -> None:
         with Caller(student, self.role, trace, self.cap) as caller:
@@ -174,33 +172,6 @@ class Referee(CheckKind):
 
     def _line_of(self, failure: Failure) -> int:
         return self.script.line_of(failure.__cause__ or failure)
-
-    def _passes(self, definition: str, case: Case) -> bool:
-        try:
-            with self.script.running(case.data.seed, True, MOST_ROUNDS // 10) as names:
-                player = _Definition(names[definition])
-                self._call_judge(names, case, player, Trace())
-        except BUGS:
-            return False
-        return player.was_called
-
-
-class _Definition:
-    """Stands for the student, with a function or class of the referee's own as their work."""
-
-    language, was_called = "python", False
-
-    def __init__(self, definition: Any) -> None:
-        self._definition = definition
-
-    def call(self, *arguments: object) -> object:
-        self.was_called = True
-        return self._definition(*arguments)
-
-    new = call
-
-    def hand_over(self, thing: object, cap: int = 0) -> object:
-        return thing
 
 
 def _tidy(trace: Trace) -> None:

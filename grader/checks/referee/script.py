@@ -79,6 +79,10 @@ class Script:
             exec(_compiled(self.path, self.source), vars(module))
             yield vars(module)
 
+    def define(self, statement: ast.stmt, names: dict[str, Any]) -> None:
+        """Run one of its inner statements by itself, among names that `running` has yielded."""
+        exec(_compiled("<inner>", ast.unparse(statement)), names)
+
     def require_raised(self, names: dict[str, Any]) -> None:
         """Raise if a Failure was made and then dropped, so that wrong work would pass."""
         for failure, line in names[_NOTER].made:
