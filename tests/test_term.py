@@ -1,4 +1,4 @@
-"""A term: late days across assignments, and one table. Every figure here was worked out by hand."""
+"""A term: late days across assignments, and one table. No figure here was taken from the code."""
 
 import csv
 import json
