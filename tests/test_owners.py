@@ -532,3 +532,13 @@ def test_an_older_download_does_not_replace_a_later_attempt(week, name):
     done = run("grade", *both, "--assignment", week.folder / "assignment.yaml", "--out", week.out)
     assert [result["score"] for result in stored(week.out).values()] == [9]
     assert "Passed over for a later attempt" in done.stderr
+
+
+def test_those_who_are_left_out_are_listed_in_the_same_order_each_time(tmp_path):
+    week, names = Week(tmp_path), [f"stray-{letter}" for letter in "abcdef"]
+    week.grade({f"{name}/w.py": work(mark=name)["w.py"] for name in ("a", *names)})
+    week.fill("Username,Score\na,{}\n", "--column=Score", *(f"--match={name}=" for name in names))
+    for seed in "12":
+        options = "--gradebook", week.book, "--column=Score"
+        done = run("export", week.out, *options, env={"PYTHONHASHSEED": seed})
+        assert re.findall("stray-.", done.stdout) == names

@@ -89,6 +89,7 @@ def assert_as_it_was(frozen, out):
         assert [scores(now, key) for key in ("score", "before_gate")] == [
             scores(was, key) for key in ("score", "before_gate")
         ]
+        assert "days_late" not in now  # since the deadline was not stored
         then, today = ((f / f"feedback/{id}.txt").read_text("utf-8") for f in (frozen, out))
         # Those releases claimed one cause where they had only seen one way of failing, and
         # offered a repair for a gate that it had not been tried on.

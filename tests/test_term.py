@@ -109,6 +109,33 @@ def test_days_are_spent_by_deadline_and_given_back(home):
     assert gradebook(home, "a")[0] == ["10", "10", "5"]
 
 
+def test_an_extension_needs_no_new_grading(home):
+    table(home)
+    feedback = home / "grades/a/feedback/one.txt"
+    said = " ".join(feedback.read_text().split())
+    assert "late (2026-10-04 12:00 CEST, due 2026-10-01 23:59 CEST): 10 less 10% (1)." in said
+    granted = "extensions: {one: 2026-10-04 23:59, three: 2026-10-09 23:59"  # three has no work yet
+    file = home / "a/assignment.yaml"
+    file.write_text(file.read_text().replace("extensions: {", granted))
+    to_fill = "--gradebook", "roster.csv", "--column", "Score"
+    assert "dates have changed" in refusal("export", "grades/a", *to_fill, cwd=home)
+    assert "out of date for team" in refusal("export", "grades/b", *to_fill, cwd=home)
+    assert table(home)["one"] == ["10", "10", "10", "30", "0"]
+    assert gradebook(home, "a")[0] == ["10", "10", ""] and "in late" not in feedback.read_text()
+    assert not json.loads((home / "grades/a/results.json").read_text())["warnings"]
+    before = snapshot(home)
+    table(home)
+    assert snapshot(home) == before
+
+
+def test_feedback_says_that_a_final_score_replaces_the_penalty(home):
+    table(home)
+    score = "--student", "one", "--score", "10", "--author", "TA", "--reason", "Ill"
+    run("override", "grades/a", *score, cwd=home)
+    said = " ".join((home / "grades/a/feedback/one.txt").read_text().split())
+    assert "less 10% (1). The final score that was set replaces this." in said
+
+
 def test_bad_input_is_refused_and_changes_nothing(home):
     grade(
         home / "batch.zip",
@@ -135,11 +162,21 @@ def test_bad_input_is_refused_and_changes_nothing(home):
         before = snapshot(write(home, {"course.yaml": COURSE.replace(old, new)}))
         assert words in refusal("term", cwd=home)
         assert snapshot(home) == before
-    copied = (home / "c/assignment.yaml").read_text().replace("10-21 23:59", "10-28 23:59")
-    write(home, {"course.yaml": COURSE, "c/copy.yaml": f"{copied}title: Next week\n"})
-    assert "an `id:` of its own" in refusal(
-        "grade", "batch.zip", "--assignment", "c/copy.yaml", cwd=home
-    )
+    text = (file := home / "c/assignment.yaml").read_text()
+    next_week = text.replace("10-21 23:59", "10-28 23:59")
+    nobodys = text.replace("extensions: {", "extensions: {four: 2026-10-22 23:59")
+    write(home, {"course.yaml": COURSE, "c/copy.yaml": next_week})
+    grading = "grade", "batch.zip", "--assignment"
+    for changed, command, words in [
+        (text, (*grading, "c/copy.yaml"), "holds the results of c/assignment.yaml, which has the"),
+        (f"{next_week}title: Next week\n", (*grading, file), "an `id:` of its own"),
+        (nobodys, (*grading, file), "late.extensions.four: nobody in"),
+        (nobodys, ("term",), "late.extensions.four: nobody in"),
+        (text, ("term", "--student", "four"), "maze-grader: nobody in"),
+    ]:
+        before = snapshot(write(home, {"c/assignment.yaml": changed}))
+        assert words in refusal(*command, cwd=home)
+        assert snapshot(home) == before
     (home / "course.yaml").unlink()
     assert "'timezone' is missing" in refusal(
         "grade", "batch.zip", "--assignment", "c/assignment.yaml", cwd=home

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import cast
 
 from grader.commands import console, options
+from grader.commands.dates import assignment_file, path_from, require_known_names, with_dates
 from grader.commands.enrolling import enrol, keep_times
 from grader.course.by_hand import apply_overrides
 from grader.course.course import Course, facts_in
@@ -15,7 +16,6 @@ from grader.course.folder import FORMAT, Facts, Folder, StoredRubric
 from grader.course.merging import Merged, merge
 from grader.course.rubrics import late_policy, with_its_rubric
 from grader.course.sources import HANDED_OUT
-from grader.course.students import as_enrolled, identities_of
 from grader.lms.downloads.classes import download_formats, read_class, with_distinct_ids
 from grader.lms.downloads.collect import collect
 from grader.lms.gradebooks.roster import read_roster
@@ -25,11 +25,12 @@ from grader.model.download import Entry
 from grader.model.errors import UsageError
 from grader.model.facts import Work, bare_work
 from grader.model.flags import GRADER_FAULT, with_reasons
-from grader.model.people import People
 from grader.model.results import Header
 from grader.model.submission import Submission
 from grader.model.text import listed, one_line, plural, typed
+from grader.rubric.extends import locate
 from grader.rubric.late import read_dates, read_policy
+from grader.rubric.load import DEFAULT
 from grader.rubric.term import read_term, term_that_lists
 from grader.running.observing import runner_for
 from grader.running.plan import Plan, make_plan
@@ -65,17 +66,18 @@ def run(given: Namespace) -> int:
     entries = read_class(given.paths, assignment, folder.path, given.source)
     term = read_term(given.course) if given.course else term_that_lists(folder.path)
     late, reveal = read_dates(assignment.late, assignment.reveal_hidden, term.zones if term else {})
-    assignment = replace(assignment, late=late)
+    assignment, file = replace(assignment, late=late), locate(given.assignment or DEFAULT, Path())
     roster = read_roster(given.roster) if given.roster else None
     unconfined = given.allow_unconfined or (not given.cluster and _agrees_if_unconfined(assignment))
     with folder.locked():
-        earlier = _earlier(folder, assignment, in_a_term=bool(term))
+        earlier = _earlier(folder, assignment, file if term else None)
         plan = replace(
             make_plan(assignment, folder.seed(earlier, given.seed), unconfined), final=True
         )
         facts = _facts_without_works(folder, plan, earlier)
-        if reveal:
-            facts["rubric"]["reveal_hidden"] = reveal.isoformat()
+        facts["rubric"] = with_dates(facts["rubric"], late, reveal)
+        if term:
+            facts["rubric"]["file"] = path_from(folder, file)
         if term and term.total:
             facts["rubric"]["has_free_days"] = True
         # Overrides that were typed since count on both sides, so that only this grading is listed.
@@ -88,7 +90,7 @@ def run(given: Namespace) -> int:
         facts["numbers"], facts["former"] = merged.numbers, merged.former
         everyone = {work["id"]: work for work in (*new, *merged.kept)}
         due = enrol(everyone, roster, term, folder, facts)
-        _require_clear_names(assignment, list(everyone.values()))
+        require_known_names(late, everyone.values(), facts, term)
 
         jobs = min(given.jobs or cores.count(), len(new) + len(merged.kept))
         with console.progress(len(new) + len(merged.kept)) as advance:
@@ -122,30 +124,45 @@ def run(given: Namespace) -> int:
                 f"Results, class.html and feedback are in {out}"
             )
             if course.late and course.late.has_free_days:
-                file = typed(str(term.path)) if term else "COURSE"
-                console.warn(f"To bring late days up to date, run: maze-grader term {file}")
+                named = typed(str(term.path)) if term else "COURSE"
+                console.warn(f"To bring late days up to date, run: maze-grader term {named}")
     faults = [one for one in after.values() if GRADER_FAULT in one["flags"]]
     for one in faults[:3]:
         console.warn(f"{one['id']} has no score. {one['looks'][GRADER_FAULT]}")
     return 3 if faults else 0
 
 
-def _earlier(folder: Folder, assignment: Assignment, in_a_term: bool) -> Facts | None:
+def _earlier(folder: Folder, assignment: Assignment, file_in_a_term: Path | None) -> Facts | None:
     earlier = facts_in(folder)
-    then = earlier and in_a_term and late_policy(earlier["rubric"])
-    moved = then and assignment.late and then.deadline != read_policy(assignment.late).deadline
-    if earlier and moved and earlier["header"]["title"] != assignment.title:
-        raise UsageError(
-            f"{folder.path}: holds '{one_line(earlier['header']['title'])}', which has the same id "
-            "but another title and deadline. Give a new assignment an `id:` of its own. If it is "
-            "the same one, change the title and the deadline in separate runs."
-        )
+    if earlier and file_in_a_term:
+        _require_no_copy(folder, earlier, assignment, file_in_a_term)
     if earlier and earlier["header"]["assignment"] != assignment.id:
         raise UsageError(
             f"{folder.path}: holds the results of {earlier['header']['assignment']}, not of "
             f"{assignment.id}. Choose another folder with --out."
         )
     return earlier
+
+
+def _require_no_copy(folder: Folder, earlier: Facts, assignment: Assignment, file: Path) -> None:
+    """Refuse next week's assignment if it has kept this week's id, and so would replace it."""
+    then, header = late_policy(earlier["rubric"]), earlier["header"]
+    if not (then and assignment.late) or header["assignment"] != assignment.id:
+        return
+    if then.deadline == read_policy(assignment.late).deadline:
+        return
+    if (old := assignment_file(folder, earlier)) and not old.samefile(file):
+        raise UsageError(
+            f"{file}: {folder.path} holds the results of {old}, which has the same id but another "
+            "deadline. Give a new assignment an `id:` of its own. If it is the same one, change "
+            f"the deadline in {old}."
+        )
+    if header["title"] != assignment.title:
+        raise UsageError(
+            f"{file}: {folder.path} holds '{one_line(header['title'])}', which has the same id "
+            "but another title and deadline. Give a new assignment an `id:` of its own. If it is "
+            "the same one, change the title and the deadline in separate runs."
+        )
 
 
 def _facts_without_works(folder: Folder, plan: Plan, earlier: Facts | None) -> Facts:
@@ -155,7 +172,7 @@ def _facts_without_works(folder: Folder, plan: Plan, earlier: Facts | None) -> F
         "hash": header["assignment_hash"],
         "items": plan.rubric.items,
         "slip_costs": assignment.slip_costs,
-        "late": assignment.late.plain() if assignment.late else None,
+        "late": None,
         "boards": {},
     }
     applied, headers = (
@@ -180,16 +197,6 @@ def _work_of(entry: Entry) -> Work:
         "remarks": entry.remarks,
     }
     return cast(Work, bare_work(entry.id, "") | about)
-
-
-def _require_clear_names(assignment: Assignment, works: list[Work]) -> None:
-    """Refuse an extension or a time that could be for either of two submissions."""
-    if assignment.late:
-        policy = read_policy(assignment.late)
-        people = People(identities_of({work["id"]: as_enrolled(work) for work in works}))
-        for name in (*policy.extensions, *policy.times):
-            if people.find(name)[1:]:
-                raise assignment.late.error(people.problem(name))
 
 
 def _submissions(

@@ -1,10 +1,9 @@
 """Works out a term's late days, folder by folder, and what each folder must be told of them."""
 
-import os
 import secrets
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
+from grader.commands.dates import path_from, with_todays_dates
 from grader.commands.term_owners import owners_in_term, person_called, roster_of
 from grader.course.course import Course, read_course
 from grader.lms.gradebooks.candidates import Candidates
@@ -46,7 +45,7 @@ def spend(
     if not (course.late and (has_days or course.late.has_free_days)):  # or it once had some
         return {}
     changes: dict[str, Change] = {}
-    path = Path(os.path.relpath(term.path.resolve(), course.folder.path.resolve())).as_posix()
+    path = path_from(course.folder, term.path)
     for id, work in Index(course).summaries().items():
         if work["hash"] == NO_WORK:
             continue
@@ -84,15 +83,16 @@ def require_up_to_date(course: Course) -> None:
     folders = [node.path().resolve() for node in term.folders]
     if (own := course.folder.path.resolve()) not in folders:
         return
+    refusal = f"{course.folder.path}: nothing was written, because"
+    fix = f"First run: maze-grader term {typed(str(path))}"
+    if with_todays_dates(course, term) is not course:
+        raise UsageError(f"{refusal} the assignment's dates have changed. {fix}")
     standings = at_the_start(term, roster := roster_of(term))
     graded = [course if one == own else read_course(one) for one in folders if one.is_dir()]
-    for one in by_deadline(graded):
+    for one in by_deadline([with_todays_dates(one, term) for one in graded]):
         changes = spend(term, one, owners_in_term(term, roster, one, True).of, standings)
         if one is course:
             break
     spent = {id: one["days"] for id in changes for one in late_days_in(course.standing(id))}
     if moved := [id for id, change in changes.items() if change["days"] != spent.get(id, 0)]:
-        raise UsageError(
-            f"{course.folder.path}: nothing was written, because late days are out of date for "
-            f"{listed(moved, 5)}. First run: maze-grader term {typed(str(path))}"
-        )
+        raise UsageError(f"{refusal} late days are out of date for {listed(moved, 5)}. {fix}")

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from grader.commands import console
+from grader.commands.dates import with_todays_dates
 from grader.commands.late_days import Standings, at_the_start, by_deadline, not_yet_recorded, spend
 from grader.commands.term_owners import Owners, owners_in_term, person_called, roster_of
 from grader.course.course import Course, open_course
@@ -15,6 +16,7 @@ from grader.model.errors import UsageError
 from grader.model.files import write_if_changed
 from grader.model.node import Node
 from grader.model.people import People
+from grader.model.results import Summary
 from grader.model.text import one_line
 from grader.rubric.term import USUAL_NAME, Term, read_term
 from grader.sandbox import cores
@@ -42,17 +44,18 @@ def run(given: Namespace) -> int:
     term = read_term(given.course)
     roster, out = roster_of(term), given.out or term.folders[0].path().parent
     standings = at_the_start(term, roster)
-    asked = Node("", given.course, 1, "--student")
-    only = given.student and person_called(given.student, asked, Candidates(roster, {}))
+    only = given.student and person_called(given.student, None, Candidates(roster, {}))
     reports = {name: out / f"term.{name}" for name in ("html", "csv")}
     if roster.table.path.resolve() in map(Path.resolve, reports.values()) or out.is_file():
         raise UsageError(f"{out}: the term's reports would replace a file. Choose another --out.")
     with ExitStack() as stack:
-        courses = by_deadline(list(_opened(term, stack)))
+        stored = {course.folder.path: course for course in _opened(term, stack)}
+        courses = by_deadline([with_todays_dates(course, term) for course in stored.values()])
         owners = _owners(term, roster, courses, given.confirm_names)
         # Nothing has been written so far, and nothing in the input can be refused from here on.
         for course, own in zip(courses, owners, strict=True):
-            _settle(term, course, own, standings)
+            before = Index(stored[course.folder.path]).summaries()
+            _settle(term, course, own, standings, before)
     table = TermTable(
         term, [(one.header, one.folder.path) for one in courses], [*standings.values()]
     )
@@ -107,9 +110,11 @@ def _owners(term: Term, roster: Roster, courses: list[Course], agreed: bool) -> 
     return owners
 
 
-def _settle(term: Term, course: Course, owners: Owners, standings: Standings) -> None:
+def _settle(
+    term: Term, course: Course, owners: Owners, standings: Standings, before: dict[str, Summary]
+) -> None:
     """Record the folder's matches and late days, and add its scores to the standings."""
-    before, assignment = Index(course).summaries(), course.header["assignment"]
+    assignment = course.header["assignment"]
     course.decide(owners.due)
     changes = spend(term, course, owners.of, standings)
     course.decide(not_yet_recorded(course, changes))

@@ -41,17 +41,18 @@ def roster_of(term: Term) -> Roster:
     return read_roster(term.roster.path())
 
 
-def person_called(name: str, node: Node, candidates: Candidates) -> Person:
-    """Return the one on the roster whom the course file names there."""
+def person_called(name: str, node: Node | None, candidates: Candidates) -> Person:
+    """Return the one on the roster whom a file names there, or else the command line does."""
     roster, people = candidates.roster, candidates.known_as(name)
+    error = node.error if node else UsageError
     if people[1:]:
-        raise node.error(
+        raise error(
             f"several rows of {roster.table.path} have this id. Remove one, or use another."
         )
     if not people:
         keys = [key for person in roster.people for key in person.keys.values()]
         advice = suggest(name, keys) if len(keys) > 10 else "Check it, or add them to the roster."
-        raise node.error(f"nobody in {roster.table.path} has the id '{one_line(name)}'. {advice}")
+        raise error(f"nobody in {roster.table.path} has the id '{one_line(name)}'. {advice}")
     return people[0]
 
 

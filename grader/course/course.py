@@ -146,7 +146,11 @@ class Course:
             runs = no_runs((GRADER_FAULT, reason))
         at_lines = any("anchor" in decision for decision in decisions)
         files = self.folder.sources.code(work["hash"]) if at_lines else None
-        result = grade(work, runs, decisions, self._rubric_of(work), files)
+        result = grade(work, runs, decisions, rubric := self._rubric_of(work), files)
+        if rubric.late is not self.late:  # an older release stored the penalty, but no deadline
+            result.pop("days_late", None)
+            result.pop("due", None)
+            result.pop("handed_in", None)
         result["number"] = self.numbers[id]
         if "rubric" in work:
             restore_boards(result, work, self.facts)
@@ -210,7 +214,8 @@ class Course:
         stored, late = self.facts["rubric"], late_policy(self.facts["rubric"])
         if late and (self._has_free_days or stored.get("has_free_days")):
             late = replace(late, has_free_days=True)
-        self._late_warnings = late.warnings(self._matched, identities) if late else []
+        absent = People(self.on_roster)
+        self._late_warnings = late.warnings(self._matched, absent, identities) if late else []
         self._rubric = Rubric(
             stored["items"], stored["slip_costs"], late and late.by_submission(self._matched)
         )

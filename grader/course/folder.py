@@ -32,6 +32,7 @@ _FOR_GIT = {
 
 
 class _AddedToRubric(TypedDict, total=False):
+    file: str  # of the assignment, from the folder, if that is in a term
     has_free_days: bool  # a course file gave late days, when it was graded
     last_extension: str  # the end of the latest that a roster has shown; it has no zone
     reveal_hidden: str  # after when, in ISO 8601

@@ -36,13 +36,15 @@ class LatePolicy:
 
         return replace(self, extensions=renamed(self.extensions), times=renamed(self.times))
 
-    def warnings(self, people: People, identities: Mapping[str, Identity]) -> list[str]:
+    def warnings(
+        self, people: People, absent: People, identities: Mapping[str, Identity]
+    ) -> list[str]:
         """Return what an instructor should know of how it fits the class."""
         warnings = [
             f"`late` names '{one_line(name)}', which counts for nobody. {people.problem(name)} "
             "A roster or a --match can supply other ids."
             for name in (*self.extensions, *self.times)
-            if len(people.find(name)) != 1
+            if len(people.find(name) or absent.find(name)) != 1
         ]
         if any(who.get("late") is False and "time" not in who for who in identities.values()):
             warnings.append(
@@ -59,13 +61,17 @@ class LatePolicy:
 
         `granted` is the minute until which the LMS itself has given an extension.
         """
-        deadline = max(self.extensions.get(id, self.deadline), self.end_of(granted))
+        deadline = self.deadline_of(id, granted)
         moments = [time]
         if time.tzinfo is None:
             zone = self.download_zone  # when the clocks go back, one hour happens twice
             moments = [time.replace(tzinfo=zone, fold=fold) for fold in (0, 1)] if zone else []
         grace = self.grace.total_seconds()
         return {_days_begun(deadline, moment.timestamp() - grace) for moment in moments}
+
+    def deadline_of(self, id: str, granted: str | None) -> datetime:
+        """Return a submission's own, with any extension."""
+        return max(self.extensions.get(id, self.deadline), self.end_of(granted))
 
     def end_of(self, granted: str | None) -> datetime:
         """Return when an extension that the LMS has given ends, or with none the deadline."""
@@ -90,6 +96,7 @@ def apply_lateness(result: Result, policy: LatePolicy | None, decisions: list[De
             is_late = bool(result["penalty_percent"] or used)
         if days:
             result["days_late"] = days
+            result["due"], result["handed_in"] = _times(result, policy)
         if result["penalty_percent"] and policy.has_free_days and days != (spent and spent["late"]):
             add_flag(result, LATE_DAYS_UNSPENT, "Run `maze-grader term`.")
     if is_late:
@@ -119,6 +126,16 @@ def _days_late(result: Result, policy: LatePolicy, free: int) -> int | None:
     result["remarks"].append(f"No late penalty was worked out, for want of a time. {fix}")
     add_flag(result, "time-unknown", result["remarks"][-1])
     return None
+
+
+def _times(result: Result, policy: LatePolicy) -> tuple[str, str]:
+    """Return when late work was due and when it came, both in the zone of the deadline."""
+    who = result["identity"]
+    came = datetime.fromisoformat(who["time"])
+    came = came.replace(tzinfo=came.tzinfo or policy.download_zone)
+    due = policy.deadline_of(result["id"], who.get("extension"))
+    first, second = (one.astimezone(policy.deadline.tzinfo) for one in (due, came))
+    return f"{first:%Y-%m-%d %H:%M %Z}", f"{second:%Y-%m-%d %H:%M %Z}"
 
 
 def _use_free_days(result: Result, spent: Decision | None, days_late: int) -> int:

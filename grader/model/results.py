@@ -223,6 +223,8 @@ class LateDays(TypedDict):
 
 class _AddedToResult(TypedDict, total=False):
     days_late: int  # that were begun, if any
+    due: str  # and then these two times, as a student reads them
+    handed_in: str
     late_days: LateDays  # if the term has free ones
     number: int  # stays the student's through every regrade; it gives shares and hides names
     code: dict[str, str]  # the source of each file that has a suspect

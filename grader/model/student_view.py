@@ -12,7 +12,7 @@ _HEADER = (
 )
 _RESULT = (
     *("id", "score", "max_score", "raw_score", "penalty", "penalty_percent", "notes", "hash"),
-    *("guards", "python", "runtime", "comments", "days_late", "late_days"),
+    *("guards", "python", "runtime", "comments", "days_late", "due", "handed_in", "late_days"),
 )
 _IDENTITY = ("source", "name", "lms_id", "email", "group", "members", "time", "late")
 _OVERRIDE = ("item", "score", "author", "reason", "submission", "disputed", "checks_give")

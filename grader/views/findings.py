@@ -225,6 +225,13 @@ def gate_note(item: ItemResult) -> str:
     return f"The work earned {item['before_gate']}, but a gate cut that to {item['graded']}."
 
 
+def is_penalised(result: Result) -> bool:
+    """Return whether a late penalty counts in the score. None does in one that a person set."""
+    raw = result["raw_score"]
+    stands = raw is None or result["score"] == total([raw, -result["penalty"]])
+    return bool(result["penalty_percent"]) and stands
+
+
 def late_days_note(result: Result) -> list[str]:
     """Return a sentence on free late days, if the term has any."""
     if not (days := result.get("late_days")):
@@ -258,10 +265,15 @@ def adjustments(header: Header, result: Result) -> list[str]:
     )
     lines = [f"{item['id']}: {text}" for item, text in notes if text]
     if result["penalty_percent"]:
+        when = result["identity"].get("time")
+        if "due" in result:
+            when = f"{result['handed_in']}, due {result['due']}"
         lines.append(
-            f"Handed in late ({result['identity'].get('time')}): {result['raw_score']} less "
-            f"{result['penalty_percent']}% ({result['penalty']})."
+            f"Handed in late ({when}): {result['raw_score']} less {result['penalty_percent']}% "
+            f"({result['penalty']})."
         )
+        if not is_penalised(result):
+            lines[-1] += " The final score that was set replaces this."
     lines += late_days_note(result)
     extra = [item["id"] for item in result["items"] if item.get("bonus")]
     if extra := extra + [check_name(i, c) for i, c in checks_of(result) if c.get("bonus")]:

@@ -11,7 +11,7 @@ from grader.model.results import Header, Result, Summary
 from grader.model.student_view import for_student
 from grader.model.text import one_line, plural
 from grader.views.by_hand import decisions, item_points
-from grader.views.findings import late_days_note, score_line
+from grader.views.findings import is_penalised, late_days_note, score_line
 from grader.views.summary import mistake_name, mistakes_in
 from grader.views.writing import student_format
 
@@ -44,7 +44,8 @@ def short_comment(header: Header, result: Result) -> str:
     _, result = for_student(header, result)
     items = ", ".join(f"{item['title']} {item_points(item)}" for item in result["items"])
     parts = [f"{score_line(result)}{f' ({items})' if items else ''}.", *decisions(result)]
-    parts += [f"Late: {result['penalty_percent']}% off."] * bool(result["penalty_percent"])
+    if is_penalised(result):
+        parts.append(f"Late: {result['penalty_percent']}% off.")
     parts += late_days_note(result)
     parts += [f"{one['author']}: {one['text']}" for one in result["comments"]]
     if mistakes := dict.fromkeys(map(mistake_name, mistakes_in(result))):

@@ -112,7 +112,7 @@ def _signs_of_falling_behind(
     if earlier := [min(percent, 100) for _, percent in scored[:-1]]:
         (id, latest), usual = scored[-1], sum(earlier) / len(earlier)
         if latest <= usual - _SHARP_DROP:
-            yield f"Down to {latest:.0f}% in {id}, from {usual:.0f}% before."
+            yield f"Down to {latest:.0f}% in {id}, from an average of {usual:.0f}%."
 
 
 def _rows(ids: list[str], students: list[dict[str, Any]]) -> tuple[list[str], list[list[Cell]]]:
