@@ -84,6 +84,17 @@ def test_each_accident_is_the_students_failure_at_its_line(tmp_path):
             "theirs",
         ),
         ("x, y = student.call()", "(1, 2, 3)", "theirs"),
+        (
+            "student.call(student.hand_over(lambda a, b: len(a) + len(b)))",
+            "given[0](0, 1)",
+            "theirs",
+        ),
+        (
+            "student.call(student.hand_over(lambda a, b: a[0] + 1 + -b))",
+            "given[0](2, [1])",
+            "theirs",
+        ),
+        ("student.call(student.hand_over(lambda a, b: a + b + None))", "given[0](0, 1)", "ours"),
         ("sum([student.call(), student.call()])", "None", "theirs"),
         ("[0, 0, 0][student.call()]", "7", "in doubt"),
         ("if len(student.call()) != 2: raise Failure('No.')", "7", "theirs"),
@@ -125,8 +136,40 @@ def test_a_crash_of_the_referee_is_charged_only_to_an_answer_that_caused_it(
 )
 def test_what_fails_for_the_solution_too_is_no_students_zero(tmp_path, slip):
     assignment = refereed(tmp_path, GUESSING.replace(*slip), files={"solution/a.py": RIGHT})
-    result = graded(tmp_path, assignment, {"a": RIGHT}, status=3)["a"]
-    assert result["score"] is None and "fails for the solution too" in str(result["reasons"])
+    works = {"right": RIGHT, "crashes": RIGHT.replace(GUESS, "raise KeyError")}
+    for result in graded(tmp_path, assignment, works, status=3).values():
+        assert result["score"] is None and "fails for the solution" in str(result["reasons"])
+
+
+def test_a_method_that_the_solution_lacks_too_is_the_referees_slip(tmp_path):
+    body = "box = student.new()\nif box.pop() != 1:\n    raise Failure(str(box.sise()))"
+    boxed = "class Guesser(list):\n    def __init__(self): self.append(%s)\n    def size(self): 0"
+    assignment = refereed(tmp_path, judging(body), files={"solution/a.py": boxed % 1})
+    works = {"right": boxed % 1, "wrong": boxed % 2, "no-pop": "class Guesser: pass"}
+    results = graded(tmp_path, assignment, works, status=3)
+    assert [results[name]["score"] for name in works] == [10, None, 0]
+    assert "referee.py:6: this line calls `sise`" in str(results["wrong"]["reasons"])
+
+
+def test_a_heading_and_the_name_of_a_handed_method_are_repaired(tmp_path):
+    body = (
+        "class Shop:\n    def price(self): return case\nbuyer = student.new()\n"
+        "buyer.buy(student.hand_over(Shop()))\nif buyer.spent() != 2 * case: raise Failure('No.')"
+    )
+    right = (
+        "class Guesser:\n    def buy(self, shop):\n        self.sum = 2 * shop.price()\n"
+        "    def spent(self):\n        return self.sum\n"
+    )
+    works = {
+        "self": right.replace("spent(self)", "spent()"),
+        "name": right.replace("price", "prise"),
+    }
+    assignment = refereed(tmp_path, judging(body), f"{CLASS}\nslip_costs: 25%", repair=True)
+    results = graded(tmp_path, assignment, works)
+    assert [(one["score"], one["items"][0]["repair"]["line"]) for one in results.values()] == [
+        (7.5, 3),
+        (7.5, 4),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -207,6 +250,10 @@ def judge(word, student):
         (box.apply(student.hand_over(lambda n: n + 1)), 2), (box.table(), {(0, 1): None}),
     ]
     assert isinstance(box.reverse([1, 2]), tuple) and isinstance(box.reverse((1, 2)), list)
+    letters = list("qwertyuiop")
+    keys = box.keys(dict.fromkeys(letters, []))
+    answers += [(keys, letters), (list(keys), letters), (keys != letters[::-1], True)]
+    answers += [(box.unordered() != ["a"], True), (box.unordered(), {"a"})]
     for number, (got, wanted) in enumerate(answers):
         if got != wanted: raise Failure(f"{number}: {got!r}")
     try:
@@ -231,7 +278,8 @@ class Guesser:
     def buy(self, shop): return shop.price_of("tea", count=2)
     def apply(self, function): return function(1)
     def table(self): return {(0, 1): None}
-    def refuse(self): raise ValueError
+    def refuse(self): raise UnicodeError
+    def unordered(self): return {"a"}
 """,
     "java": """import java.util.*;
 class Guesser {
@@ -245,7 +293,8 @@ class Guesser {
     int apply(java.util.function.IntUnaryOperator function) { return function.applyAsInt(1); }
     Map<Spot, String> table() { return Collections.singletonMap(new Spot(0, 1), null); }
     double buy(Shop shop) { return shop.two(); }
-    void refuse() { throw new IllegalStateException(); }
+    void refuse() { throw new IllegalStateException() {}; }
+    Set<String> unordered() { return new HashSet<>(List.of("a")); }
 }
 """,
 }
@@ -292,6 +341,7 @@ def test_java_gets_lines_and_repairs(tmp_path):
         "right": IN_JAVA,
         "slip": IN_JAVA.replace("(low + high)", "(low - high)"),
         "misspelt": IN_JAVA.replace("told", "tolld"),
+        "void": IN_JAVA.replace("public Guesser(", "public void Guesser("),
         "throws": IN_JAVA.replace("return (low + high) / 2;", "throw new Error();"),
         "other-type": IN_JAVA.replace("int low, int high", "String low, int high").replace(
             "this.low = low;", ""
@@ -299,9 +349,21 @@ def test_java_gets_lines_and_repairs(tmp_path):
     }
     assignment = "--assignment", tmp_path / "own/assignment.yaml"
     results = graded(tmp_path, assignment, works, "Guesser.java")
-    assert [results[name]["score"] for name in works] == [10, 7.5, 7.5, 0, 0]
+    assert [results[name]["score"] for name in works] == [10, 7.5, 7.5, 7.5, 0, 0]
+    assert "has a return type, so it is not a constructor" in said(results["void"])
     assert find(results["throws"], "search.finds")["line"] == 11
     assert "0 does not fit the type String" in said(results["other-type"])
+
+
+@pytest.mark.slow
+def test_a_function_is_a_static_method_with_its_java_name(tmp_path):
+    top = "roles: {it: {function: twice_of}}\nlanguage: java\nslip_costs: 25%"
+    referee = judging("if student.call(case) != 2 * case: raise Failure('No.')")
+    right = "class A {\n    static int twiceOf(int n) {\n        return n + n;\n    }\n}"
+    works = {"right": right, "not-static": right.replace("static ", ""), "other": "class A {}"}
+    results = graded(tmp_path, refereed(tmp_path, referee, top, repair=True), works, "A.java")
+    assert [results[name]["score"] for name in works] == [10, 7.5, 0]
+    assert not results["right"]["notes"] and "No method twiceOf" in said(results["other"])
 
 
 @pytest.mark.parametrize("language", ["python", pytest.param("java", marks=pytest.mark.slow)])

@@ -33,7 +33,8 @@ class Authorship:
             return True
         # A constant, a field or a heading is a slip only if it serves work that is elsewhere.
         working = [other for other in ran if other.name and self._has_work(other)]
-        return bool(working) and (not function.name or function.is_implicit)
+        is_heading = edit.last == function.first and not changed and "\n" not in edit.after
+        return bool(working) and (is_heading or not function.name or function.is_implicit)
 
     def is_unfinished(self, ran: Collection[Function], asked: Collection[str]) -> bool:
         """Return whether one of these is asked for, but only stands in for an answer."""

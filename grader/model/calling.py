@@ -105,6 +105,11 @@ class Caller:
         """Return a method's name as Java has it."""
         return re.sub(r"(?<=.)_(.)", lambda found: found[1].upper(), name)
 
+    @property
+    def called(self) -> set[str]:
+        """The names in the calls so far."""
+        return {call.name for call in self._calls}
+
     def new(self, *arguments: object) -> Any:
         """Return a new object of the student's class."""
         if self._role.function:

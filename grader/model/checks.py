@@ -83,8 +83,9 @@ class Failure(Exception):
             self.place(other.where, other.file, other.line)
 
     def raised(self, type: str, saying: str = "") -> bool:
-        """Return whether the cause is an exception of that type, whose own text has these words."""
-        return self.cause is not None and self.cause.type == type and saying in self.cause.text
+        """Return whether the cause is an exception of that type or a subtype, with these words."""
+        cause = self.cause
+        return cause is not None and type in (cause.type, *cause.bases) and saying in cause.text
 
 
 @dataclass(frozen=True)
@@ -240,7 +241,7 @@ class CheckKind(ABC):
     starts_processes = False  # whether the code that it runs may, if it has real files
     hidden = False  # all its cases are, so that neither it nor its files are handed out
     has_hidden_cases = False  # if `check` is to say that it has left them out
-    names: Collection[str] = ()  # by which it calls the work, where no role or driver has them
+    names: Collection[str] = ()  # of methods on either side, where no role or driver has them
     warnings: Sequence[str] = ()  # for the instructor, from `prepare`
     files: Mapping[Path, bytes] = {}  # that it reads, beyond the paths that its options name
     secrets: Mapping[str, bytes] = {}  # by name: other files that it has read, for hidden cases

@@ -20,6 +20,7 @@ class Fault(Exception):
     text: str = ""
     frames: list[Frame] = field(default_factory=list)  # outermost first
     fatal: bool = True  # whether the process is gone
+    bases: list[str] = field(default_factory=list)  # the classes that its type descends from
 
 
 class GraderFault(Exception):

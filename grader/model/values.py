@@ -2,11 +2,11 @@
 
 On the wire, nothing, a truth value, a number, text and a list are themselves. Anything else is a
 mapping with one key: `tuple`, `set`, `dict` (as pairs), `theirs` or `ours` (an object's number, and
-the name of its class).
+the name of its class). A set that has an order of its own also has the key `ordered`.
 """
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Set
 from itertools import islice
 from typing import Any
 
@@ -39,6 +39,52 @@ class Items(list[Any]):
         return hash(tuple(self))
 
 
+class Members(frozenset[Any]):
+    """A set from the student. It keeps their order, since Python's own varies from run to run."""
+
+    _order: Items
+
+    def __new__(cls, members: Iterable[object]) -> "Members":
+        order = Items(dict.fromkeys(members))
+        made = super().__new__(cls, order)
+        made._order = order
+        return made
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        return set
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return type(self), (list(self),)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._order)
+
+    def __repr__(self) -> str:
+        return f"{{{repr(self._order)[1:-1]}}}" if self else "set()"
+
+
+class OrderedMembers(Members):
+    """The keys of a dict, or a TreeSet or the like. It passes for a list as well as a set."""
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        return list
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._order[at]
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Set):
+            return frozenset(self) == other
+        return self._order == other
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = frozenset.__hash__
+
+
 def encoded(value: object, of_object: Callable[[object], object]) -> object:
     """Return a value as the wire has it. `of_object` does that for what is not plain data."""
 
@@ -65,7 +111,7 @@ def decoded(data: Any, of_object: Callable[[str, int, str], object]) -> Any:
     if not isinstance(data, dict):
         return data if data == data else "NaN"  # as a float, it would pass `abs(a - b) > limit`
     if has_shape(data, {"set": list}):
-        return frozenset(decoded(data["set"], of_object))
+        return (OrderedMembers if data.get("ordered") else Members)(decoded(data["set"], of_object))
     if has_shape(data, {"dict": [(object, object)]}):
         return dict(decoded(data["dict"], of_object))
     for whose in ("theirs", "ours"):

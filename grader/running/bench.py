@@ -88,14 +88,14 @@ class Bench:
         made = list(islice(self.editor.edits(self.lines, types), _MOST_MADE))
         if (differing := self.recording.differing) and not self._failing[0].case.hidden:
             made += rewordings(*differing, self.found.files, self._whole(self.lines))
-        wanted = self._failure.wanted if self._failure else ""
-        if wanted and (meant := self.editor.meant_for(wanted, "")):
-            made.append(self.editor.renaming(meant, wanted))
+        if self._failure and self._not_called:
+            made.append(self.editor.renaming(self._not_called, self._failure.wanted))
+        work = self.editor.used if self._not_called else self._functions  # none may have run yet
         likeliest = sorted(made, key=lambda e: e.rarity - _WEIGHT_OF_DOUBT * self.doubt(e))
         return [
             edit
             for edit in dict.fromkeys(likeliest)
-            if edit.after != edit.before and authorship.may_edit(edit, self._functions)
+            if edit.after != edit.before and authorship.may_edit(edit, work)
         ]
 
     def attempts(self, edits: Sequence[Edit], patient: bool = False) -> Iterator[Verdict]:
@@ -139,7 +139,15 @@ class Bench:
         return self.recording.failure
 
     @cached_property
+    def _not_called(self) -> Function | None:
+        """The function that was meant for a call that could not be made."""
+        wanted = self._failure and self._failure.wanted
+        return self.editor.meant_for(wanted, "") if wanted else None
+
+    @cached_property
     def _stopped_at(self) -> Line | None:
+        if self._not_called:
+            return self._not_called.file, self._not_called.first
         failure = self._failure
         return (failure.file, failure.line) if failure and failure.file and failure.line else None
 

@@ -95,9 +95,8 @@ class Connection:
                 if message["fatal"]:
                     self.close()
                 frames = [tuple(frame) for frame in message["frames"]]
-                raise Fault(
-                    message["fault"], message["type"], message["text"], frames, message["fatal"]
-                )
+                said = message["fault"], message["type"], message["text"]
+                raise Fault(*said, frames, message["fatal"], message.get("bases", []))
             if "at" in message:
                 self._position = [tuple(frame) for frame in message["at"]]
             elif "change" in message:

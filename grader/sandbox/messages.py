@@ -9,6 +9,16 @@ from grader.model.wire import has_shape
 
 MAX_LINE = 1 << 20
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
+_FAULT: dict[str, object] = {
+    "fault": {
+        *("exception", "syntax", "exit", "input", "breakpoint", "stray", "steps", "wall"),
+        *("memory", "flood"),
+    },
+    "type": str,
+    "text": str,
+    "frames": [(str, int, str)],
+    "fatal": bool,
+}
 _EVENTS = (
     {"printed": str},
     {"change": str, "mode": {int, None}, "times": {(int, int), None}},
@@ -19,24 +29,8 @@ _EVENTS = (
         "values": [(str, str)],
         "types": [(str, int, str, str)],
     },
-    {
-        "fault": {
-            "exception",
-            "syntax",
-            "exit",
-            "input",
-            "breakpoint",
-            "stray",
-            "steps",
-            "wall",
-            "memory",
-            "flood",
-        },
-        "type": str,
-        "text": str,
-        "frames": [(str, int, str)],
-        "fatal": bool,
-    },
+    _FAULT | {"bases": [str]},  # those of an exception's class, which a child may leave out
+    _FAULT,
 )
 
 

@@ -53,7 +53,8 @@ class Referee(CheckKind):
         if not self._takes_trace:
             script.require(self._judge_name, ["case", "student"])
         self._cases = MazeCases(node, sections) if "mazes" in node else OwnCases(node, script)
-        self._own_faults: set[tuple[str, int]] = set()  # the solution has had them, at that line
+        self._refusal = ""  # of the solution, if the referee has refused that
+        self._unknown: set[str] = set()  # those of its names that the solution does not have
         if not (self.hidden or self.cases(None)):
             raise node.error("this check has no public case, so `check` cannot run it. Add one.")
         self.has_hidden_cases = any(case.hidden for case in self.cases("trial"))
@@ -73,11 +74,12 @@ class Referee(CheckKind):
         try:
             self._judge(case, student, trace)
         except Failure as failure:
-            if not failure.cause and (failure.mistake, self._line_of(failure)) in self._own_faults:
+            if self._refusal and self.role in student.found.places:
+                raise CheckFault(self._refusal) from None
+            if failure.wanted in self._unknown:
                 raise CheckFault(
-                    f"{self.script.path}:{self._line_of(failure)}: this line fails for the "
-                    f"solution too, so mend the referee or the solution. {failure.message}"
-                    + (f"\n{self.script.traceback_of(bug)}" if (bug := failure.__cause__) else "")
+                    f"{self.script.path}:{self.script.line_of(failure)}: this line calls "
+                    f"`{failure.wanted}`, which the solution does not have. Mend one of the two."
                 ) from None
             raise
         finally:
@@ -85,23 +87,34 @@ class Referee(CheckKind):
                 trace.calls.insert(0, f"The calls in {self._cases.describe(case)}:")
 
     def prepare(self, student: Student) -> None:
-        """Judge the solution. What the referee refuses of that is no student's failure."""
-        for case in self.cases("rehearsal") if self.role in student.found.places else ():
+        """Judge the solution. If the referee refuses that, it can fail no student."""
+        if self.role not in student.found.places:
+            return
+        words = re.findall(r"\w+", "\n".join(student.found.files.values()))
+        self._unknown = set(self.names).difference(words, ["__init__"])
+        for case in self.cases("rehearsal"):
             try:
                 student.allow(None)
-                self._judge(case, student, Trace(purpose="record"))
+                self._unknown -= self._judge(case, student, Trace(purpose="record"))
             except CheckFault:
                 continue  # each student who comes to it is given no score
             except Failure as failure:
-                said = f"{self.script.path}: the solution fails. {quote(failure.message)}"
-                self.warnings = self.warnings or [said]
-                if not failure.cause:
-                    self._own_faults.add((failure.mistake, self._line_of(failure)))
-                else:
+                self.warnings = [
+                    f"{self.script.path}: the solution fails. {quote(failure.message)}"
+                ]
+                if failure.cause:  # its own crash, which says nothing against the referee
+                    self._unknown.clear()
                     return
+                bug = failure.__cause__
+                self._refusal = (
+                    f"{self.script.path}:{self.script.line_of(bug or failure)}: this line fails "
+                    f"for the solution, so mend the referee or the solution. {failure.message}"
+                    + (f"\n{self.script.traceback_of(bug)}" if bug else "")
+                )
+                return
 
     def settled(self) -> Iterator[str]:
-        yield from () if self.is_withheld else map(repr, sorted(self._own_faults))
+        yield from () if self.is_withheld else (str(bool(self._refusal)), *sorted(self._unknown))
 
     def solution_within(self) -> str | None:
         from grader.checks.referee.held_solution import held_solution  # grading does without it
@@ -109,7 +122,8 @@ class Referee(CheckKind):
         own = self._judge_name, self._cases.function
         return held_solution(self.script, self._call_judge, self.cases("trial"), own)
 
-    def _judge(self, case: Case, student: Student, trace: Trace) -> None:
+    def _judge(self, case: Case, student: Student, trace: Trace) -> set[str]:
+        """Return the names of the methods that were called, if the work passes."""
         with Caller(student, self.role, trace, self.cap) as caller:
             try:
                 try:
@@ -129,6 +143,7 @@ class Referee(CheckKind):
                     trace.flags.append(Flag("unusable-answer", doubt))
                 trace.wrong_call = answer.call
                 raise caller.cannot_use(*answer[:3], flaw) from error
+        return caller.called
 
     def _run(self, case: Case, caller: Any, trace: Trace, quiet: bool = True) -> None:
         with self.script.running(case.data.seed, quiet) as names:
@@ -169,9 +184,6 @@ class Referee(CheckKind):
             f"the referee has a bug, which {self._cases.describe(case)} has shown. {advice}\n"
             f"{self.script.traceback_of(error)}"
         )
-
-    def _line_of(self, failure: Failure) -> int:
-        return self.script.line_of(failure.__cause__ or failure)
 
 
 def _tidy(trace: Trace) -> None:

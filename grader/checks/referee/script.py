@@ -60,6 +60,8 @@ class Script:
         raises = (n for n in nodes if isinstance(n, ast.Raise) and n.lineno not in branches)
         self.raising = {n for one in raises for n in range(one.lineno, (one.end_lineno or 0) + 1)}
         self.members = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+        parts = (part for node in nodes if isinstance(node, ast.ClassDef) for part in node.body)
+        self.members |= {part.name for part in parts if isinstance(part, ast.FunctionDef)}
 
     @contextmanager
     def running(

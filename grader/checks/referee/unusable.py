@@ -6,9 +6,9 @@ blame only if the referee then gets past the line. No code of the student's is r
 
 import sys
 import traceback
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from copy import deepcopy
-from itertools import islice
+from itertools import chain, islice, permutations, product
 from types import FrameType
 from typing import Any, NamedTuple, cast
 
@@ -26,7 +26,10 @@ _SORTS: dict[str, tuple[type, ...]] = {
     "a set": (set, frozenset),
     "a mapping": (dict,),
 }
+_USUAL_ARGUMENTS: tuple[object, ...] = (0, [0], "0", [0, 0], ["0"])
 _MOST_SUSPECTS, _MOST_STAND_INS, _MOST_CALLS = 8, 80, 500_000
+_IN_DOUBT = "which the referee could not use"
+_NOT_AS_ASKED = "which is not of the form that the task asks for"
 Judging = Callable[[Caller, Trace], None]
 
 
@@ -75,15 +78,11 @@ class _Replay(Caller):
     """Runs the referee on the record, with a stand-in for some answers, by call and argument."""
 
     def __init__(
-        self,
-        original: Caller,
-        path: str,
-        replaced: Collection[tuple[int, int | None]] = (),
-        stand_in: object = None,
+        self, original: Caller, path: str, stand_ins: Mapping[tuple[int, int | None], object]
     ) -> None:
         self.record = _Record(original)
         super().__init__(cast(Student, self.record), original._role.id, Trace(), original._cap)
-        self._path, self._replaced, self._stand_in = path, replaced, stand_in
+        self._path, self._stand_ins = path, stand_ins
         self.answers: list[Answer] = []
         self.lines: set[int] = set()  # of the referee, that ran after the last answer
 
@@ -119,7 +118,8 @@ class _Replay(Caller):
             waiting = traceback.walk_stack(sys._getframe())
             self.lines |= {n for frame, n in waiting if frame.f_code.co_filename == self._path}
         self.answers.append(Answer(source, argument, data, own, call, _shape(own)))
-        return deepcopy(self._stand_in) if (call, argument) in self._replaced else value
+        at = call, argument
+        return deepcopy(self._stand_ins[at]) if at in self._stand_ins else value
 
     def _stop(self, call: Any, error: BaseException) -> None:
         self._calls.append(call)  # no code is waiting
@@ -132,7 +132,7 @@ def unusable_answer(
     line = script.line_of(error)
     if not (line and isinstance(error, _OF_THE_TYPE + _OF_THE_VALUE)):
         return None
-    if (first := _Replay(caller, script.path)).run(judging) != "crashes":
+    if (first := _Replay(caller, script.path, {})).run(judging) != "crashes":
         return None
     by_type = isinstance(error, _OF_THE_TYPE)
 
@@ -155,7 +155,7 @@ def unusable_answer(
         alike = {(a.call, a.argument) for a in first.answers if likeness(a) == likeness(suspect)}
         usable, is_of_a_right_type = list[object](), False
         for other in islice(others.values(), tries):
-            replay = _Replay(caller, script.path, alike, other)
+            replay = _Replay(caller, script.path, dict.fromkeys(alike, other))
             outcome = replay.run(judging)
             if outcome in ("accepts", "refuses") and line in replay.lines:
                 usable.append(other)
@@ -165,16 +165,41 @@ def unusable_answer(
             in_wording = line in script.raising and suspect.value is not None
             is_of_a_right_shape = not by_type and suspect.shape in map(_shape, usable)
             return _blame(suspect, usable, in_wording or is_of_a_right_shape)
+
+    def gets_past(stand_ins: Mapping[tuple[int, int | None], object]) -> bool:
+        replay = _Replay(caller, script.path, stand_ins)
+        return replay.run(judging) in ("accepts", "refuses") and line in replay.lines
+
+    return _several_arguments(first.answers, gets_past, tries * _MOST_SUSPECTS, by_type)
+
+
+def _several_arguments(
+    answers: list[Answer],
+    gets_past: Callable[[Mapping[tuple[int, int | None], object]], bool],
+    tries: int,
+    by_type: bool,
+) -> Blame | None:
+    """Return the last callback's arguments, if the referee could use others in their place."""
+    given = [one for one in answers if one.call == answers[-1].call and one.argument is not None]
+    values, places = [one.value for one in given], [(one.call, one.argument) for one in given]
+    usual = product(*([value, *_USUAL_ARGUMENTS] for value in values))
+    others = islice(chain(islice(permutations(values), 6), usual), tries) if given[1:] else ()
+    for other in others:
+        if gets_past(dict(zip(places, other, strict=True))):
+            together = given[0]._replace(data={"tuple": [one.data for one in given]})
+            if by_type and list(map(_shape, other)) != [one.shape for one in given]:
+                return Blame(together, _NOT_AS_ASKED, True)
+            return Blame(together, _IN_DOUBT, False)
     return None
 
 
 def _blame(answer: Answer, usable: list[object], is_in_doubt: bool) -> Blame:
     if is_in_doubt:
-        return Blame(answer, "which the referee could not use", False)
+        return Blame(answer, _IN_DOUBT, False)
     sorts = set(map(_sort_of, usable))
     if len(sorts) == 1 and _sort_of(answer.value) not in sorts:
         return Blame(answer, f"but {sorts.pop()} is needed", True)
-    return Blame(answer, "which is not of the form that the task asks for", True)
+    return Blame(answer, _NOT_AS_ASKED, True)
 
 
 def _filled_with(leaf: object, value: object) -> object:

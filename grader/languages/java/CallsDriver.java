@@ -27,6 +27,7 @@ import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.Spliterator;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import mazegrader.Program;
@@ -68,7 +69,13 @@ public final class CallsDriver {
 
     public static Object make(Program program, List<?> arguments) throws ReflectiveOperationException {
         Class<?> kind = program.target();
-        return reply(new ArrayList<>(List.of(kind.getDeclaredConstructors())), null, arguments);
+        List<?> reply = reply(new ArrayList<>(List.of(kind.getDeclaredConstructors())), null, arguments);
+        for (Method one : reply.get(0).equals("unfit") ? kind.getDeclaredMethods() : new Method[0]) {
+            if (one.getName().equals(kind.getSimpleName())) {
+                return List.of("unfit", one.getName() + " has a return type, so it is not a constructor");
+            }
+        }
+        return reply;
     }
 
     public static Object call(Program program, int number, String method, List<?> arguments)
@@ -94,7 +101,7 @@ public final class CallsDriver {
         return reply(named, owner, arguments);
     }
 
-    private static Object reply(List<Executable> choices, Object owner, List<?> arguments)
+    private static List<?> reply(List<Executable> choices, Object owner, List<?> arguments)
             throws ReflectiveOperationException {
         if (choices.size() > 1) {
             choices.sort(new ByPreference());
@@ -210,7 +217,10 @@ public final class CallsDriver {
         } else {
             return reference(value);
         }
-        return value instanceof Set ? Map.of("set", parts) : parts;
+        if (value instanceof Set<?> set) {
+            return Map.of("set", parts, "ordered", set.spliterator().hasCharacteristics(Spliterator.ORDERED));
+        }
+        return parts;
     }
 
     private static Object reference(Object thing) {

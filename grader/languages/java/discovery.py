@@ -8,6 +8,7 @@ from grader.languages.java.project import Project, full_name, is_test
 from grader.languages.java.syntax import has_modifier
 from grader.languages.matching import Definition, Matcher
 from grader.model.assignment import Assignment
+from grader.model.calling import Caller
 from grader.model.submission import Discovery, Pardon, Place, Role, Submission
 from grader.model.text import one_line
 
@@ -16,7 +17,7 @@ def discover(submission: Submission, assignment: Assignment) -> Discovery:
     """Return where each role is played. A method may be in their copy of the role's base."""
     found = Discovery(dict(submission.files), data=submission.data)
     project = Project(submission.files, assignment.given)
-    roles = [role for role in assignment.roles.values() if not role.module]
+    roles = [_as_in_java(role, project) for role in assignment.roles.values() if not role.module]
     in_base = {role.id: project.written_in_base(role) for role in roles}
     defined = _classes(project, roles, in_base)
     functions = _static_methods(project) if any(role.function for role in roles) else []
@@ -30,11 +31,18 @@ def discover(submission: Submission, assignment: Assignment) -> Discovery:
     own = [one for one in defined if one.place.file not in project.copy_files] if modules else []
     for role in modules:
         _cast_class(role, modules, own, found, submission.ages, assignment.forgive)
-    for role in [role for role in assignment.roles.values() if role.id not in found.places]:
+    for role in [role for role in (*roles, *modules) if role.id not in found.places]:
         found.missing[role.id] = why_no_source(submission, "Java", ".java") or _how_to_write(role)
     if submission.files and assignment.roles and not (found.places or found.misnamed):
         found.flags.append("nothing-found")
     return found
+
+
+def _as_in_java(role: Role, project: Project) -> Role:
+    """A rubric for both languages may ask for `find_fake`, which here is `findFake`."""
+    if not role.function or any(role.name in type.methods for _, type in project.types):
+        return role
+    return replace(role, name=Caller.in_camel_case(role.name))
 
 
 def _classes(

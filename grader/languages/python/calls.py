@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set, ValuesView
+from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence, Set
 from enum import Enum
 from itertools import takewhile
 from numbers import Integral, Real
@@ -96,9 +96,11 @@ def _encoded(value: Any, depth: int) -> object:
     if isinstance(value, Mapping):
         return {"dict": [[_encoded(part, depth - 1) for part in pair] for pair in value.items()]}
     is_lazy = isinstance(value, Iterator) and type(value).__module__ in ("builtins", "itertools")
-    if is_lazy or isinstance(value, Set | Sequence | ValuesView):
+    if is_lazy or isinstance(value, Set | Sequence | MappingView):
         parts = [_encoded(part, depth - 1) for part in value]
-        return {"set": parts} if isinstance(value, Set) else parts
+        if isinstance(value, Set):
+            return {"set": parts, "ordered": isinstance(value, MappingView)}
+        return parts
     handed = ({"ours": [number, ""]} for number, thing in ours.items() if thing is value)
     return next(handed, None) or _reference(value)
 

@@ -17,6 +17,7 @@ from grader.languages.java.syntax import (
     LOOPS,
     METHODS,
     around,
+    has_modifier,
     heading_of,
     is_statement,
     outline,
@@ -39,7 +40,7 @@ class FileEdits:
         for node in walk(found.root):
             is_field = node.type in ("field_declaration", "enum_constant")
             if node.type == "method_declaration":
-                yield from self._heading(node, wanted)
+                yield from self._heading(node, wanted, ran)
             if is_field or (is_statement(node) and found.line(node.start_byte) in ran):
                 yield from self.of_statement(node)
             if node.type in BLOCKS and self._has_run(node, ran):
@@ -96,7 +97,9 @@ class FileEdits:
             not lines and block.type == "constructor_body"
         )
 
-    def _heading(self, method: Node, wanted: Collection[str]) -> Iterator[Edit]:
+    def _heading(
+        self, method: Node, wanted: Collection[str], ran: Collection[int]
+    ) -> Iterator[Edit]:
         name = method.child_by_field_name("name")
         if name and self.found.text(name) not in wanted:
             for near in spelt_like(self.found.text(name), wanted)[:2]:
@@ -104,6 +107,9 @@ class FileEdits:
         type = method.child_by_field_name("type")
         if name and type and self.found.text(name) == self.known.owner_at(self.found, method):
             yield self.replacing(type.start_byte, name.start_byte, "", CERTAIN)  # a constructor
+        is_stopped_at = self.found.line(method.start_byte) in ran
+        if type and is_stopped_at and not has_modifier(method, "static"):
+            yield self.replacing(type.start_byte, type.start_byte, "static ", RARE)
 
     def _insertions(self, block: Node) -> Iterator[Edit]:
         """Where a statement stands seldom matters, so only the ends of each block are tried."""

@@ -38,7 +38,7 @@ final class Runner {
         Runtime.getRuntime().addShutdownHook(new Thread() {
             @Override
             public void run() {
-                tell("exit", "", "", position(this));
+                tell("exit", "", List.of(), "", position(this));
             }
         });
         while (true) {
@@ -176,15 +176,24 @@ final class Runner {
 
     private static void report(Throwable thrown) {
         List<Object> fault = describe(thrown);
-        tell((String) fault.get(0), fault.get(1), fault.get(2), fault.get(3));
+        List<String> bases = new ArrayList<>();
+        for (Class<?> base = unwrapped(thrown).getClass().getSuperclass(); base != null; base = base.getSuperclass()) {
+            bases.add(base.getSimpleName());
+        }
+        tell((String) fault.get(0), fault.get(1), bases, fault.get(2), fault.get(3));
     }
 
-    /** Returns the kind of fault, the exception's type and text, and the frames. */
-    static List<Object> describe(Throwable thrown) {
+    private static Throwable unwrapped(Throwable thrown) {
         while (thrown.getCause() != null
                 && (thrown instanceof InvocationTargetException || thrown instanceof ExceptionInInitializerError)) {
             thrown = thrown.getCause();
         }
+        return thrown;
+    }
+
+    /** Returns the kind of fault, the exception's type and text, and the frames. */
+    static List<Object> describe(Throwable caught) {
+        Throwable thrown = unwrapped(caught);
         if (thrown instanceof OutOfMemoryError) {
             reserve = null;
             return List.of("memory", "", "", frames(thrown.getStackTrace()));
@@ -202,13 +211,13 @@ final class Runner {
     /** Ends the process, or else the trial, because of what the student's code is doing now. */
     static void stop(String kind, String text) {
         Tracer.stopTrial(kind, text);
-        tell(kind, "", text, position(Thread.currentThread()));
+        tell(kind, "", List.of(), text, position(Thread.currentThread()));
     }
 
-    private static void tell(String kind, Object type, Object text, Object frames) {
+    private static void tell(String kind, Object type, List<String> bases, Object text, Object frames) {
         boolean fatal = !kind.equals("exception");
         flush();
-        wire.send(Map.of("fault", kind, "type", type, "text", text, "frames", frames, "fatal", fatal));
+        wire.send(Map.of("fault", kind, "type", type, "bases", bases, "text", text, "frames", frames, "fatal", fatal));
         if (fatal) {
             Runtime.getRuntime().halt(0);
         }

@@ -144,7 +144,12 @@ class Server(Resident):
             kind, text = "syntax", error.msg
         self.program.flush()
         self.program.wire.tell(
-            fault=kind, type=type_name, text=text, frames=frames, fatal=kind == "memory"
+            fault=kind,
+            type=type_name,
+            bases=[base.__name__ for base in type(error).__mro__[1:-1]],
+            text=text,
+            frames=frames,
+            fatal=kind == "memory",
         )
 
 

@@ -45,6 +45,7 @@ class Vocabulary:
         self.functions: dict[str, int] = {}  # likewise, of the student's own plain functions
         self.fields: dict[str, None] = {}
         self.members = _BUILT_IN_MEMBERS | self.asked
+        self.members.update(name for check in assignment.checks for name in check.kind.names)
         self.globals = set(dir(builtins))
         self.texts: list[str] = []  # every string that is written in the code
         self.moduli: set[str] = set()  # what the code takes remainders by
