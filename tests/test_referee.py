@@ -84,6 +84,7 @@ def test_each_accident_is_the_students_failure_at_its_line(tmp_path):
             "theirs",
         ),
         ("x, y = student.call()", "(1, 2, 3)", "theirs"),
+        ("student.call(student.hand_over(lambda a, b: a + b))", "given[0]({0}, {1})", "in doubt"),
         (
             "student.call(student.hand_over(lambda a, b: len(a) + len(b)))",
             "given[0](0, 1)",

@@ -6,7 +6,7 @@ blame only if the referee then gets past the line. No code of the student's is r
 
 import sys
 import traceback
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from itertools import chain, islice, permutations, product
 from types import FrameType
@@ -30,6 +30,7 @@ _USUAL_ARGUMENTS: tuple[object, ...] = (0, [0], "0", [0, 0], ["0"])
 _MOST_SUSPECTS, _MOST_STAND_INS, _MOST_CALLS = 8, 80, 500_000
 _IN_DOUBT = "which the referee could not use"
 _NOT_AS_ASKED = "which is not of the form that the task asks for"
+Trying = Callable[[Sequence[object]], bool]
 Judging = Callable[[Caller, Trace], None]
 
 
@@ -136,6 +137,19 @@ def unusable_answer(
         return None
     by_type = isinstance(error, _OF_THE_TYPE)
 
+    of_the_last = (one for one in first.answers if one.call == first.answers[-1].call)
+    given = [one for one in of_the_last if one.argument is not None]  # if that was a callback
+
+    def gets_past(arguments: Sequence[object]) -> bool:
+        stand_ins = {(a.call, a.argument): new for a, new in zip(given, arguments, strict=True)}
+        replay = _Replay(caller, script.path, stand_ins)
+        return replay.run(judging) in ("accepts", "refuses") and line in replay.lines
+
+    # The task may well allow a set where the referee has thought only of a list.
+    as_lists = [list(one.value) if isinstance(one.value, frozenset) else one.value for one in given]
+    if any(isinstance(one.value, frozenset) for one in given) and gets_past(as_lists):
+        return Blame(_together(given), _IN_DOUBT, False)
+
     def likeness(answer: Answer) -> Hashable:
         return answer.source, answer.argument, answer.shape if by_type else repr(answer.data)
 
@@ -165,32 +179,26 @@ def unusable_answer(
             in_wording = line in script.raising and suspect.value is not None
             is_of_a_right_shape = not by_type and suspect.shape in map(_shape, usable)
             return _blame(suspect, usable, in_wording or is_of_a_right_shape)
-
-    def gets_past(stand_ins: Mapping[tuple[int, int | None], object]) -> bool:
-        replay = _Replay(caller, script.path, stand_ins)
-        return replay.run(judging) in ("accepts", "refuses") and line in replay.lines
-
-    return _several_arguments(first.answers, gets_past, tries * _MOST_SUSPECTS, by_type)
+    return _several_arguments(given, gets_past, tries * _MOST_SUSPECTS, by_type)
 
 
 def _several_arguments(
-    answers: list[Answer],
-    gets_past: Callable[[Mapping[tuple[int, int | None], object]], bool],
-    tries: int,
-    by_type: bool,
+    given: list[Answer], gets_past: Trying, tries: int, by_type: bool
 ) -> Blame | None:
-    """Return the last callback's arguments, if the referee could use others in their place."""
-    given = [one for one in answers if one.call == answers[-1].call and one.argument is not None]
-    values, places = [one.value for one in given], [(one.call, one.argument) for one in given]
+    """Return the arguments of a callback, if the referee could use others in their place."""
+    values = [one.value for one in given]
     usual = product(*([value, *_USUAL_ARGUMENTS] for value in values))
     others = islice(chain(islice(permutations(values), 6), usual), tries) if given[1:] else ()
-    for other in others:
-        if gets_past(dict(zip(places, other, strict=True))):
-            together = given[0]._replace(data={"tuple": [one.data for one in given]})
-            if by_type and list(map(_shape, other)) != [one.shape for one in given]:
-                return Blame(together, _NOT_AS_ASKED, True)
-            return Blame(together, _IN_DOUBT, False)
+    for other in filter(gets_past, others):
+        if by_type and list(map(_shape, other)) != [one.shape for one in given]:
+            return Blame(_together(given), _NOT_AS_ASKED, True)
+        return Blame(_together(given), _IN_DOUBT, False)
     return None
+
+
+def _together(arguments: list[Answer]) -> Answer:
+    data = {"tuple": [one.data for one in arguments]} if arguments[1:] else arguments[0].data
+    return arguments[0]._replace(data=data)
 
 
 def _blame(answer: Answer, usable: list[object], is_in_doubt: bool) -> Blame:
