@@ -142,6 +142,14 @@ def test_what_fails_for_the_solution_too_is_no_students_zero(tmp_path, slip):
         assert result["score"] is None and "fails for the solution" in str(result["reasons"])
 
 
+def test_an_exception_that_the_solution_raises_too_is_no_students_zero(tmp_path):
+    referee = GUESSING.replace("new(0, 999)", "new(0, '999')")
+    assignment = refereed(tmp_path, referee, files={"solution/a.py": RIGHT})
+    works = {"right": RIGHT, "own-crash": RIGHT.replace(GUESS, "raise KeyError")}
+    results = graded(tmp_path, assignment, works, status=3)
+    assert [results[name]["score"] for name in works] == [None, 0]
+
+
 def test_a_method_that_the_solution_lacks_too_is_the_referees_slip(tmp_path):
     body = "box = student.new()\nif box.pop() != 1:\n    raise Failure(str(box.sise()))"
     boxed = "class Guesser(list):\n    def __init__(self): self.append(%s)\n    def size(self): 0"

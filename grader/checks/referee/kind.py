@@ -54,6 +54,7 @@ class Referee(CheckKind):
             script.require(self._judge_name, ["case", "student"])
         self._cases = MazeCases(node, sections) if "mazes" in node else OwnCases(node, script)
         self._refusal = ""  # of the solution, if the referee has refused that
+        self._crash = ""  # the type of exception, if that was for one in the solution's own code
         self._unknown: set[str] = set()  # those of its names that the solution does not have
         if not (self.hidden or self.cases(None)):
             raise node.error("this check has no public case, so `check` cannot run it. Add one.")
@@ -74,7 +75,8 @@ class Referee(CheckKind):
         try:
             self._judge(case, student, trace)
         except Failure as failure:
-            if self._refusal and self.role in student.found.places:
+            is_alike = not self._crash or failure.raised(self._crash)
+            if self._refusal and is_alike and self.role in student.found.places:
                 raise CheckFault(self._refusal) from None
             if failure.wanted in self._unknown:
                 raise CheckFault(
@@ -88,7 +90,7 @@ class Referee(CheckKind):
 
     def prepare(self, student: Student) -> None:
         """Judge the solution. If the referee refuses that, it can fail no student."""
-        if self.role not in student.found.places:
+        if self.role not in student.found.places or self.role in student.found.stubs:
             return
         words = re.findall(r"\w+", "\n".join(student.found.files.values()))
         self._unknown = set(self.names).difference(words, ["__init__"])
@@ -102,10 +104,10 @@ class Referee(CheckKind):
                 self.warnings = [
                     f"{self.script.path}: the solution fails. {quote(failure.message)}"
                 ]
-                if failure.cause:  # its own crash, which says nothing against the referee
-                    self._unknown.clear()
+                self._unknown.clear()
+                if failure.cause and failure.cause.kind != "exception":  # such as a syntax error
                     return
-                bug = failure.__cause__
+                self._crash, bug = failure.cause.type if failure.cause else "", failure.__cause__
                 self._refusal = (
                     f"{self.script.path}:{self.script.line_of(bug or failure)}: this line fails "
                     f"for the solution, so mend the referee or the solution. {failure.message}"
@@ -114,7 +116,8 @@ class Referee(CheckKind):
                 return
 
     def settled(self) -> Iterator[str]:
-        yield from () if self.is_withheld else (str(bool(self._refusal)), *sorted(self._unknown))
+        if not self.is_withheld:
+            yield from (str(bool(self._refusal)), self._crash, *sorted(self._unknown))
 
     def solution_within(self) -> str | None:
         from grader.checks.referee.held_solution import held_solution  # grading does without it
