@@ -8,7 +8,7 @@ from pathlib import Path
 from grader.commands.term_owners import person_called, roster_of
 from grader.course.course import Course
 from grader.course.folder import Facts, Folder, StoredRubric
-from grader.course.students import as_enrolled, identities_of
+from grader.course.students import absent_in, as_enrolled, identities_of
 from grader.lms.gradebooks.candidates import Candidates
 from grader.model.facts import Work
 from grader.model.node import Node
@@ -69,9 +69,11 @@ def require_known_names(
     for name in (*extensions, *times):
         if people.find(name)[1:]:
             raise late.error(people.problem(name))
-    absent = People({one["keys"][0]: one for one in facts["header"]["absent"]})
-    unknown = [name for name in extensions if not (people.find(name) or absent.find(name))]
-    if term and (unknown := [name for name in unknown if name not in term.matches]):
+    if not term:
+        return
+    absent = People(absent_in(facts["header"]))
+    others = (name for name in extensions if name not in term.matches)
+    if unknown := [name for name in others if not (people.find(name) or absent.find(name))]:
         candidates = Candidates(roster_of(term), {})
         for name in unknown:
             person_called(name, extensions[name], candidates)

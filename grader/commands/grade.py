@@ -70,7 +70,9 @@ def run(given: Namespace) -> int:
     roster = read_roster(given.roster) if given.roster else None
     unconfined = given.allow_unconfined or (not given.cluster and _agrees_if_unconfined(assignment))
     with folder.locked():
-        earlier = _earlier(folder, assignment, file if term else None)
+        earlier = _earlier(folder, assignment)
+        if earlier and term:
+            _require_no_copy(folder, earlier, assignment, file)
         plan = replace(
             make_plan(assignment, folder.seed(earlier, given.seed), unconfined), final=True
         )
@@ -132,10 +134,8 @@ def run(given: Namespace) -> int:
     return 3 if faults else 0
 
 
-def _earlier(folder: Folder, assignment: Assignment, file_in_a_term: Path | None) -> Facts | None:
+def _earlier(folder: Folder, assignment: Assignment) -> Facts | None:
     earlier = facts_in(folder)
-    if earlier and file_in_a_term:
-        _require_no_copy(folder, earlier, assignment, file_in_a_term)
     if earlier and earlier["header"]["assignment"] != assignment.id:
         raise UsageError(
             f"{folder.path}: holds the results of {earlier['header']['assignment']}, not of "
@@ -147,9 +147,7 @@ def _earlier(folder: Folder, assignment: Assignment, file_in_a_term: Path | None
 def _require_no_copy(folder: Folder, earlier: Facts, assignment: Assignment, file: Path) -> None:
     """Refuse next week's assignment if it has kept this week's id, and so would replace it."""
     then, header = late_policy(earlier["rubric"]), earlier["header"]
-    if not (then and assignment.late) or header["assignment"] != assignment.id:
-        return
-    if then.deadline == read_policy(assignment.late).deadline:
+    if not (then and assignment.late) or then.deadline == read_policy(assignment.late).deadline:
         return
     if (old := assignment_file(folder, earlier)) and not old.samefile(file):
         raise UsageError(

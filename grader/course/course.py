@@ -19,6 +19,7 @@ from grader.course.rubrics import (
     restore_boards,
 )
 from grader.course.students import (
+    absent_in,
     as_enrolled,
     as_matched,
     flag_copies,
@@ -80,7 +81,7 @@ class Course:
         self.logs = Logs(folder.logs)
         self.all: list[Decision] = []
         self.decisions, self.matches = {}, {}
-        self.on_roster = {one["keys"][0]: one for one in facts["header"]["absent"]}
+        self.on_roster = absent_in(facts["header"])
         self._enrolled = {work["id"]: as_enrolled(work) for work in facts["works"]}
         flag_copies(self._enrolled)
         for work in self._enrolled.values():

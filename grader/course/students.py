@@ -7,9 +7,14 @@ from grader.model.decisions import Decision, standing
 from grader.model.facts import Work
 from grader.model.opinions import not_overruled
 from grader.model.people import People, fold
-from grader.model.results import Identity
+from grader.model.results import Header, Identity
 
 _MOST_NAMED = 5
+
+
+def absent_in(header: Header) -> dict[str, Identity]:
+    """Return those on the roster who have handed in nothing, each by their first id."""
+    return {one["keys"][0]: one for one in header["absent"]}
 
 
 def identities_of(works: Mapping[str, Work]) -> dict[str, Identity]:

@@ -107,7 +107,8 @@ class Referee(CheckKind):
                 self._unknown.clear()
                 if failure.cause and failure.cause.kind != "exception":  # such as a syntax error
                     return
-                self._crash, bug = failure.cause.type if failure.cause else "", failure.__cause__
+                self._crash = failure.cause.type if failure.cause else ""
+                bug = failure.__cause__
                 self._refusal = (
                     f"{self.script.path}:{self.script.line_of(bug or failure)}: this line fails "
                     f"for the solution, so mend the referee or the solution. {failure.message}"

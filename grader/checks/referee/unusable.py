@@ -8,6 +8,7 @@ import sys
 import traceback
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from copy import deepcopy
+from functools import partial
 from itertools import chain, islice, permutations, product
 from types import FrameType
 from typing import Any, NamedTuple, cast
@@ -30,7 +31,6 @@ _USUAL_ARGUMENTS: tuple[object, ...] = (0, [0], "0", [0, 0], ["0"])
 _MOST_SUSPECTS, _MOST_STAND_INS, _MOST_CALLS = 8, 80, 500_000
 _IN_DOUBT = "which the referee could not use"
 _NOT_AS_ASKED = "which is not of the form that the task asks for"
-Trying = Callable[[Sequence[object]], bool]
 Judging = Callable[[Caller, Trace], None]
 
 
@@ -79,17 +79,21 @@ class _Replay(Caller):
     """Runs the referee on the record, with a stand-in for some answers, by call and argument."""
 
     def __init__(
-        self, original: Caller, path: str, stand_ins: Mapping[tuple[int, int | None], object]
+        self,
+        original: Caller,
+        path: str,
+        judging: Judging,
+        stand_ins: Mapping[tuple[int, int | None], object],
     ) -> None:
         self.record = _Record(original)
         super().__init__(cast(Student, self.record), original._role.id, Trace(), original._cap)
         self._path, self._stand_ins = path, stand_ins
         self.answers: list[Answer] = []
         self.lines: set[int] = set()  # of the referee, that ran after the last answer
+        # "accepts", "refuses" or "crashes"; or "strays" if it leaves the record early
+        self.outcome = self._run(judging)
 
-    def run(self, judging: Judging) -> str:
-        """Return "accepts", "refuses" or "crashes"; or "strays" if it leaves the record early."""
-
+    def _run(self, judging: Judging) -> str:
         def note(frame: FrameType, event: str, argument: object) -> Any:
             if frame.f_code.co_filename != self._path:
                 return None
@@ -112,6 +116,10 @@ class _Replay(Caller):
             sys.settrace(earlier)
         return outcome if self.record.given == len(self.record.replies) else "strays"
 
+    def got_past(self, line: int) -> bool:
+        """Return whether the run went through that line, and on to a verdict."""
+        return self.outcome in ("accepts", "refuses") and line in self.lines
+
     def _heard(self, source: str, data: Any, argument: int | None = None) -> Any:
         value, own = super()._heard(source, data, argument), super()._heard(source, data, argument)
         call = len(self._calls)
@@ -133,7 +141,8 @@ def unusable_answer(
     line = script.line_of(error)
     if not (line and isinstance(error, _OF_THE_TYPE + _OF_THE_VALUE)):
         return None
-    if (first := _Replay(caller, script.path, {})).run(judging) != "crashes":
+    replay = partial(_Replay, caller, script.path, judging)
+    if (first := replay({})).outcome != "crashes":
         return None
     by_type = isinstance(error, _OF_THE_TYPE)
 
@@ -142,8 +151,7 @@ def unusable_answer(
 
     def gets_past(arguments: Sequence[object]) -> bool:
         stand_ins = {(a.call, a.argument): new for a, new in zip(given, arguments, strict=True)}
-        replay = _Replay(caller, script.path, stand_ins)
-        return replay.run(judging) in ("accepts", "refuses") and line in replay.lines
+        return replay(stand_ins).got_past(line)
 
     # The task may well allow a set where the referee has thought only of a list.
     as_lists = [list(one.value) if isinstance(one.value, frozenset) else one.value for one in given]
@@ -169,11 +177,9 @@ def unusable_answer(
         alike = {(a.call, a.argument) for a in first.answers if likeness(a) == likeness(suspect)}
         usable, is_of_a_right_type = list[object](), False
         for other in islice(others.values(), tries):
-            replay = _Replay(caller, script.path, dict.fromkeys(alike, other))
-            outcome = replay.run(judging)
-            if outcome in ("accepts", "refuses") and line in replay.lines:
+            if (again := replay(dict.fromkeys(alike, other))).got_past(line):
                 usable.append(other)
-            is_of_a_right_type |= outcome == "accepts" and _shape(other) == suspect.shape
+            is_of_a_right_type |= again.outcome == "accepts" and _shape(other) == suspect.shape
         if usable and not (by_type and is_of_a_right_type):
             # A slip in wording a Failure shows only on wrong work, so the solution cannot find it.
             in_wording = line in script.raising and suspect.value is not None
@@ -183,7 +189,7 @@ def unusable_answer(
 
 
 def _several_arguments(
-    given: list[Answer], gets_past: Trying, tries: int, by_type: bool
+    given: list[Answer], gets_past: Callable[[Sequence[object]], bool], tries: int, by_type: bool
 ) -> Blame | None:
     """Return the arguments of a callback, if the referee could use others in their place."""
     values = [one.value for one in given]

@@ -70,9 +70,11 @@ public final class CallsDriver {
     public static Object make(Program program, List<?> arguments) throws ReflectiveOperationException {
         Class<?> kind = program.target();
         List<?> reply = reply(new ArrayList<>(List.of(kind.getDeclaredConstructors())), null, arguments);
-        for (Method one : reply.get(0).equals("unfit") ? kind.getDeclaredMethods() : new Method[0]) {
-            if (one.getName().equals(kind.getSimpleName())) {
-                return List.of("unfit", one.getName() + " has a return type, so it is not a constructor");
+        if (reply.get(0).equals("unfit")) {
+            for (Method one : kind.getDeclaredMethods()) {
+                if (one.getName().equals(kind.getSimpleName())) {
+                    return List.of("unfit", one.getName() + " has a return type, so it is not a constructor");
+                }
             }
         }
         return reply;
