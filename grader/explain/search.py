@@ -17,7 +17,8 @@ _SURER = 0.35  # by how much likelier a rival's line must be, if its slip is rar
 _MOST_CUT_SHORT = 2  # edits that ran out of steps, and get another try with more
 
 # "nearer": the case that failed now passes, or gets further.
-Verdict = Literal["passes", "nearer", "cut short", "fails"]
+# "raises": the edited line does, where nothing did before.
+Verdict = Literal["passes", "nearer", "cut short", "fails", "raises"]
 
 
 class Gain(NamedTuple):
@@ -61,28 +62,35 @@ class Search:
 def search(bench: Bench, most_edits: int) -> Search:
     """Try single edits. Failing that, keep one that makes more cases pass, and try a second."""
     verdicts: dict[Edit, Verdict] = {}
-    if edit := _one_edit(bench, _FOR_ONE_EDIT, verdicts):
+    if edit := _one_edit(bench, bench.edits, _FOR_ONE_EDIT, verdicts):
         return Search((edit,))
     found, ranked = Search(), _by_gain(bench, verdicts)
     for edit, gain in ranked:
         if gain.mended and not gain.breaks:
             found.gains.setdefault(edit.at, gain.mended)
+    # An edit that raises an exception will do so beside another, and most edits are such.
+    hopeless = {(edit.before, edit.after) for edit in verdicts if verdicts[edit] == "raises"}
     for first, _ in ranked[:_MOST_FIRST_EDITS] if most_edits > 1 else ():
         if bench.spent > _IN_ALL:
             break
-        if (further := bench.after(first)) and (last := _one_edit(further, _FOR_A_SECOND_EDIT, {})):
+        if not (further := bench.after(first)):
+            continue
+        edits = [edit for edit in further.edits if (edit.before, edit.after) not in hopeless]
+        if last := _one_edit(further, edits, _FOR_A_SECOND_EDIT, {}):
             needless = last in bench.edits and bench.confirms(last)
             found.repair = (last,) if needless else (first, last)
             break
     return found
 
 
-def _one_edit(bench: Bench, budget: int, verdicts: dict[Edit, Verdict]) -> Edit | None:
+def _one_edit(
+    bench: Bench, edits: Sequence[Edit], budget: int, verdicts: dict[Edit, Verdict]
+) -> Edit | None:
     end, rivalled = min(bench.spent + budget, _IN_ALL), False
-    for at, verdict in enumerate(bench.attempts(bench.edits)):
-        verdicts[edit := bench.edits[at]] = verdict
+    for at, verdict in enumerate(bench.attempts(edits)):
+        verdicts[edit := edits[at]] = verdict
         if verdict == "passes":
-            rivals = [] if rivalled else _rivals(bench, edit, bench.edits[at + 1 :])
+            rivals = [] if rivalled else _rivals(bench, edit, edits[at + 1 :])
             if repair := next(filter(bench.confirms, [*rivals, edit]), None):
                 return repair
             rivalled = True

@@ -67,6 +67,7 @@ class _Child:
     def __init__(self, loader: Loader) -> None:
         self.loader = loader
         self.connection: Connection | None = None
+        self.files: Mapping[str, str] = {}
         self._earlier_effort = self.starts = 0
 
     @property
@@ -82,7 +83,7 @@ class _Child:
         if not self.alive:
             assert self.sandbox, "call turn_to() first"
             self._earlier_effort, self.starts = self.effort, self.starts + 1
-            self.connection = Connection(self.sandbox, self.loader.greeting)
+            self.connection, self.files = Connection(self.sandbox, self.loader.greeting), {}
             self.loader.introduce(self)
 
     def exchange(self, request: bytes) -> Any:

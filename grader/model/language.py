@@ -26,6 +26,8 @@ MOST_STEPS = 2_000_000  # of one call in a trial
 class Child(Protocol):
     """The process that holds one student's work. It is started again whenever it has ended."""
 
+    files: Mapping[str, str]  # that a loader has noted as sent to it. A new process has none
+
     def open(self) -> None:
         """Start it, unless it is running."""
 

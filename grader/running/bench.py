@@ -207,7 +207,9 @@ class Bench:
                 return "fails"
             if was_cut_short(failure):
                 return "cut short" if self._failure and self._failure.fault else "fails"
-            return "nearer" if self._gets_further(edit, failure, trace) else "fails"
+            if self._gets_further(edit, failure, trace):
+                return "nearer"
+            return "raises" if self._raises(edit, failure) else "fails"
         return "nearer" if self._first_to_fail(self._rest, loader) else "passes"
 
     def _gets_further(self, edit: Edit, failure: Failure, trace: Trace) -> bool:
@@ -216,6 +218,11 @@ class Bench:
             return not failure.fault or (failure.file, failure.line) != self._stopped_at
         walked = self.recording.wrong_step
         return bool(walked and not failure.fault and (trace.wrong or 0) > walked)
+
+    def _raises(self, edit: Edit, failure: Failure) -> bool:
+        is_edited = 0 <= (failure.line or 0) - edit.line <= edit.after.count("\n")
+        is_new = not (self._failure and self._failure.fault)
+        return bool(failure.cause) and failure.file == edit.file and is_edited and is_new
 
     def _first_to_fail(self, steps: list[Step], loader: Loader) -> Step | None:
         """A case that stops one wrong edit will stop others, so it moves up among its like."""

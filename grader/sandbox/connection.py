@@ -95,7 +95,10 @@ class Connection:
                 if message["fatal"]:
                     self.close()
                 frames = [tuple(frame) for frame in message["frames"]]
-                said = message["fault"], message["type"], message["text"]
+                kind = message["fault"]
+                if kind == "endless":
+                    kind = self.watchdog.allowance.use_up_a_call()
+                said = kind, message["type"], message["text"]
                 raise Fault(*said, frames, message["fatal"], message.get("bases", []))
             if "at" in message:
                 self._position = [tuple(frame) for frame in message["at"]]

@@ -12,14 +12,14 @@ _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _FAULT: dict[str, object] = {
     "fault": {
         *("exception", "syntax", "exit", "input", "breakpoint", "stray", "steps", "wall"),
-        *("memory", "flood"),
+        *("memory", "flood", "endless"),
     },
     "type": str,
     "text": str,
     "frames": [(str, int, str)],
     "fatal": bool,
 }
-_EVENTS = (
+_EVENTS: tuple[dict[str, object], ...] = (
     {"printed": str},
     {"change": str, "mode": {int, None}, "times": {(int, int), None}},
     {"at": [(str, int, str)]},
@@ -47,8 +47,8 @@ def decode_line(line: bytes) -> list[Any] | dict[str, Any]:
         raise Fault("garbled") from None
     if type(message) is list and len(message) == 1:
         return message
-    for shape in _EVENTS:
-        if has_shape(message, shape):
+    for shape in _EVENTS if type(message) is dict else ():
+        if shape.keys() <= message.keys() and has_shape(message, shape):
             return {key: message[key] for key in shape}
     raise Fault("garbled")
 

@@ -39,6 +39,13 @@ class Allowance:
             max(limits.item_wall_seconds, at_least),
         )
 
+    def use_up_a_call(self) -> str:
+        """Charge for a call that would never have ended, and return which limit it would meet."""
+        cpu = min(self.call_cpu, self.cpu_left)
+        self.cpu_left -= min(cpu, self.timeout)
+        self.spent += min(cpu, self.timeout)
+        return "timeout" if self.timeout <= cpu else "cpu"
+
 
 class Watchdog:
     def __init__(self, process: Process, allowance: Allowance, sandbox: Sandbox) -> None:

@@ -109,9 +109,10 @@ class PythonLoader(Loader):
         return any(not type or "BaseException" in ast.dump(type) for type in caught)
 
     def introduce(self, child: Child) -> None:
-        found = self.found
+        found, sent = self.found, child.files
+        child.files = files = runnable_files(found)
         work = {
-            "files": runnable_files(found),
+            "files": {file: None if sent.get(file) == new else new for file, new in files.items()},
             "aliases": found.aliases,
             "shadows": found.shadows,
             "watched": self._watched,
@@ -124,9 +125,9 @@ class PythonLoader(Loader):
 
     def load(self, child: Child, role: str, driver: int, seed: int, keep: int) -> None:
         place = self.found.places[role] if role else Place("", "", 0)
-        if place.file not in self._tried:
+        if place.file not in self._tried and not self._load_limit:
             self._tried[place.file] = self._first_load(child, role, driver)
-        if failure := self._tried[place.file]:
+        if failure := self._tried.get(place.file):
             raise failure
         request = _repeated_request(
             ".load", driver, place.file, place.name, seed, keep, self._load_limit, False
@@ -232,9 +233,9 @@ class PythonLoader(Loader):
     def _first_load(self, child: Child, role: str, driver: int) -> Failure | None:
         """Load a file with its steps counted. Return why that failed, if it did."""
         place = self.found.places[role]
-        steps = self._load_limit or _TOP_LEVEL_STEPS
+        arguments = driver, place.file, place.name, 0, 0, _TOP_LEVEL_STEPS, True
         try:
-            request = encode_request(".load", driver, place.file, place.name, 0, 0, steps, True)
+            request = encode_request(".load", *arguments)
             if not has_shape(loaded := child.exchange(request), _REPORT):
                 raise Fault("garbled")
         except Fault as fault:

@@ -125,6 +125,8 @@ def _blanked(source: str, nodes: list[ast.stmt | ast.expr]) -> str:
 
 
 def _without_encoding(source: str) -> str:
+    if "coding" not in source:
+        return source
     return re.sub(r"\A((?:.*\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+", r"\1utf-8", source)
 
 

@@ -31,6 +31,7 @@ FREE = {
     "rt_sigreturn": (15, 139),
     "sigaltstack": (131, 132),
     "restart_syscall": (219, 128),
+    "getitimer": (36, 102),
     "setitimer": (38, 103),
     "alarm": (37, None),
     "pause": (34, None),

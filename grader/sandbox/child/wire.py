@@ -14,11 +14,13 @@ _read, _write, leave = os.read, os.write, os._exit  # before student code can re
 class Wire:
     def __init__(self, reading: int, writing: int) -> None:
         self.reading, self.writing = reading, writing
+        self.requests = 0  # how many have come
         self._lock = _thread.allocate_lock()
 
     def receive(self) -> Any:
         """Return the next request. End the process if the grader has gone."""
         data = _read(self.reading, 256)  # small: a large buffer costs more than a step does
+        self.requests += 1
         if data[-1:] != b"\n":
             parts = [data]
             while parts[-1][-1:] != b"\n":

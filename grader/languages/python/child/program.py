@@ -30,6 +30,7 @@ class Program:
     wire: Wire
     target: Any = None  # the class or function that plays the role
     slept = 0.0  # seconds of the present call for which the clock was moved on
+    first_look_at_a_loop = 0.2  # seconds into a call. Any sooner could upset a test that times it
 
     def __init__(self, setup: dict[str, Any], scratch: str | None, names: dict[str, str]) -> None:
         self.scratch = scratch  # the folder in which it may write, if a check has asked for one
@@ -71,7 +72,9 @@ class Program:
             self._shared = Snapshot(list(map(import_module, work["watched"])))
             self._builtins = dict(vars(builtins))
         self._process = os.getpid()
-        self.files, self.aliases, self.shadows = work["files"], work["aliases"], work["shadows"]
+        files = work["files"].items()  # with None for one that is unchanged
+        self.files = {file: self.files[file] if text is None else text for file, text in files}
+        self.aliases, self.shadows = work["aliases"], work["shadows"]
         self.skips_pauses, self._stops_softly = work["skips_pauses"], work["stops_softly"]
         tracer = self.tracer
         tracer.limit, tracer.recording, watched, tracer.last_pass, tracer.variables = counting

@@ -23,6 +23,7 @@ _EPOCH = 1_700_000_000.0
 
 class Refereed(Program):
     loading = False  # whether top-level code is running
+    first_look_at_a_loop = 0.02
 
     def __init__(self, setup: dict[str, Any], scratch: str | None) -> None:
         self._given = _import_given(setup["given"])

@@ -11,7 +11,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from grader.languages.python.child import portable, position
+from grader.languages.python.child import endless, portable, position
 from grader.languages.python.child.installed import allow_libraries
 from grader.languages.python.child.on_disk import OnDisk
 from grader.languages.python.child.program import Program, TrialStopped
@@ -74,6 +74,8 @@ class Server(Resident):
         program.wire = wire
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # or it would look like their exception
         position.report_on_signals(program)
+        if not self.policy["processes"]:  # another of which could end a loop, by a signal
+            endless.watch_for_loops(program)
         if not guards:
             position.report_often(program)
         exposed = not guards or (self.policy["opens_files"] and "landlock" not in guards)
