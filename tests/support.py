@@ -46,14 +46,14 @@ def environment(env=None):
     return own | {"MAZE_GRADER_DEBUG": "1", "PYTHONIOENCODING": "utf-8"} | (env or {})
 
 
-def shell(words, *, status=0, env=None, input="", **options):
+def shell(words, *, status=0, env=None, input="", timeout=1800, **options):
     done = subprocess.run(
         [*map(str, words)],
         capture_output=True,
         encoding="utf-8",
         env=environment(env),
         input=input,
-        timeout=1800,  # only against a hang; `verify` takes over ten minutes on a slow machine
+        timeout=timeout,  # only against a hang; `verify` takes over ten minutes on a slow machine
         **options,
     )
     assert status is None or done.returncode == status, done.stdout + done.stderr

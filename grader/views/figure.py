@@ -17,7 +17,8 @@ def board_of(header: Header, run: CaseRun) -> Board | None:
     return run.get("board") or header["boards"].get(run["case"])
 
 
-def _doors(board: Board, place: Place) -> int | None:
+def doors_at(board: Board, place: Place) -> int | None:
+    """Return a bit for each open side, or None if no room is there."""
     column, row = place
     inside = 0 <= row < len(board["rows"]) and 0 <= column < len(board["rows"][0])
     digit = board["rows"][row][column] if inside else "."
@@ -29,7 +30,7 @@ def places(board: Board, walk: str) -> list[Place]:
     visited = [(board["start"][0], board["start"][1])]
     for letter in walk:
         (column, row), way = visited[-1], COMPASS[letter]
-        moves = (_doors(board, visited[-1]) or 0) & way.bit
+        moves = (doors_at(board, visited[-1]) or 0) & way.bit
         visited.append((column + way.dx, row - way.dy) if moves else visited[-1])
     return visited
 
@@ -119,7 +120,7 @@ def _arrows(visited: list[Place], walk: str, misstep: str) -> dict[Place, str]:
 def _tiles(board: Board, columns: range, rows: range, signs: dict[Place, str]) -> Iterator[str]:
     yield "    " + "".join(f"{column % 10:>2}" for column in columns)
     for row in rows:
-        floor = {c: "." if _doors(board, (c, row)) is not None else "#" for c in columns}
+        floor = {c: "." if doors_at(board, (c, row)) is not None else "#" for c in columns}
         yield f"{row:>3} " + "".join(f" {signs.get((c, row), floor[c])}" for c in columns)
 
 
@@ -137,11 +138,11 @@ def _walls(
                 canvas[y][offset] = character
 
     for column, row in ((column, row) for row in rows for column in columns):
-        doors = _doors(board, (column, row))
+        doors = doors_at(board, (column, row))
         for way in COMPASS.values() if doors is not None else ():
             across, down = way.dx, -way.dy
             write(2 * column + (across or down), 2 * row + (down or -across), "+")
-            facing = _doors(board, (column + across, row + down)) or 0
+            facing = doors_at(board, (column + across, row + down)) or 0
             sides = bool((doors or 0) & way.bit) + bool(facing & COMPASS[way.back].bit)
             wall = ("|" if across else "---", "?" if across else "-?-", "")[sides]
             write(2 * column + across, 2 * row + down, wall)

@@ -1,10 +1,14 @@
 """The walks that a feedback page can replay: each once, with its true first wrong move."""
 
+from operator import itemgetter
 from typing import Any
 
 from grader.model.compass import COMPASS
 from grader.model.results import CaseRun, CheckResult, Header, ItemResult, Result, checks_of
 from grader.views.figure import board_of
+from grader.views.in_words import the_maze, the_mistake
+
+_DRAWN = itemgetter("board", "walk", "wrong", "expected", "failure")
 
 
 class Replays:
@@ -50,9 +54,17 @@ class Replays:
         for walk in self.walks:
             if numbers.setdefault(id(walk["board"]), len(boards)) == len(boards):
                 boards.append(walk["board"])
-        walks = [walk | {"board": numbers[id(walk["board"])]} for walk in self.walks]
+        walks = [
+            walk | {"board": numbers[id(walk["board"])], "words": self.words(number)}
+            for number, walk in enumerate(self.walks)
+        ]
         compass = {letter: way._asdict() for letter, way in COMPASS.items()}
         return {"boards": boards, "walks": walks, "compass": compass}
+
+    def words(self, number: int) -> tuple[str, str]:
+        """Return what the drawing of a walk shows: the maze, and the mistake if there is one."""
+        board, walk, wrong, expected, failure = _DRAWN(self.walks[number])
+        return the_maze(board), the_mistake(board, walk, wrong, expected) if failure else ""
 
 
 def _merged(old: dict[str, Any], new: dict[str, Any]) -> bool:

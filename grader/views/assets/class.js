@@ -15,7 +15,7 @@ const rows = [...body.rows].map((element) => {
 });
 const byText = new Intl.Collator(undefined, { numeric: true }).compare;
 const byNumber = (a, b) => (a === "" ? -1 : +a) - (b === "" ? -1 : +b);
-// It is kept in the browser's history, so that Back and Reload find the table as it was left.
+// It is kept in the browser's history, so that Back and Reload find the page as it was left.
 const state = history.state ?? { search: "", column: -1, sign: 1 };
 
 function render() {
@@ -39,6 +39,11 @@ function change(changes) {
 
 headings.forEach((heading, column) => {
   heading.firstChild.onclick = () => change({ column, sign: column === state.column ? -state.sign : 1 });
+});
+const groups = [...document.querySelectorAll("details")];
+groups.forEach((group, at) => {
+  group.open = state.open?.[at] ?? group.open;
+  group.ontoggle = () => history.replaceState(Object.assign(state, { open: groups.map((one) => one.open) }), "");
 });
 search.oninput = () => change({ search: search.value });
 search.value = state.search;

@@ -7,6 +7,7 @@ function shape(parent, name, attributes, text) {
   const element = document.createElementNS($("board").namespaceURI, name);
   for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
   if (text !== undefined) element.textContent = text;
+  if (name === "text") element.setAttribute("aria-hidden", true);  // the words beside it say all this
   return parent.appendChild(element);
 }
 const doors = (x, y) => parseInt(board.rows[y]?.[x] ?? ".", 16);  // NaN where there is no room
@@ -19,6 +20,7 @@ function drawBoard() {
   const tiles = board.style === "tiles";
   const paths = { floor: "", rock: "", spell: "", spark: "", wall: "", half: "" };
   svg.replaceChildren();
+  svg.setAttribute("aria-label", run.words[0]);
   svg.setAttribute("viewBox", `-1 -0.7 ${width + 0.8} ${height + 0.7}`);
   for (let y = 0; y < height; y++) for (let x = 0; x < width; x++) {
     if (isNaN(doors(x, y))) { if (tiles) paths.rock += square(x, y); continue; }
@@ -106,7 +108,10 @@ function show(wanted) {
     const way = WAYS[run.walk[step - 1]][4];
     status += bumped ? `hit the ${way} wall of ${here}.` : `went ${way} to ${here}.`;
   } else status += last ? `at the start, ${here}.` : "There is no walk, only the maze.";
-  if (run.failure && step === Math.min(run.wrong ?? last, last)) status += ` ${run.failure}`;
+  const isWrong = run.failure && step === Math.min(run.wrong ?? last, last);
+  if (isWrong) status += ` ${run.failure}`;
+  const open = Object.values(WAYS).filter(([, , bit]) => doors(...places[step]) & bit).map((way) => way[4]);
+  $("where").textContent = isWrong ? run.words[1] : last ? `Open here: ${open.join(", ") || "no side"}.` : "";
   $("status").replaceChildren(...status.split(/`([^`]+)`/).map((part, at) =>
     at % 2 ? Object.assign(document.createElement("code"), { textContent: part }) : part));
   $("printed").textContent = run.printed
@@ -117,14 +122,14 @@ function pause() {
   clearInterval(timer);
   timer = null;
   $("play").textContent = "Play";
-  $("status").setAttribute("aria-live", "polite");
+  $("told").setAttribute("aria-live", "polite");
 }
 
 function toggle() {
   if (timer) return pause();
   if (step === run.walk.length) show(0);
   $("play").textContent = "Pause";
-  $("status").setAttribute("aria-live", "off");
+  $("told").setAttribute("aria-live", "off");
   timer = setInterval(() => {
     show(step + 1);
     if (step === run.walk.length || step === run.wrong) pause();
@@ -149,6 +154,16 @@ function choose(number) {
   go(run.wrong ?? (run.failure ? run.walk.length : 0));
 }
 
+// Paper has no replay, so each mistake has its own drawing there.
+function copyForPaper(figure) {
+  choose(+figure.dataset.drawing);
+  const [drawing, key] = [$("board"), $("key")].map((part) => part.cloneNode(true));
+  for (const part of [drawing, key]) for (const name of ["id", "aria-describedby"]) part.removeAttribute(name);
+  const copy = Object.assign(document.createElement("div"), { className: "on-paper" });
+  copy.append(drawing, key);
+  figure.prepend(copy);
+}
+
 function startReplay() {
   clearInterval(timer);
   if (!$("player")) return;
@@ -168,6 +183,7 @@ function startReplay() {
   $("back").onclick = () => go(step - 1);
   $("next").onclick = () => go(step + 1);
   $("wrong").onclick = () => go(run.wrong ?? step);
+  for (const figure of document.querySelectorAll("[data-drawing]")) copyForPaper(figure);
   const firstFailed = walks.findIndex(({ failure }) => failure);
   choose(firstFailed < 0 ? Math.max(0, walks.findIndex(({ walk }) => walk.length > 20)) : firstFailed);
 }
@@ -179,8 +195,12 @@ document.addEventListener("keydown", (event) => {
   const id = { ArrowLeft: "back", ArrowRight: "next", p: "play", P: "play", w: "wrong", W: "wrong" }[event.key];
   if (!id || !$("player") || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.defaultPrevented || event.target.closest("form")) return;
+  const { target } = event, isLetter = event.key.length === 1, isHere = $("player").contains(target);
+  // Arrows scroll code that is too wide. Letters may be a screen reader's own, but for a reviewer.
+  if (isLetter ? !isHere && !$("editor") : target.matches("pre, .source") && target.scrollWidth > target.clientWidth) return;
   event.preventDefault();
   $(id).click();
-  $("board").scrollIntoView({ block: "nearest" });
+  if (isLetter) $("board").scrollIntoView({ block: "nearest" });
 });
+onbeforeprint = () => { for (const group of document.querySelectorAll("details")) group.open = true; };
 startReplay();

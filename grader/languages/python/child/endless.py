@@ -36,6 +36,7 @@ _HOLDERS = {
 _PURE = "abs all any bin callable chr divmod format hash isinstance issubclass iter len max min "
 _PURE += "next ord pow repr round sorted sum"
 _SAFE_DUNDERS = {"__class__", "__init__", "__name__", "__new__"}
+_PLAIN_JUMPS = "JUMP_ABSOLUTE", "JUMP_BACKWARD"
 _IN_C = types.BuiltinFunctionType, types.WrapperDescriptorType, types.MethodDescriptorType
 _Ran = dict[tuple[CodeType, int | None], dict[str, Any]]  # each line that ran, with its globals
 
@@ -53,6 +54,8 @@ def watch_for_loops(program: "Program") -> None:
         ticks, request = ticks + 1 if request == program.wire.requests else 1, program.wire.requests
         with suppress(RecursionError):
             if ticks in (first, 2 * first, 4 * first) and frame and _is_undisturbed():
+                if _jumps_to_itself(frame):
+                    report(frame)
                 _Attempt(frame, lambda: request == program.wire.requests, report)
 
     def report(frame: FrameType) -> NoReturn:
@@ -123,10 +126,16 @@ def _instructions(code: CodeType) -> list[tuple[int | None, dis.Instruction]]:
     return [(lines.get(one.offset), one) for one in dis.get_instructions(code)]
 
 
+def _jumps_to_itself(frame: FrameType) -> bool:
+    """Return whether it is at `while True: pass`, of which older Pythons tell a tracer nothing."""
+    jumps = (one for _, one in _instructions(frame.f_code) if one.opname in _PLAIN_JUMPS)
+    return any(one.offset == one.argval == frame.f_lasti for one in jumps)
+
+
 def _is_within_a_for(frame: FrameType, ran: _Ran) -> bool:
     """Return whether a `for` may be moving on. How far it has come is in no variable."""
     return any(
-        line == frame.f_lineno or one.offset <= frame.f_lasti <= one.argval
+        one.offset <= frame.f_lasti and (frame.f_lasti <= one.argval or line == frame.f_lineno)
         for line, one in _instructions(frame.f_code)
         if one.opname == "FOR_ITER" and (frame.f_code, line) in ran
     )
