@@ -3,6 +3,7 @@ package mazegrader;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.net.URL;
@@ -15,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The student's program in one run, as a driver sees it. Each run loads their classes afresh. */
+/** The student's program in one run, as a driver sees it. No run sees what another has left. */
 public final class Program extends ClassLoader {
     /** The file that a class came from, and its code. */
     static final class Compiled {
@@ -37,6 +38,7 @@ public final class Program extends ClassLoader {
     private final Map<String, Compiled> classes;
     private final List<Class<?>> loaded = new ArrayList<>();
     private final String target;
+    private final List<Class<?>> unexamined = new ArrayList<>();
 
     Program(Map<String, Compiled> classes, String target, ClassLoader parent) {
         super(parent);
@@ -61,6 +63,35 @@ public final class Program extends ClassLoader {
                 Surroundings.fixHashes(loadClass(entry.getKey()));
             }
         }
+    }
+
+    /** Returns whether no class has room for state, so that loading them again would change nothing. */
+    synchronized boolean isAsNew() {
+        try {
+            while (!unexamined.isEmpty() && holdsNothing(unexamined.get(0))) {
+                unexamined.remove(0);
+            }
+        } catch (LinkageError theTypeOfAFieldIsMissing) {
+            return false;
+        }
+        return unexamined.isEmpty();
+    }
+
+    private boolean holdsNothing(Class<?> kind) {
+        Compiled compiled = classes.get(kind.getName());
+        if (compiled.file.equals("<driver>") || kind.isSynthetic()) {
+            return true; // a driver's `begin` resets it, and the compiler's own classes hold only tables
+        }
+        boolean givenEnum = kind.isEnum() && compiled.file.equals("<given>");
+        for (Field field : kind.getDeclaredFields()) {
+            boolean plain = field.getType().isPrimitive() || field.getType() == String.class;
+            boolean constant = field.isEnumConstant() || field.isSynthetic()
+                    || (plain && Modifier.isFinal(field.getModifiers()));
+            if (!constant && (givenEnum || Modifier.isStatic(field.getModifiers()))) {
+                return false;
+            }
+        }
+        return givenEnum || !compiled.mentions("<clinit>");
     }
 
     /** Returns the class that plays the role. */
@@ -185,6 +216,7 @@ public final class Program extends ClassLoader {
             Class<?> result = findLoadedClass(name);
             if (result == null) {
                 result = defineClass(name, compiled.code, 0, compiled.code.length);
+                unexamined.add(result);
                 if (!compiled.file.startsWith("<")) {
                     loaded.add(result);
                 }

@@ -18,6 +18,7 @@ final class Runner {
     private static final Thread MAIN = Thread.currentThread();
     private static final Map<Object, Map<String, Program.Compiled>> BUILDS = new HashMap<>();
     private static final Map<Object, Program> SHARED = new HashMap<>();
+    private static final Map<Object, Program> KEPT = new HashMap<>(); // the latest of each build and role
 
     private static Wire wire;
     private static int ownThreads;
@@ -104,7 +105,12 @@ final class Runner {
             }
             parent = SHARED.get(shared);
         }
-        program = new Program(BUILDS.get(request.get(2)), (String) request.get(4), parent);
+        List<?> key = request.subList(1, 5);
+        program = KEPT.get(key);
+        if (program == null || Surroundings.REAL || !program.isAsNew()) {
+            program = new Program(BUILDS.get(request.get(2)), (String) request.get(4), parent);
+            KEPT.put(key, program);
+        }
         MAIN.setContextClassLoader(program);
         StandIns.use(null);
         Class<?> wanted = program.loadClass((String) request.get(3));
@@ -141,6 +147,7 @@ final class Runner {
             decoded.put((String) entry.getKey(), new Program.Compiled((String) pair.get(0), code));
         }
         BUILDS.put(build, decoded);
+        KEPT.clear();
     }
 
     static void awaitThreads() throws InterruptedException {

@@ -56,7 +56,8 @@ def watch_for_loops(program: "Program") -> None:
             if ticks in (first, 2 * first, 4 * first) and frame and _is_undisturbed():
                 if _jumps_to_itself(frame):
                     report(frame)
-                _Attempt(frame, lambda: request == program.wire.requests, report)
+                if not sys.gettrace():  # as in a trial, whose steps are counted
+                    _Attempt(frame, lambda: request == program.wire.requests, report)
 
     def report(frame: FrameType) -> NoReturn:
         frames = program.known_frames(stack_of(frame))
@@ -114,9 +115,9 @@ class _Attempt:
 
 
 def _is_undisturbed() -> bool:
-    """Return whether nothing else traces the code, and no thread or alarm could end its loop."""
+    """Return whether no thread or alarm could end its loop."""
     alarms = (signal.getitimer(timer)[0] for timer in (signal.ITIMER_REAL, signal.ITIMER_PROF))
-    return not sys.gettrace() and is_alone() and not any(alarms)
+    return is_alone() and not any(alarms)
 
 
 @lru_cache(maxsize=64)
@@ -135,7 +136,7 @@ def _jumps_to_itself(frame: FrameType) -> bool:
 def _is_within_a_for(frame: FrameType, ran: _Ran) -> bool:
     """Return whether a `for` may be moving on. How far it has come is in no variable."""
     return any(
-        one.offset <= frame.f_lasti and (frame.f_lasti <= one.argval or line == frame.f_lineno)
+        one.offset <= frame.f_lasti and (frame.f_lasti < one.argval or line == frame.f_lineno)
         for line, one in _instructions(frame.f_code)
         if one.opname == "FOR_ITER" and (frame.f_code, line) in ran
     )
