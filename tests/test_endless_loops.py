@@ -1,5 +1,6 @@
 """A loop is ended early only if it could never end."""
 
+import pytest
 from support import check, course, only_linux, write
 
 pytestmark = only_linux
@@ -72,10 +73,10 @@ def failures(folder, loops):
     return [run.get("failure") for run in result["items"][0]["checks"][0]["runs"]]
 
 
-def test_a_loop_whose_state_repeats_is_ended_and_named(tmp_path):
-    said = failures(tmp_path, ENDLESS)
-    assert len(said) == len(ENDLESS)
-    assert all("`while " in one and "Is this an endless loop?" in one for one in said)
+@pytest.mark.parametrize("name", ENDLESS)
+def test_a_loop_whose_state_repeats_is_ended_and_named(tmp_path, name):
+    (said,) = failures(tmp_path, {name: ENDLESS[name]})
+    assert "`while " in said and "Is this an endless loop?" in said
 
 
 def test_a_loop_whose_state_is_out_of_sight_runs_to_its_end(tmp_path):
