@@ -32,7 +32,7 @@ def junit(benchmark) -> None:
         rows.append((f"JUnit {version}", *_race(benchmark, course, rival)))
     print(
         tabulate(
-            rows, ["CPU ms per student", "maze-grader", "javac and JUnit", "share"], floatfmt=".0f"
+            rows, ["CPU ms per student", "maze-grader", "javac and JUnit", "ratio"], floatfmt=".0f"
         )
     )
 
@@ -53,7 +53,7 @@ def programs(benchmark) -> None:
         rows.append((language, *_race(benchmark, course, partial(_each_case, command))))
     print(
         tabulate(
-            rows, ["CPU ms per student", "maze-grader", "a process a case", "share"], floatfmt=".0f"
+            rows, ["CPU ms per student", "maze-grader", "a process a case", "ratio"], floatfmt=".0f"
         )
     )
 
@@ -78,11 +78,11 @@ def _race(benchmark, course: Path, rival: Callable[[Path], None]) -> tuple[float
 
     ours = partial(benchmark.grade, folder, str(course / "assignment.yaml"))
     costs = benchmark.race({"ours": ours, "rival": by_hand})
-    share = benchmark.share("ours", "rival", len(some) / benchmark.students)
+    ratio = benchmark.ratio("ours", "rival", len(some) / benchmark.students)
     return (
         1000 * costs["ours"].cpu / benchmark.students,
         1000 * costs["rival"].cpu / len(some),
-        share,
+        ratio,
     )
 
 

@@ -57,7 +57,7 @@ class Benchmark:
             for name, own in costs.items()
         }
 
-    def share(self, own: str, rival: str, scale: float = 1) -> str:
+    def ratio(self, own: str, rival: str, scale: float = 1) -> str:
         """Return the ratio of their CPU in the last race: the median, least and most."""
         rounds = zip(self.each_round[own], self.each_round[rival], strict=True)
         ratios = [scale * ours.cpu / theirs.cpu for ours, theirs in rounds]
@@ -119,7 +119,7 @@ class Benchmark:
                 contenders["floor"] = partial(self.floor, cases)
             label = f"{folder.name} class; {self.size_of(rubric)}"
             cpu = {name: 1000 * c.cpu / self.students for name, c in self.race(contenders).items()}
-            ratios = {f"of {name}": self.share("maze-grader", name) for name in list(cpu)[1:3]}
+            ratios = {f"of {name}": self.ratio("maze-grader", name) for name in list(cpu)[1:3]}
             rows.append({"CPU ms per student": label} | cpu | ratios)
         print(tabulate(rows, "keys", floatfmt=".1f"))
 
@@ -143,12 +143,12 @@ class Benchmark:
         costs = self.race({"ours": ours, "pytest": rival})
         row = [
             *(1000 * cost.cpu / self.students for cost in costs.values()),
-            self.share("ours", "pytest"),
+            self.ratio("ours", "pytest"),
         ]
         print(
             tabulate(
                 [row],
-                ["CPU ms per student: pytest checks", "plain pytest", "share"],
+                ["CPU ms per student: pytest checks", "plain pytest", "ratio"],
                 floatfmt=".0f",
             )
         )
@@ -224,7 +224,7 @@ class Benchmark:
         costs = self.race({"ours": partial(self.grade, folder, "maze-pset-java"), "rival": rival})
         own = 1000 * costs["ours"].cpu / self.students
         theirs = 1000 * costs["rival"].cpu / len(range(0, self.students, 10))
-        headings = ["CPU ms per student: maze-grader", "javac and JUnit", "share"]
+        headings = ["CPU ms per student: maze-grader", "javac and JUnit", "ratio"]
         print(tabulate([(own, theirs, own / theirs)], headings, floatfmt=(".0f", ".0f", ".3f")))
 
     def junit(self) -> None:

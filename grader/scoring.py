@@ -50,7 +50,7 @@ def grade(
         ran = [(check, verdicts[rule["id"], check["id"]]) for check in rule["checks"]]
         item = _checks_and_shares(rule, ran, runs)
         _repair(item, rubric.slip_costs)
-        _once_mended(item, rule, runs, rubric.slip_costs)
+        _without_syntax_errors(item, rule, runs, rubric.slip_costs)
         _gate(item, ran)
         for flag, reason in (*_flags_of(item, ran), *_low_for_an_attempt(item, rule, runs, rubric)):
             add_flag(result, flag, reason)
@@ -137,7 +137,7 @@ def _checks_and_shares(
 def _check(check: CheckPoints, seen: Run, shown: set[str], why: Explained) -> CheckResult:
     share = 1 if seen["verdict"] == "passed" else min(max(seen["share"], 0), _MOST_SHARE)
     earned = percent_of(check["points"], int(100 * share))
-    if check["shares_points"] and seen["mistake"]:
+    if check["scores_each_case"] and seen["mistake"]:
         earned = _part_of(check, sum(map(_earned, seen["runs"])), seen["runs"])
     hint = check["hints"].get(seen["mistake"], check["hints"].get("", ""))
     result: CheckResult = {
@@ -216,12 +216,16 @@ def _repair(item: ItemResult, slip_costs: float | None) -> None:
         item["before_gate"] = _as_a_slip(item, slip_costs)
 
 
-def _once_mended(item: ItemResult, rule: ItemPoints, runs: Runs, slip_costs: float | None) -> None:
+def _without_syntax_errors(
+    item: ItemResult, rule: ItemPoints, runs: Runs, slip_costs: float | None
+) -> None:
     """A syntax error costs a slip, on top of whatever else is found wrong once it is mended."""
     why = runs["items"].get(rule["hash"], _UNEXPLAINED)
-    if slip_costs is None or "once_mended" not in why:
+    if slip_costs is None or "without_errors" not in why:
         return
-    checks = (_check(c, why["once_mended"][c["id"]], set(), _UNEXPLAINED) for c in rule["checks"])
+    checks = (
+        _check(c, why["without_errors"][c["id"]], set(), _UNEXPLAINED) for c in rule["checks"]
+    )
     earned = total(check["score"] for check in checks)
     kept = total([earned, -percent_of(rule["points"], why["errors"] * slip_costs)])
     if kept > item["before_gate"]:
@@ -287,7 +291,7 @@ def _add(result: Result, item: ItemResult, ran: list[tuple[CheckPoints, Run]], r
 def _excuse(result: Result, runs: Runs) -> None:
     """Where points were lost, say what could not be read."""
     if any(item["checks"] and item["before_gate"] < item["max_score"] for item in result["items"]):
-        for flag, reason in runs["excuses"]:
+        for flag, reason in runs["flags_on_failure"]:
             add_flag(result, flag, reason)
             result["notes"].append(reason)
         if runs["sealed"]:  # what they lose by may be in the archive
@@ -327,7 +331,7 @@ def _people_on_total(result: Result, decisions: list[Decision]) -> None:
 
 
 def _score_of(opinion: Opinion, most: float, rule: ItemPoints | None = None) -> float:
-    """A score keeps its share of the maximum. Each deduction is taken once."""
+    """A score keeps its fraction of the maximum. Each deduction is taken once."""
     if not (opinion.ticks and rule):
         return rescaled(opinion.last["score"], opinion.last["out_of"], most)
     lost = total(one["points"] for one in rule["deductions"] if one["id"] in opinion.deductions)

@@ -100,7 +100,7 @@ def assignment_files(assignment: Assignment, hidden: bool) -> dict[str, bytes]:
         written = document["items"][item.id]
         if not hidden:
             written.pop("deductions", None)  # they may say what the answer is
-        moves = any(check.paths or check.kind.shares_points for check in item.checks)
+        moves = any(check.paths or check.kind.scores_each_case for check in item.checks)
         defaults = written.pop("defaults", {}) if moves else {}
         for check in item.checks:
             known = {*CHECK_KEYS, *check.kind.options}

@@ -39,7 +39,7 @@ def enrol(
     header = facts["header"]
     header["missing"] = [person.label for person in matching.missing]
     header["absent"] = [identity_of(person) for person in matching.missing]
-    header["warnings"] += [roster.doubt] if roster.doubt else []
+    header["warnings"] += [roster.encoding_warning] if roster.encoding_warning else []
     if granted := [person.extension for person in roster.people if person.extension]:
         facts["rubric"]["last_extension"] = max(granted)
     return due

@@ -130,7 +130,7 @@ def run(given: Namespace) -> int:
                 console.warn(f"To bring late days up to date, run: maze-grader term {named}")
     faults = [one for one in after.values() if GRADER_FAULT in one["flags"]]
     for one in faults[:3]:
-        console.warn(f"{one['id']} has no score. {one['looks'][GRADER_FAULT]}")
+        console.warn(f"{one['id']} has no score. {one['open_flags'][GRADER_FAULT]}")
     return 3 if faults else 0
 
 

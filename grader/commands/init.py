@@ -86,7 +86,7 @@ def _playing(assignment: Assignment) -> str:
     """Return the README's rows on `play`, for the last item whose runs can be watched."""
     for item in reversed(assignment.items):
         kinds = [type(check.kind) for check in item.checks if not check.kind.hidden]
-        if kinds := [kind for kind in kinds if kind.runs_code and not kind.shares_points]:
+        if kinds := [kind for kind in kinds if kind.runs_code and not kind.scores_each_case]:
             debugs = any(kind.debug_script is not CheckKind.debug_script for kind in kinds)
             rows = _PLAYING + _DEBUGGING if debugs else _PLAYING
             return rows.format(item.id, language_of(assignment).suffix)

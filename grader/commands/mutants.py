@@ -37,7 +37,7 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
         if one in own or all(r in found.places for r in one.check.kind.roles)
     ]
     steps.sort(key=lambda step: step.case.hidden)
-    doubts: list[str] = []
+    reasons: list[str] = []
     with closing(runner_for(plan)) as runner:
         editor = runner.language.editor(found.files, plan.asked)
         edits = _sample(editor.edits(_of_the_work(lines, editor, own, plan), ())) if editor else []
@@ -53,7 +53,7 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
                 failure = trials.run(step, trace := Trace(purpose="record"))
                 if trials.upset:
                     raise trials.upset
-                doubts.extend(reason for _, reason in with_reasons(trace.flags))
+                reasons.extend(reason for _, reason in with_reasons(trace.flags))
                 return bool(failure)
 
             def passes(loader: Loader) -> bool:
@@ -67,8 +67,8 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
                 return
             mutants = zip(edits, original.trying(found, edits, _STEPS), strict=True)
             missed = [edit for edit, loader in mutants if loader and passes(loader)]
-    if doubts:
-        yield f"with a mutant's answer, {doubts[0]}"
+    if reasons:
+        yield f"with a mutant's answer, {reasons[0]}"
     yield f"the checks catch {len(edits) - len(missed)} of {len(edits)} mutants of the solution" + (
         ". Each of these passes: add a test, unless it is right too" * bool(missed)
     )

@@ -135,7 +135,9 @@ def _read_samples(path: Path, assignment: Assignment) -> tuple[dict[str, Node], 
 
 def _grade_on_every_seed(plans: list[Plan], submission: Submission) -> Graded:
     """Only `check` and the first seed search for a repair. The others try what that found."""
-    if all(one.check.kind.shares_points or not one.check.kind.runs_code for one in plans[1].checks):
+    if all(
+        one.check.kind.scores_each_case or not one.check.kind.runs_code for one in plans[1].checks
+    ):
         plans = plans[:2]  # no seed changes anything
     with closing(runner_for(plans[0])) as runner:
         public, first = (run_and_grade(submission, plan, runner) for plan in plans[:2])

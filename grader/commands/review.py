@@ -24,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     options.add_results(parser)
     add("--author", metavar="NAME", help="students see it on your marks (default: your login)")
-    add("--part", type=_part, default=(1, 1), metavar="K/N", help="your fixed share, such as 2/6")
+    add("--part", type=_part, default=(1, 1), metavar="K/N", help="your fixed part, such as 2/6")
     add("--hide-names", action="store_true", help="show students by number")
     add("--port", type=_port, default=0, metavar="N", help="(default: any that is free)")
     add("--no-browser", action="store_true", help="only print the address")
@@ -33,7 +33,7 @@ def configure(parser: ArgumentParser) -> None:
 def _part(text: str) -> tuple[int, int]:
     found = re.fullmatch(r"(\d{1,3})/(\d{1,3})", text)
     if not (found and 0 < int(found[1]) <= int(found[2])):
-        raise ArgumentTypeError(f"write '{text}' like 2/6, for the second of six shares")
+        raise ArgumentTypeError(f"write '{text}' like 2/6, for the second of six parts")
     return int(found[1]), int(found[2])
 
 
@@ -53,7 +53,7 @@ def run(given: Namespace) -> int:
     signal.signal(signal.SIGTERM, _stop)
     with review_server(desk, given.port) as (server, address), suppress(KeyboardInterrupt):
         console.say(
-            f"{plural(len(desk.share), 'student')} for {desk.author} to review at {address}"
+            f"{plural(len(desk.own_part), 'student')} for {desk.author} to review at {address}"
         )
         console.say("Each mark is saved as it is made. Press Ctrl-C here when you have finished.")
         sys.stdout.flush()

@@ -63,8 +63,8 @@ def run(given: Namespace) -> int:
         write_if_changed(path, term_report(table, name, out).encode())
     shown = table._replace(students=[standings[only]]) if only else table
     console.show([term_report(shown, given.format, Path())])
-    if roster.doubt:
-        console.warn(f"\n{roster.doubt}")
+    if roster.encoding_warning:
+        console.warn(f"\n{roster.encoding_warning}")
     console.warn(f"\nThe table is also in {reports['html']} and term.csv.")
     return 0
 

@@ -140,15 +140,15 @@ def owners_in_term(term: Term, roster: Roster, course: Course, names_agreed: boo
         f"Under `matches:` in {term.path}, write `SUBMISSION: ID`, or `SUBMISSION: []` to leave "
         "one out. It is simplest to keep those who have left on the roster."
     )
-    doubts = {
+    unclear = {
         id: "has a member who is not on it, so list the others"
         if matching.owners[id]
         else "is not on it"
         for id in sorted(matching.unmatched)
     }
-    doubts |= matching.ambiguous
-    if doubts:
-        lines = [f"\n  {one_line(id)} {why}" for id, why in doubts.items()]
+    unclear |= matching.ambiguous
+    if unclear:
+        lines = [f"\n  {one_line(id)} {why}" for id, why in unclear.items()]
         rest = [f"\n  and {len(lines) - _MOST_LISTED} more"] if lines[_MOST_LISTED:] else []
         raise UsageError(
             f"{course.folder.path}: nothing was changed, because not all of its work matches one "

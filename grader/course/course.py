@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from datetime import datetime, timezone
@@ -122,7 +122,7 @@ class Course:
             overrides = read_overrides(folder.overrides_file, facts["applied"], [facts["header"]])
             self._typed = typed, [*overrides.values(), *read_matches(folder.matches_file)]
         self.all = sorted([*self._typed[1], *self.logs.read()], key=lambda one: one["time"])
-        self._share_out()
+        self._assign_decisions()
         self._files = files
 
     def decide(self, decisions: Sequence[Decision]) -> None:
@@ -166,7 +166,7 @@ class Course:
             self._stamps[id] = digest(json.dumps(about))[:16]
         return self._stamps[id]
 
-    def _share_out(self) -> None:
+    def _assign_decisions(self) -> None:
         matches = matches_in(self.all, self._unmatched, self.facts["former"])
         has_free_days = any(one["kind"] == "late-days" for one in self.all)
         if (matches, has_free_days) != (self.matches, self._has_free_days) or not self._handed_in:
@@ -189,6 +189,10 @@ class Course:
         self.decisions, self.works = dict(decisions), self._handed_in | absent
         self.people = People(identities_of(self.works)) if absent else self._matched
         self.numbers = numbered(absent, self.facts["numbers"])
+        self._warn_of_what_does_not_count(strays)
+
+    def _warn_of_what_does_not_count(self, strays: Collection[str]) -> None:
+        """`strays` are the ids of decisions about nobody who is here."""
         stand = standing(self.all)
         lost = (one for one in stand if one["id"] in strays)
         names = dict.fromkeys(one["student"] for one in lost if one["kind"] != "remove")

@@ -224,7 +224,7 @@ def _run(check: Old, hash: str) -> tuple[Run, CheckPoints]:
         "gate": 0,
         "hints": {"": check["hint"]},
         "needs": [],
-        "shares_points": percent is None,
+        "scores_each_case": percent is None,
         "hidden": False,
     }
 

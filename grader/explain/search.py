@@ -22,7 +22,7 @@ Verdict = Literal["passes", "nearer", "cut short", "fails", "raises"]
 
 
 class Gain(NamedTuple):
-    mended: int  # of the cases that failed
+    now_pass: int  # of the cases that failed
     breaks: bool = False  # one that passed
 
 
@@ -37,7 +37,7 @@ class Bench(Protocol):
     def spent(self) -> int:
         """The nodes compiled and the steps run so far, each counted at about its microseconds."""
 
-    def doubt(self, edit: Edit) -> float:
+    def suspicion(self, edit: Edit) -> float:
         """Return how likely the edit's line is to hold the mistake."""
 
     def attempts(self, edits: Sequence[Edit], patient: bool = False) -> Iterator[Verdict]:
@@ -66,8 +66,8 @@ def search(bench: Bench, most_edits: int) -> Search:
         return Search((edit,))
     found, ranked = Search(), _by_gain(bench, verdicts)
     for edit, gain in ranked:
-        if gain.mended and not gain.breaks:
-            found.gains.setdefault(edit.at, gain.mended)
+        if gain.now_pass and not gain.breaks:
+            found.gains.setdefault(edit.at, gain.now_pass)
     # An edit that raises an exception will do so beside another, and most edits are such.
     hopeless = {(edit.before, edit.after) for edit in verdicts if verdicts[edit] == "raises"}
     for first, _ in ranked[:_MOST_FIRST_EDITS] if most_edits > 1 else ():
@@ -111,11 +111,14 @@ def _rivals(bench: Bench, passing: Edit, untried: Sequence[Edit]) -> list[Edit]:
         edit
         for edit in untried
         if passing.rarity > CERTAIN
-        and bench.doubt(edit) > bench.doubt(passing) + _SURER * max(0, edit.rarity - passing.rarity)
+        and bench.suspicion(edit)
+        > bench.suspicion(passing) + _SURER * max(0, edit.rarity - passing.rarity)
         and edit.rarity <= passing.rarity + 1
     ][:_MOST_RIVALS]
     tried = zip(likelier, bench.attempts(likelier), strict=True)
-    return sorted((e for e, verdict in tried if verdict == "passes"), key=bench.doubt, reverse=True)
+    return sorted(
+        (e for e, verdict in tried if verdict == "passes"), key=bench.suspicion, reverse=True
+    )
 
 
 def _by_gain(bench: Bench, verdicts: dict[Edit, Verdict]) -> list[tuple[Edit, Gain]]:
@@ -125,14 +128,14 @@ def _by_gain(bench: Bench, verdicts: dict[Edit, Verdict]) -> list[tuple[Edit, Ga
     others = [edit for edit in verdicts if verdicts[edit] == "fails" and edit.rarity <= COMMON]
     end, ranked = bench.spent + _FOR_RANKING, []
     for edit, gain in zip(edits := nearer + others, bench.gains(edits), strict=True):
-        if gain.mended or verdicts[edit] == "nearer":
+        if gain.now_pass or verdicts[edit] == "nearer":
             ranked.append((edit, gain))
         if bench.spent > end:
             break
 
     def order(pair: tuple[Edit, Gain]) -> tuple[int, ...]:
         """One that passes every case, but was not confirmed, only fits the cases."""
-        edit, (mended, breaks) = pair
-        return verdicts[edit] == "passes", not mended, breaks, -mended
+        edit, (now_pass, breaks) = pair
+        return verdicts[edit] == "passes", not now_pass, breaks, -now_pass
 
     return sorted(ranked, key=order)

@@ -12,19 +12,19 @@ Ran = Mapping[Line, int]  # how often each line of a call ran; the latest is las
 _MOST_FOLLOWED = 200  # statements of one call
 
 
-def doubts(
+def suspicions(
     editor: Editor, wrong: Ran, earlier: Iterable[Ran], right: Iterable[Ran], printer: Line | None
 ) -> dict[Line, float]:
-    """Return a doubt from 0 to 1 for the first line of each statement of the failed case.
+    """Return a suspicion from 0 to 1 for the first line of each statement of the failed case.
 
-    One is doubted most if it ran in the wrong call and in few others, and helped to make that
+    One is most suspect if it ran in the wrong call and in few others, and helped to make that
     call's result. `earlier` are the case's other calls, which may have left bad state, and `right`
     those of cases that passed. If the result is a line of output, `printer` has printed it.
     """
     earlier = list(earlier)
     elsewhere = Counter(line for call in (*earlier, *right) for line in call)
     before = {line for call in earlier for line in call}
-    doubt = {
+    suspicion = {
         (function.file, one.line): 0.1 / sqrt(1 + elsewhere[function.file, one.line])
         for function, one in editor.statements_on(before)
     }
@@ -33,8 +33,8 @@ def doubts(
         at = function.file, one.line
         rare = (0.45 if at in distances or not printer else 0.1) / sqrt(1 + elsewhere[at])
         makes = 0.3 / (1 + 0.2 * distances[at]) if at in distances else 0
-        doubt[at] = 0.2 + (rare + makes) * (0.95 if one.decides else 1 if one.computes else 0.6)
-    return doubt
+        suspicion[at] = 0.2 + (rare + makes) * (0.95 if one.decides else 1 if one.computes else 0.6)
+    return suspicion
 
 
 def _distances_from_result(editor: Editor, ran: Ran, printer: Line | None) -> dict[Line, int]:
@@ -69,10 +69,12 @@ def _distances_from_result(editor: Editor, ran: Ran, printer: Line | None) -> di
 
 
 def ranked(
-    named: Iterable[Line], gains: Mapping[Line, int], doubt: Mapping[Line, float]
+    named: Iterable[Line], gains: Mapping[Line, int], suspicion: Mapping[Line, float]
 ) -> list[Line]:
-    """Return the lines that are named, then those where an edit helped most, then the doubted."""
-    rest = sorted({**gains, **doubt}, key=lambda at: (-gains.get(at, -1), -doubt.get(at, 0)))
+    """Return the lines that are named, then those where an edit helped most, then the suspect."""
+    rest = sorted(
+        {**gains, **suspicion}, key=lambda at: (-gains.get(at, -1), -suspicion.get(at, 0))
+    )
     return list(dict.fromkeys([*named, *rest]))[:MOST_SUSPECTS]
 
 

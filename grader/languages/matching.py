@@ -2,25 +2,65 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import lru_cache
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from grader.model.submission import Place, Role
 
-BY_NAME, BY_NEAR_NAME, BY_BASE = range(3)
+BY_NAME, BY_NEAR_NAME, BY_CONTENT = range(3)
 _MOST_DEFINITIONS = 2000
 _SCRATCH = re.compile(
     r"(?<![a-z])(tests?|old|backup|bak|scratch|copy|draft|tmp|temp|archive|starter|demo)(?![a-z])"
 )
-_REASONS = (
+
+
+class Rank(NamedTuple):
+    """Of a class, function or file that could play a role. The least is the best."""
+
+    is_stub: bool
+    how: int  # it was found: by name, by a near name, or by what it has
+    is_scratch: bool
+    has_syntax_error: bool
+    minus_fit: int
+    age: int
+    is_misnamed: bool  # for a module, whose case and folder count too
+    is_not_imported: bool
+    depth: int
+    length: int
+    file: str
+    minus_line: int
+
+    @classmethod
+    def of(cls, place: Place, how: int, written: bool, ages: Mapping[str, int]) -> "Rank":
+        """Return the rank, as far as it is the same for every sort of code."""
+        file = place.file
+        order = file.count("/"), len(file), file, -place.line
+        age = ages.get(file, 0)
+        return cls(not written, how, is_scratch(file), False, 0, age, False, False, *order)
+
+    def ties_with(self, other: "Rank") -> bool:
+        """Return whether both are real work under the right name, of one age, and not scratch."""
+        is_plain = (not (one.is_stub or one.how or one.is_scratch) for one in (self, other))
+        return all(is_plain) and self.age == other.age
+
+    def reason_over(self, other: "Rank") -> str:
+        """Return why this beats the other."""
+        pairs = zip(_REASONS, self, other, strict=True)
+        return next((reason for reason, a, b in pairs if a != b), "it comes first")
+
+
+_REASONS = (  # one for each field of a rank
     "the other is not written yet",
     "its name is the closer",
     "the other looks like a test, a backup or scratch work",
     "the other's file has a syntax error",
     "its name and code fit the task better",
     "it was handed in later",
+    "its name is exact",
     "your other files import it",
     "it is nearer the top of the folder",
     "its file name is shorter",
@@ -42,21 +82,9 @@ class Definition:
     code: str = ""
 
 
-@dataclass
-class Candidate:
+class Candidate(NamedTuple):
     definition: Definition
-    how: int
-    written: bool
-    rank: tuple[object, ...]  # least is best; one entry for each of the reasons above
-
-    def ties_with(self, other: "Candidate") -> bool:
-        """Return whether both are real work under the right name, of one age, and not scratch."""
-        return not any(self.rank[:3] + other.rank[:3]) and self.rank[5] == other.rank[5]
-
-    def reason_over(self, other: "Candidate") -> str:
-        """Return why this candidate beats the other."""
-        pairs = zip(_REASONS, self.rank, other.rank, strict=True)
-        return next((reason for reason, a, b in pairs if a != b), "it comes first")
+    rank: Rank
 
 
 class Matcher:
@@ -108,22 +136,13 @@ class Matcher:
                     descends = bool(role.methods) and set(role.methods) <= set(methods)
                 if not (descends and written) or self._is_scaffolding(definition, role):
                     continue
-                how = BY_BASE
-            path = definition.place.file
-            rank = (
-                not written,
-                how,
-                is_scratch(path),
-                not definition.parses,
-                -_fit(definition, role) if how == BY_BASE else 0,
-                self.ages.get(path, 0),
-                PurePosixPath(path).stem not in self.imported,
-                path.count("/"),
-                len(path),
-                path,
-                -definition.place.line,
+                how = BY_CONTENT
+            rank = Rank.of(definition.place, how, written, self.ages)._replace(
+                has_syntax_error=not definition.parses,
+                minus_fit=-_fit(definition, role) if how == BY_CONTENT else 0,
+                is_not_imported=PurePosixPath(definition.place.file).stem not in self.imported,
             )
-            candidates.append(Candidate(definition, how, written, rank))
+            candidates.append(Candidate(definition, rank))
         return sorted(candidates, key=lambda candidate: candidate.rank)
 
     def _is_scaffolding(self, definition: Definition, role: Role) -> bool:
@@ -184,4 +203,5 @@ def _claims(rival: Role, definition: Definition, role: Role) -> bool:
 
 def _fit(definition: Definition, role: Role) -> int:
     name, code = _plain(definition.place.name), definition.code.lower()
-    return sum(100 * (word in name) + (word in code) for word in role.words)
+    in_name, in_code = (sum(word in text for word in role.words) for text in (name, code))
+    return 100 * in_name + in_code

@@ -179,7 +179,7 @@ class SandboxedStudent:
         if turn != self._turn or sandbox is not self._child.sandbox:
             self.end_turn(may_keep_process=same_driver and sandbox is self._child.sandbox)
             self._turn, self._child.sandbox, self._time = turn, sandbox, _Time(limits)
-        if case and kind.shares_points:
+        if case and kind.scores_each_case:
             self.allow(case.timeout)
 
     @property

@@ -102,9 +102,9 @@ def _why_closed(headings: list[str], row: Row, column: int) -> str:
     return "Locked in Moodle" if any(row.cell(at).lower() == "no" for at in changeable) else ""
 
 
-def _doubts(headings: list[str], rows: list[Row], column: int) -> dict[int, str]:
+def _rows_to_hold(headings: list[str], rows: list[Row], column: int) -> dict[int, str]:
     """Few grades are locked, so of two words in that column the rarer is taken for "No"."""
-    doubts = {}
+    held = {}
     dates = min(columns_like(_DATES, headings), default=0) if "grade" not in headings else 0
     at = next(iter(columns_like("^grade can be changed$", headings)), dates - 1)
     words = Counter(row.cell(at).lower() for row in rows if at > column and row.cell(at))
@@ -114,10 +114,10 @@ def _doubts(headings: list[str], rows: list[Row], column: int) -> dict[int, str]
         statuses = _statuses(headings, row)
         blank = not all(statuses.values()) or (with_a_status and not statuses.keys() - {1})
         if len(words) > 1 and (word := row.cell(at).lower()) in rarer:
-            doubts[row.line] = f"May be locked in Moodle, going by '{word}' {_FILL_ANYWAY}"
+            held[row.line] = f"May be locked in Moodle, going by '{word}' {_FILL_ANYWAY}"
         if blank or any(any(_brackets(text)) for text in statuses.values()):
-            doubts[row.line] = f"It cannot be told whether the work was submitted {_FILL_ANYWAY}"
-    return doubts
+            held[row.line] = f"It cannot be told whether the work was submitted {_FILL_ANYWAY}"
+    return held
 
 
 def _imported(headings: list[str], who: set[int], score: int, comment: int | None) -> set[int]:
@@ -138,7 +138,7 @@ _GRADEBOOK = Gradebook(
     why_closed=_why_closed,
     is_draft=_is_draft,
     comment_column=_worksheet_comments,
-    doubts=_doubts,
+    rows_to_hold=_rows_to_hold,
     imported=_imported,
     advice=(
         "Moodle skips each row whose grade or feedback has changed since you exported the "

@@ -65,7 +65,7 @@ class System:
                 why = f"The work is not from a {self.name.title()} download"
             elif times[_owner(student)] > 1:
                 why = "Several submissions have this id in the LMS (grade just one of them)"
-            elif student["looks"].keys() & _OWNER_IN_DOUBT:
+            elif student["open_flags"].keys() & _OWNER_IN_DOUBT:
                 why = "It may hold another student's work (settle its flag in `review`)"
             else:
                 why = student["withheld"] or ("" if path else self.upload.why_no_path)

@@ -21,7 +21,7 @@ from grader.model.text import plural
 
 def flag_stale_marks(result: Result, decisions: list[Decision], rubric: Rubric) -> None:
     """Flag decisions that were made on other work, or on another rubric."""
-    doubts = []
+    reasons = []
     older = [
         one
         for one in decisions
@@ -29,11 +29,11 @@ def flag_stale_marks(result: Result, decisions: list[Decision], rubric: Rubric) 
     ]
     if older:
         authors = ", ".join(sorted({one["author"] for one in older}))
-        doubts.append(f"{plural(len(older), 'comment')} by {authors} came before the change.")
+        reasons.append(f"{plural(len(older), 'comment')} by {authors} came before the change.")
     if lost := [one for one in result["comments"] if "code" in one and "line" not in one]:
-        doubts.append(f"{plural(len(lost), 'comment')} can no longer be put at a line.")
+        reasons.append(f"{plural(len(lost), 'comment')} can no longer be put at a line.")
     scored = {change["item"] for change in result["overrides"]}
-    doubts += [
+    reasons += [
         f"{item['id']} was marked for earlier work."
         for item in result["items"]
         if item.get("marked_earlier") and item["id"] not in scored
@@ -43,11 +43,11 @@ def flag_stale_marks(result: Result, decisions: list[Decision], rubric: Rubric) 
         if one["kind"] == "comment" or "item" not in one:
             continue
         if not (rule := rules.get(one["item"])):
-            doubts.append(f"A mark on {one['item']} does not count: no such item was graded.")
+            reasons.append(f"A mark on {one['item']} does not count: no such item was graded.")
         elif "deduction" in one and all(d["id"] != one["deduction"] for d in rule["deductions"]):
-            doubts.append(f"The deduction {one['deduction']} is no longer in the rubric.")
-    for doubt in doubts:
-        add_flag(result, MARKS_STALE, doubt)
+            reasons.append(f"The deduction {one['deduction']} is no longer in the rubric.")
+    for reason in reasons:
+        add_flag(result, MARKS_STALE, reason)
 
 
 def settle_flags(result: Result, decisions: list[Decision], raised_in: dict[str, set[str]]) -> None:
@@ -71,10 +71,10 @@ def settle_flags(result: Result, decisions: list[Decision], raised_in: dict[str,
 
 def withhold(result: Result, decisions: list[Decision]) -> None:
     """Say why the score is not yet fit to go on a record, if it is not."""
-    looks = needing_a_look(result)
+    open_flags = needing_a_look(result)
     scored = {change["item"] for change in result["overrides"]}
     held_down = any(
-        (OVERRIDE_STALE if item["id"] in scored else MARKS_STALE) in looks
+        (OVERRIDE_STALE if item["id"] in scored else MARKS_STALE) in open_flags
         for item in result["items"]
         if item.get("marked_earlier") and item["score"] < item["max_score"] and None not in scored
     )
@@ -82,20 +82,20 @@ def withhold(result: Result, decisions: list[Decision]) -> None:
     set_while_absent = any(one.last["submission"] == NO_WORK for one in finals)
     reasons = {
         "Not graded": result["score"] is None,
-        "Two people's scores are in conflict": CONFLICT in looks,
+        "Two people's scores are in conflict": CONFLICT in open_flags,
         "Work has come since a score was set for having none (remove or repeat the override)": (
-            set_while_absent and OVERRIDE_STALE in looks
+            set_while_absent and OVERRIDE_STALE in open_flags
         ),
         "The code reaches into the tests (settle the flag in `review`)": (
-            "reaches-into-tests" in looks
+            "reaches-into-tests" in open_flags
         ),
         "An answer made the referee raise (mend that, or settle the flag in `review`)": (
-            "unusable-answer" in looks
+            "unusable-answer" in open_flags
         ),
         "Graded for other points than the rubric now has (grade their download again)": (
-            "other-points" in looks
+            "other-points" in open_flags
         ),
-        "Free late days are still to be spent (run `term`)": LATE_DAYS_UNSPENT in looks,
+        "Free late days are still to be spent (run `term`)": LATE_DAYS_UNSPENT in open_flags,
         "Awaiting review": AWAITING in result["flags"],
         "Points were taken off earlier work (mark it again, or settle the flag)": held_down,
     }

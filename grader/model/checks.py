@@ -231,7 +231,7 @@ class CheckKind(ABC):
     needs_role: ClassVar[bool] = True  # if not, `role` may be ""
     needs_scratch: ClassVar[bool] = False  # a folder in which its driver may write
     real_files: ClassVar[bool] = False  # its driver lays the work out there, in a fresh process
-    shares_points: ClassVar[bool] = False  # every case is run, and earns a part by its weight
+    scores_each_case: ClassVar[bool] = False  # every case is run, and earns a part by its weight
     is_refereed: ClassVar[bool] = False  # a file of the instructor's calls the work, and judges it
     tries_guards: ClassVar[bool] = False  # so none that is missing may be imitated
     runs_code: ClassVar[bool] = True  # if not, there is nothing to trace or to repair

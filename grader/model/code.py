@@ -14,7 +14,7 @@ class Code(Protocol):
     """The code that is graded, with the student's own helpers that it uses."""
 
     def require_work(self) -> None:
-        """Raise Failure if it is still a stub."""
+        """Raise Failure if it only holds the place of an answer."""
 
     def import_of(self, module: str) -> Line | None:
         """Return where a module or package, or a part of one, is first imported or used."""

@@ -66,7 +66,7 @@ class _AddedToExplained(TypedDict, total=False):
     mends: list[str]  # the checks that were seen to pass with the repair
     is_substantial: bool  # it has no repair, but it is a real attempt
     errors: int  # of syntax, if edits mend those but more is wrong
-    once_mended: dict[str, Run]  # how each check went then
+    without_errors: dict[str, Run]  # how each check went then
     beside: str  # the hash of the plan, if the other items' checks had a say in the repair
 
 
@@ -84,11 +84,11 @@ class Runs(TypedDict):
     plan: str  # the hash of the plan by which all but the checks and items were found
     gradable: bool  # whether a score would be fair
     sealed: bool  # part of the work may be in an archive that could not be read
-    mended: bool  # a syntax error has tied the items together
+    has_syntax_error: bool  # which has tied the items together
     notes: list[str]
     remarks: list[str]
     flags: Flags
-    excuses: Flags  # raised, and told to the student, only if points are lost
+    flags_on_failure: Flags  # raised, and told to the student, only if points are lost
     python: str
     runtime: str
     places: dict[str, str]  # by role
@@ -109,7 +109,7 @@ class CheckPoints(_MayBeBonus):
     gate: float  # the points that failing it takes from the item
     hints: dict[str, str]  # by the mistake that each fits; "" fits any
     needs: list[str]  # earlier checks of the item that must pass first
-    shares_points: bool  # each case earns a part, by its weight
+    scores_each_case: bool  # each case earns a part, by its weight
     hidden: bool  # all its cases are
 
 
@@ -146,11 +146,11 @@ def no_runs(*flags: tuple[str, str]) -> Runs:
         "plan": "",
         "gradable": False,
         "sealed": False,
-        "mended": False,
+        "has_syntax_error": False,
         "notes": [],
         "remarks": [reason for _, reason in flags],
         "flags": list(flags),
-        "excuses": [],
+        "flags_on_failure": [],
         "python": "",
         "runtime": "",
         "places": {},

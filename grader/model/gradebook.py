@@ -42,7 +42,7 @@ class Gradebook:
     # Headings to add for comments, each with its cell. "{}" is the comment.
     comment_layout: tuple[tuple[str, str], ...] = ()
     # Given all the rows, returns by line why it cannot be told whether some should take a score.
-    doubts: Callable[[list[str], list[Row], int], dict[int, str]] = lambda *_: {}
+    rows_to_hold: Callable[[list[str], list[Row], int], dict[int, str]] = lambda *_: {}
     # Given the columns that say who a row is, the score's and any comment's, returns those that
     # its importer is to get. Then only the rows that are filled in are written. Without this, the
     # file stays whole.

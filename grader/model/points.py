@@ -21,14 +21,14 @@ def percent_of(points: float, percent: float) -> float:
 def scale(parts: Sequence[float], target: float) -> list[float]:
     """Return points in the same proportions that add up exactly to the target."""
     whole, goal = round(total(parts) * 100), round(target * 100)
-    shares = [divmod(round(part * 100) * goal, whole) for part in parts]
-    spare = goal - sum(share for share, _ in shares)
-    lucky = sorted(range(len(parts)), key=lambda index: -shares[index][1])[:spare]
-    return [from_hundredths(share + (index in lucky)) for index, (share, _) in enumerate(shares)]
+    exact = [divmod(round(part * 100) * goal, whole) for part in parts]
+    spare = goal - sum(floor for floor, _ in exact)
+    lucky = sorted(range(len(parts)), key=lambda index: -exact[index][1])[:spare]
+    return [from_hundredths(floor + (index in lucky)) for index, (floor, _) in enumerate(exact)]
 
 
 def rescaled(score: float, old_most: float, new_most: float) -> float:
-    """Return the same share of another maximum, rounded in the student's favour."""
+    """Return the same fraction of another maximum, rounded in the student's favour."""
     if not old_most:
         return score
     return from_hundredths(-(-round(score * 100) * round(new_most * 100) // round(old_most * 100)))

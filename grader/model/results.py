@@ -180,7 +180,7 @@ class Identity(TypedDict, total=False):
 
 
 class _AddedToAdjustment(TypedDict, total=False):
-    out_of: float  # the maximum when it was set; `score` is the same share of today's
+    out_of: float  # the maximum when it was set; `score` is the same fraction of today's
     disputed: bool  # another person's score differs, and no gradebook gets either
     checks_give: float  # for the work as it is now, if this was set for earlier work
 
@@ -226,7 +226,7 @@ class _AddedToResult(TypedDict, total=False):
     due: str  # and then these two times, as a student reads them
     handed_in: str
     late_days: LateDays  # if the term has free ones
-    number: int  # stays the student's through every regrade; it gives shares and hides names
+    number: int  # stays theirs through every regrade. `review` parts and hides names by it
     code: dict[str, str]  # the source of each file that has a suspect
 
 
@@ -299,7 +299,7 @@ class Summary(TypedDict):
     days_late: int
     score: float | None
     flags: list[str]
-    looks: dict[str, str]  # the reason for each flag that needs a look
+    open_flags: dict[str, str]  # the reason for each flag that needs a look
     mistakes: list[str]
     tests: dict[str, dict[str, bool]]  # by check and name: whether each passed
     checks: str  # their names, with a space between each two

@@ -114,13 +114,15 @@ class Discovery:
     places: dict[str, Place] = field(default_factory=dict)
     methods: dict[str, Place] = field(default_factory=dict)  # role -> its method, if known
     missing: dict[str, str] = field(default_factory=dict)  # role -> why, for the student
-    doubts: dict[str, str] = field(default_factory=dict)  # role -> why it will probably fail
+    missing_methods: dict[str, str] = field(
+        default_factory=dict
+    )  # role -> the method that it lacks, or misnames
     imports: list[str] = field(default_factory=list)  # every absolute module name imported
     shadows: list[str] = field(default_factory=list)  # standard modules that their files replace
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     stubs: list[str] = field(default_factory=list)  # roles whose place is not written yet
-    excuses: list[str] = field(default_factory=list)  # flags that matter only if points are lost
+    flags_on_failure: list[str] = field(default_factory=list)  # raised only if points are lost
     data: dict[str, bytes] = field(default_factory=dict)  # their other files
     misnamed: dict[str, list[Pardon]] = field(default_factory=dict)  # role -> what would supply it
     pardons: tuple[Pardon, ...] = ()  # if this is a forgiven copy

@@ -85,8 +85,8 @@ def _balance(merged: Node, base: Node, own: Node) -> None:
         if "points" not in change:
             item["points"].value = str(total(numbers))
         elif total(numbers) and all(part.file != own.file for part in parts):
-            for part, share in zip(parts, scale(numbers, change["points"].number()), strict=True):
-                part.value = str(share)
+            for part, points in zip(parts, scale(numbers, change["points"].number()), strict=True):
+                part.value = str(points)
     if "points" not in own:
         merged["points"].value = str(total(map(Node.number, _points_that_count(merged["items"]))))
 

@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 
 from grader.explain.output import printer_of, rewordings
 from grader.explain.search import Gain, Verdict
-from grader.explain.suspects import doubts
+from grader.explain.suspects import suspicions
 from grader.model.checks import Failure, Trace
 from grader.model.code import Line
 from grader.model.editing import CERTAIN, Edit, Function
@@ -24,7 +24,7 @@ _MOST_WEIGHED = 12  # failing cases, and passing ones, by which a first edit is 
 _MOST_MADE = 20_000  # edits, of which the likeliest are tried
 _MUCH_UNUSED = 40  # statements
 _PATIENCE = 30  # times the usual steps
-_WEIGHT_OF_DOUBT = 1.5  # against the rarity of a slip
+_WEIGHT_OF_SUSPICION = 1.5  # against the rarity of a slip
 
 
 class Bench:
@@ -56,22 +56,22 @@ class Bench:
         return self._trials.spent
 
     @cached_property
-    def doubts(self) -> dict[Line, float]:
-        return self.doubts_of(self.recording)
+    def suspicions(self) -> dict[Line, float]:
+        return self.suspicions_in(self.recording)
 
-    def doubts_of(self, failed: Recording) -> dict[Line, float]:
-        """Return the doubt about each statement of a case that failed."""
+    def suspicions_in(self, failed: Recording) -> dict[Line, float]:
+        """Return how suspect each statement is, of a case that failed."""
         right = (call for one in self._right if not one.failure for call in one.calls)
         wrong, earlier = failed.calls[failed.wrong], failed.calls[: failed.wrong]
         printed = failed.differing[0] if failed.differing else ""
         printer = printer_of(printed, self.found.files, self._whole(wrong)) if printed else None
-        return doubts(self.editor, wrong, earlier, right, printer)
+        return suspicions(self.editor, wrong, earlier, right, printer)
 
-    def doubt(self, edit: Edit) -> float:
+    def suspicion(self, edit: Edit) -> float:
         lines = [(edit.file, line) for line in range(edit.line, edit.last + 1)]
         if self._stopped_at in lines:
             return 1
-        return max(self._doubt_on.get(line, 0.3) for line in lines[:1] + lines[-1:])
+        return max(self._suspicion_of_line.get(line, 0.3) for line in lines[:1] + lines[-1:])
 
     @cached_property
     def lines(self) -> set[Line]:
@@ -91,7 +91,7 @@ class Bench:
         if self._failure and self._not_called:
             made.append(self.editor.renaming(self._not_called, self._failure.wanted))
         work = self.editor.used if self._not_called else self._functions  # none may have run yet
-        likeliest = sorted(made, key=lambda e: e.rarity - _WEIGHT_OF_DOUBT * self.doubt(e))
+        likeliest = sorted(made, key=lambda e: e.rarity - _WEIGHT_OF_SUSPICION * self.suspicion(e))
         return [
             edit
             for edit in dict.fromkeys(likeliest)
@@ -111,8 +111,8 @@ class Bench:
                 continue
             self._trials.use(loader)
             outcomes = map(self._trials.run, failing[:_MOST_WEIGHED])
-            mended = sum(not one for one in takewhile(lambda f: not (f and f.fatal), outcomes))
-            yield Gain(mended, bool(mended and self._first_to_fail(self._passing, loader)))
+            now_pass = sum(not one for one in takewhile(lambda f: not (f and f.fatal), outcomes))
+            yield Gain(now_pass, bool(now_pass and self._first_to_fail(self._passing, loader)))
 
     def confirms(self, edit: Edit) -> bool:
         function = self.editor.function_at(edit.at)
@@ -152,9 +152,9 @@ class Bench:
         return (failure.file, failure.line) if failure and failure.file and failure.line else None
 
     @cached_property
-    def _doubt_on(self) -> dict[Line, float]:
+    def _suspicion_of_line(self) -> dict[Line, float]:
         return {
-            (function.file, line): self.doubts.get((function.file, one.line), 0)
+            (function.file, line): self.suspicions.get((function.file, one.line), 0)
             for function, one in self.editor.statements_on(self.lines)
             for line in range(one.line, one.last + 1)
         }

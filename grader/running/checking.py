@@ -90,7 +90,9 @@ def _run_cases(
         if outcome.may_pass and not outcomes.get((planned.item.id, need), outcome).may_pass:
             outcome.unmet = need
     for case in planned.cases if not outcome.unmet else ():
-        if case.hidden == hidden and (kind.shares_points or not outcome.failed or outcome.may_pass):
+        if case.hidden == hidden and (
+            kind.scores_each_case or not outcome.failed or outcome.may_pass
+        ):
             outcome.runs.append((case, trace := Trace(in_full=watched)))
             if failure := run_case((planned.key, hidden), planned, case, student, trace):
                 outcome.failed.append(FailedRun(case, trace, failure))
@@ -116,13 +118,13 @@ def run_case(
         elif not 0 < (failure.line or 0) <= student.found.files[failure.file].count("\n") + 1:
             failure.line = 1
         role = planned.check.kind.role
-        doubt = student.found.doubts.get(role)
-        # With several methods, another than the doubted one may be wrong.
-        explains = doubt and (len(student.roles[role].methods) < 2 or failure.fault)
-        if doubt and explains and not (failure.cause and failure.cause.kind == "syntax"):
-            doubted = Failure(doubt, "a method missing or misplaced", fault=True)
-            doubted.cause = failure.cause if failure.stops_loading else None
-            return doubted
+        lack = student.found.missing_methods.get(role)
+        # With several methods, another than the missing one may be wrong.
+        explains = lack and (len(student.roles[role].methods) < 2 or failure.fault)
+        if lack and explains and not (failure.cause and failure.cause.kind == "syntax"):
+            missing = Failure(lack, "a method missing or misplaced", fault=True)
+            missing.cause = failure.cause if failure.stops_loading else None
+            return missing
         return failure
     return None
 
@@ -142,8 +144,8 @@ def _measure_shares(
             student.turn_to((planned.key, "share"), kind, planned.driver)
             with suppress(Failure):  # as when the code cannot be loaded
                 public = kind.share(student, None, outcome.failure)
-                doubted = seed and public > _SHARE_TOLERANCE
-                hidden = kind.share(student, seed, outcome.failure) if doubted else public
+                worth_a_test = seed and public > _SHARE_TOLERANCE
+                hidden = kind.share(student, seed, outcome.failure) if worth_a_test else public
                 outcome.share = hidden if hidden < public - _SHARE_TOLERANCE else public
     student.keeps_memo = False
 

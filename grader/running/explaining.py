@@ -56,8 +56,8 @@ def explain_item(exam: Examination, found: Discovery) -> Explained:
     return why
 
 
-def explain_mended(
-    exam: Examination, mended: Discovery, made: Sequence[Edit], files: Mapping[str, str]
+def explain_syntax_repair(
+    exam: Examination, compiling: Discovery, made: Sequence[Edit], files: Mapping[str, str]
 ) -> Explained | None:
     """Return the repair of an item that could not run until these edits were made to the files.
 
@@ -65,16 +65,16 @@ def explain_mended(
     """
     if len(made) > MOST_EDITS or any(edit.is_makeshift for edit in made):
         return None
-    editor = exam.editor_of(mended)
+    editor = exam.editor_of(compiling)
     if not all(exam.authorship_of(editor).may_edit(edit, editor.used) for edit in made):
         return None
     causes, edits = _causes(exam), list(made)
     if any(cause.step.planned is step.planned for step in exam.required for cause in causes):
-        bench = _bench(exam, causes, mended) if len(made) < MOST_EDITS else None
+        bench = _bench(exam, causes, compiling) if len(made) < MOST_EDITS else None
         if not (bench and (more := _searched(exam, bench, MOST_EDITS - len(made)).repair)):
             return None
         edits += more
-    elif exam.objection(mended, mended.files):
+    elif exam.objection(compiling, compiling.files):
         return None
     lines, checks = lines_of(edits), [planned.check.id for planned in exam.checks]
     return {
@@ -96,7 +96,7 @@ def _causes(exam: Examination) -> list[_Cause]:
     ]
     failed.sort(key=lambda pair: (pair[0].key not in required, pair[1].case.hidden))
     for planned, (case, _, failure) in failed:
-        alone = planned.check.kind.shares_points and not failure.fault
+        alone = planned.check.kind.scores_each_case and not failure.fault
         key = planned.key if alone else failure.cause_key
         cause = causes.setdefault(key, _Cause(Step(planned, case), failure, []))
         cause.checks.append(planned.check.id)
@@ -146,16 +146,16 @@ def _traced(
 ) -> Explained:
     why: Explained = {"suspects": [], "repair": repair, "focus": {}}
     if repair:  # then what it mends is one cause
-        why["mends"] = mends = _mended_checks(exam, bench.found, repair)
+        why["mends"] = mends = _checks_that_pass_with(exam, bench.found, repair)
         for cause in causes:
             cause.checks = [id for id in cause.checks if id not in mends]
         causes[0].checks = [causes[0].step.planned.check.id, *mends]
     rankings = []
     for cause in (cause for cause in causes if cause.checks):
         is_first, seen = cause.recording is bench.recording, cause.recording
-        doubt = bench.doubts_of(seen) if seen and seen.failure else {}
+        suspicion = bench.suspicions_in(seen) if seen and seen.failure else {}
         edited = lines_of(searched.repair or edits_of(repair)) if repair else []
-        lines = ranked(cause.named, searched.gains if is_first else {}, doubt)
+        lines = ranked(cause.named, searched.gains if is_first else {}, suspicion)
         rankings.append(lines := edited if repair and cause is causes[0] else lines)
         if lines:
             why["focus"] |= dict.fromkeys(cause.checks, _plain_focus(lines[0]))
@@ -164,7 +164,7 @@ def _traced(
     return why
 
 
-def _mended_checks(exam: Examination, found: Discovery, repair: Repair) -> list[str]:
+def _checks_that_pass_with(exam: Examination, found: Discovery, repair: Repair) -> list[str]:
     """Return the checks that pass with the repair. It need not pass a gate, but it may."""
     required = {step.planned.check.id for step in exam.required}
     files = found.files

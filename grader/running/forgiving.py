@@ -91,7 +91,7 @@ def _replaces(
 
 def _credit(outcome: Outcome, planned: PlannedCheck) -> tuple[bool, bool, float]:
     earned = outcome.share
-    if planned.check.kind.shares_points and not outcome.unmet:
+    if planned.check.kind.scores_each_case and not outcome.unmet:
         failed = {id(run.trace) for run in outcome.failed}
         earned = sum(
             case.weight * (id(trace) not in failed) if trace.earned is None else trace.earned

@@ -54,7 +54,7 @@ def mend(
     """Return the work with each error mended that can be, by the edit with which most passes."""
     flags = {
         *found.flags,
-        *found.excuses,
+        *found.flags_on_failure,
         *(f for one in outcomes.values() for f in one.said.flags),
     }
     waiting, mends = [] if flags & _TOO_NEW else errors_in(outcomes), list[Mend]()

@@ -64,7 +64,7 @@ def check_seen(planned: PlannedCheck, outcome: Outcome, plan: Plan) -> Run:
         for run, (_, trace) in zip(seen["runs"], outcome.runs, strict=True):
             if id(trace) in failures:
                 run["failure"] = clean(failures[id(trace)].message)
-                if planned.check.kind.shares_points:
+                if planned.check.kind.scores_each_case:
                     run["mistake"] = failures[id(trace)].mistake
         if place := found.places.get(planned.check.kind.role):
             seen["file"], seen["line"] = place.file, place.line
@@ -90,7 +90,7 @@ def _may_be_told(flag: str, case: Case) -> bool:
 
 def _word(seen: Run, planned: PlannedCheck, outcome: Outcome, failure: Failure) -> None:
     failed, count = outcome.failed[0].case, ""
-    if planned.check.kind.shares_points:
+    if planned.check.kind.scores_each_case:
         count = f"{len(outcome.failed)} of {len(outcome.runs)} {failed.sort}s failed. "
     seen["verdict"] = "error" if failure.fault else "failed"
     seen["mistake"], seen["root"] = failure.mistake, clean(failure.cause_key)

@@ -75,8 +75,8 @@ def _observe(submission: Submission, plan: Plan, runner: Runner, known: Runs | N
         waiting = still_to_run(known, plan)
     outcomes = {planned.key: Outcome() for planned in plan.checks}  # the others have passed
     run_forgiving(waiting, found, plan, runner, outcomes)
-    seen["mended"] = bool(errors_in(outcomes))
-    if seen["mended"] and len(waiting) < len(plan.checks):
+    seen["has_syntax_error"] = bool(errors_in(outcomes))
+    if seen["has_syntax_error"] and len(waiting) < len(plan.checks):
         return _observe(submission, plan, runner, None)
     for one in waiting:
         find_line(one, outcomes[one.key], runner)
@@ -86,7 +86,7 @@ def _observe(submission: Submission, plan: Plan, runner: Runner, known: Runs | N
         return discover(replace(submission, files={**submission.files, **files}), plan)
 
     explainer = Explainer(found, plan, runner, outcomes, seen, rediscover)
-    if seen["mended"] and plan.explains and plan.assignment.repair:
+    if seen["has_syntax_error"] and plan.explains and plan.assignment.repair:
         explainer.mend_errors()
     for item in dict.fromkeys(planned.item.id for planned in waiting):
         why = seen["items"][plan.hashes[item]] = explainer.explain(item)
@@ -97,4 +97,4 @@ def _observe(submission: Submission, plan: Plan, runner: Runner, known: Runs | N
 def _still_holds(known: Runs, now: Runs) -> bool:
     """Return whether earlier runs can stand beside new ones."""
     same = all(now["places"].get(role, place) == place for role, place in known["places"].items())
-    return same and bool(known["places"]) and not known["mended"]
+    return same and bool(known["places"]) and not known["has_syntax_error"]

@@ -85,7 +85,7 @@ class Plan:
                 "gate": percent_of(item.points, check.gate),
                 "hints": check.hints,
                 "needs": list(check.needs),
-                "shares_points": check.kind.shares_points,
+                "scores_each_case": check.kind.scores_each_case,
                 "hidden": check.kind.hidden,
             }
             for _, check, *_ in self.checks_of(item.id)

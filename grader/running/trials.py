@@ -92,7 +92,7 @@ class Trials:
             failure = Failure(str(fault), fault=True)
             self.upset = fault
         effort = student.effort - effort + (student.run - runs) * self.original.cost_of_a_load
-        if kind.shares_points:
+        if kind.scores_each_case:
             effort += _COST_OF_VARIATIONS if step.is_fresh else self.original.cost_of_a_test
         self.spent += effort if failure else min(effort, _MOST_FOR_A_PASS)
         self.spent += (student.starts - starts) * self.original.cost_of_a_start(kind)

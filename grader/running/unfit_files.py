@@ -43,14 +43,16 @@ def judge_files(
     elif unread and found.missing:
         tell("unread-files", unread)
     elif unread and found.stubs:
-        seen["excuses"].append(("unread-files", unread))
+        seen["flags_on_failure"].append(("unread-files", unread))
     if submission.too_large:
         limits = f"{MAX_DATA >> 20} MB each, and {MAX_ALL_DATA >> 20} MB in {MAX_DATA_FILES} files"
         reason = f"These were not there for the tests: {_listed(submission.too_large)}."
-        seen["excuses"].append(("unread-files", f"{reason} The limits for data are {limits}."))
+        seen["flags_on_failure"].append(
+            ("unread-files", f"{reason} The limits for data are {limits}.")
+        )
     seen["notes"] += found.notes
     seen["flags"] += with_reasons(found.flags)
-    seen["excuses"] += with_reasons(found.excuses)
+    seen["flags_on_failure"] += with_reasons(found.flags_on_failure)
     seen["gradable"] = True
 
 

@@ -1,4 +1,4 @@
-"""The part that all debugging scripts share."""
+"""The template of a debugging script, for each language."""
 
 from grader.api import (
     Place,
@@ -7,8 +7,13 @@ from grader.api import (
 OPENING = "Repeats one case with no grader and no sandbox. `play --debug` may replace this file."
 
 
-def preamble(place: Place, pause_at: int | None) -> str:
-    """Return code that loads the student's file as `yours`, and defines `pausing`."""
+def is_java(place: Place) -> bool:
+    """Return whether the script for this work is to be in Java."""
+    return place.file.endswith(".java")
+
+
+def python_script(place: Place, body: str, pause_at: int | None) -> str:
+    """Return a script with this body, which has the student's file as `yours`, and `pausing`."""
     return f'''"""{OPENING}
 
 Run it with Python, and pdb opens inside your code at call PAUSE_AT:
@@ -45,7 +50,8 @@ def pausing(function):
 
     return wrapper
 
-'''
+
+{body}'''
 
 
 def java_program(package: str, body: str, wrong: int | None) -> str:

@@ -28,12 +28,12 @@ def class_page(
     header, students = results.header, summaries_of(results)
     scores = [one["score"] for one in students if one["score"] is not None]
     mistakes: dict[str, list[str]] = defaultdict(list)
-    looks: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    flagged: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for student in students:
         for mistake in student["mistakes"]:
             mistakes[mistake].append(student["id"])
-        for flag, reason in student["looks"].items():
-            looks[FLAGS.get(flag, flag)].append((student["id"], reason))
+        for flag, reason in student["open_flags"].items():
+            flagged[FLAGS.get(flag, flag)].append((student["id"], reason))
     waiting = [one for one in students if AWAITING in one["flags"]]
     yield page(
         "class.html",
@@ -45,7 +45,7 @@ def class_page(
         distribution=_distribution(scores, header["max_score"]),
         waiting=waiting,
         unmarked=Counter(i for one in waiting for i, got in one["scores"].items() if got is None),
-        looks=sorted(looks.items()),
+        flagged=sorted(flagged.items()),
         mistakes=sorted(mistakes.items(), key=lambda pair: (-len(pair[1]), pair[0])),
         pairs=results.pairs,
         similar=similar,
@@ -81,8 +81,8 @@ def _test_rates(students: list[Summary]) -> dict[str, list[Bar]]:
 
 
 def _distribution(scores: list[float], most: float) -> list[Bar]:
-    shares = (round(score * _BINS / most, 6) if most else _BINS for score in scores)
-    counts = Counter(min(int(share), _BINS) for share in shares)
+    bins = (round(score * _BINS / most, 6) if most else _BINS for score in scores)
+    counts = Counter(min(int(at), _BINS) for at in bins)
     tallest = max(counts.values(), default=1)
     labels = [f"{at * most / _BINS:g} to under {(at + 1) * most / _BINS:g}" for at in range(_BINS)]
     labels.append(f"{most}{' or more' * (max(scores, default=0) > most)}")

@@ -63,7 +63,7 @@ def publish(course: Course, afresh: bool = False, jobs: int = 1) -> dict[str, Su
         for name in (name for id in gone - course.works.keys() for name in files(id)):
             Path(name).unlink(missing_ok=True)
         due = [id for id in stamps if written.get(f"for {id}") != state(stamps[id], files(id))]
-        _write_in_shares(course, due, min(jobs, 1 + len(due) // _WORTH_A_WORKER))
+        _write_in_batches(course, due, min(jobs, 1 + len(due) // _WORTH_A_WORKER))
         for id in due:
             record(f"for {id}", state(stamps[id], files(id)))
 
@@ -86,16 +86,16 @@ def rewrite_feedback(course: Course, ids: Iterable[str]) -> None:
     write_feedback(course.header, map(course.result, ids), folder, _STUDENT_FORMATS)
 
 
-def _write_in_shares(course: Course, ids: list[str], jobs: int) -> None:
+def _write_in_batches(course: Course, ids: list[str], jobs: int) -> None:
     if jobs == 1:
         rewrite_feedback(course, ids)
         return
     from grader.running.pool import local_pool  # slow to import
 
     with local_pool(jobs) as (pool, _):
-        shares = (ids[part::jobs] for part in range(jobs))
-        list(pool.map(partial(_write_share, course.folder.path), shares))
+        batches = (ids[part::jobs] for part in range(jobs))
+        list(pool.map(partial(_write_batch, course.folder.path), batches))
 
 
-def _write_share(path: Path, ids: list[str]) -> None:
+def _write_batch(path: Path, ids: list[str]) -> None:
     rewrite_feedback(read_course(path), ids)

@@ -32,7 +32,7 @@ def summarise(result: Result) -> Summary:
         "days_late": result.get("days_late", 0),
         "score": result["score"],
         "flags": result["flags"],
-        "looks": needing_a_look(result),
+        "open_flags": needing_a_look(result),
         "mistakes": list(dict.fromkeys(map(group_name, mistakes_in(result)))),
         "tests": {
             check_name(item, check): {run["case"]: "failure" not in run for run in tests}

@@ -84,7 +84,7 @@ def _entry(standing: Standing, assignment: str) -> dict[str, Any]:
         nothing = {"submission": None, "score": None, "penalty": 0, "days_late": 0, "late_days": 0}
         return nothing | {"withheld": "", "note": "missing"}
     work, days = standing.works[assignment]
-    unknown = "its time is not known" if "time-unknown" in work["looks"] else ""
+    unknown = "its time is not known" if "time-unknown" in work["open_flags"] else ""
     return {
         "submission": work["id"],
         "score": None if work["withheld"] else work["score"],

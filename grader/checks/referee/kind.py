@@ -143,8 +143,8 @@ class Referee(CheckKind):
                 answer, flaw, is_certain = blamed
                 if not is_certain:
                     where = f"{self.script.path}:{self.script.line_of(error)}"
-                    doubt = f"{where} raised {quote(repr(error))}. Have it test the answer first."
-                    trace.flags.append(Flag("unusable-answer", doubt))
+                    reason = f"{where} raised {quote(repr(error))}. Have it test the answer first."
+                    trace.flags.append(Flag("unusable-answer", reason))
                 trace.wrong_call = answer.call
                 raise caller.cannot_use(*answer[:3], flaw) from error
         return caller.called

@@ -41,7 +41,7 @@ class Rules(CheckKind):
 
     def _judge_code(self, student: Student) -> None:
         code, found = student.code(self.role), student.found
-        code.require_work()  # a stub breaks no rule, but it has not kept one either
+        code.require_work()  # a placeholder breaks no rule, but it has not kept one either
 
         def broken(line: tuple[str, int], words: str, mistake: str) -> Failure:
             message = (

@@ -39,7 +39,7 @@ VARIATIONS = Case("variations", hidden=True, weight=0)
 
 
 class SuiteCheck(CheckKind):
-    needs_role, needs_scratch, real_files, shares_points = False, True, True, True
+    needs_role, needs_scratch, real_files, scores_each_case = False, True, True, True
     options: ClassVar[tuple[str, ...]] = ("file", *COMMON_OPTIONS)  # the first has the tests
     language: ClassVar[str] = ""  # the title of the only one that it can judge
     sort: ClassVar[str] = "test"  # what one of them is called

@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from tree_sitter import Node
-
-from grader.languages.java.syntax import outline, statements
+from grader.languages.java.syntax import is_placeholder, outline, statements
 from grader.model.checks import Failure
 from grader.model.code import Line
 from grader.model.submission import Discovery, Place, Role
@@ -60,11 +58,11 @@ class JavaCode:
         ]
         judged = {(use.file, use.names[0]) for use in self._methods()}
         methods = [one for one in methods if (one[0], one[1].name(one[2])) in judged]
-        stubs = [one for one in methods if _is_placeholder(one[2])]
-        for file, found, node in stubs:
+        idle = [one for one in methods if is_placeholder(one[2])]
+        for file, found, node in idle:
             name, line = found.name(node), found.line(node.start_byte)
             throws = any(one.type == "throw_statement" for one in statements(node))
-            if len(stubs) == len(methods) or (throws and name in self._asked):
+            if len(idle) == len(methods) or (throws and name in self._asked):
                 message = f"{self._found.where(file, line)}: {quote(name, 60)} is not written yet."
                 raise Failure(message, "not written yet", file=file, line=line, fault=True)
         if not methods:
@@ -129,17 +127,3 @@ def _is_call(use: Use, function: str) -> bool:
     """`sort`, `Arrays.sort` and `java.util.Arrays.sort` all name that; `ArrayList` makes one."""
     function = function.removeprefix("new ").replace("::", ".").replace("#", ".")
     return use.sort == "call" and any(f".{name}".endswith(f".{function}") for name in use.names)
-
-
-def _is_placeholder(method: Node) -> bool:
-    """Return whether it is empty, only throws, or only returns a constant."""
-
-    def is_constant(node: Node) -> bool:
-        inner = node.named_children if node.type == "unary_expression" else [node]
-        return all(one.type.endswith(("_literal", "true", "false")) for one in inner)
-
-    return all(
-        node.type == "throw_statement"
-        or (node.type == "return_statement" and all(map(is_constant, node.named_children)))
-        for node in statements(method)
-    )

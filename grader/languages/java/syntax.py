@@ -250,10 +250,24 @@ def statements(method: Node) -> list[Node]:
 
 
 def is_stub(method: Node) -> bool:
-    """Return whether a method only throws or returns null."""
+    """Return whether it is empty, only throws, or only returns null."""
     return all(
         node.type == "throw_statement"
         or (node.type == "return_statement" and _has(node, "null_literal"))
+        for node in statements(method)
+    )
+
+
+def is_placeholder(method: Node) -> bool:
+    """Return whether it is a stub or only returns a constant, which some right answers do."""
+
+    def is_constant(node: Node) -> bool:
+        inner = node.named_children if node.type == "unary_expression" else [node]
+        return all(one.type.endswith(("_literal", "true", "false")) for one in inner)
+
+    return all(
+        node.type == "throw_statement"
+        or (node.type == "return_statement" and all(map(is_constant, node.named_children)))
         for node in statements(method)
     )
 

@@ -70,7 +70,7 @@ def definitions(file: str, source: str, tree: ast.Module | None) -> list[Definit
                 new.bases = [imported_as.get(name, name) for name in map(_last_name, node.bases)]
                 new.methods = _methods(node)
             else:
-                new.written = _is_written(node)
+                new.written = not is_stub(node)
             found[node.name] = new
         elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Name):
             original = imported_as.get(node.value.id, node.value.id)  # `ImprovedSolver = Tremaux`
@@ -107,15 +107,24 @@ def _methods(node: ast.ClassDef) -> dict[str, bool]:
     methods = {}
     for inner in statements(node.body, into_definitions=False):
         if isinstance(inner, ast.FunctionDef | ast.AsyncFunctionDef):
-            methods[inner.name] = _is_written(inner)
+            methods[inner.name] = not is_stub(inner)
         elif isinstance(inner, ast.Assign):
             methods |= dict.fromkeys(map(_last_name, inner.targets), True)
     return methods
 
 
-def _is_written(node: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
-    return not all(
-        isinstance(inner, ast.Pass | ast.Raise)
-        or (isinstance(inner, ast.Expr) and isinstance(inner.value, ast.Constant))
-        for inner in node.body
+def is_stub(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    """Return whether it is empty, only raises, or only returns None."""
+    return is_placeholder(function) and not any(
+        isinstance(node, ast.Return) and getattr(node.value, "value", None) is not None
+        for node in function.body
+    )
+
+
+def is_placeholder(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    """Return whether it is a stub or only returns a constant, which some right answers do."""
+    return all(
+        isinstance(node, ast.Pass | ast.Raise)
+        or (isinstance(node, ast.Expr | ast.Return) and isinstance(node.value, ast.Constant | None))
+        for node in function.body
     )

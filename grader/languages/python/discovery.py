@@ -58,8 +58,8 @@ def discover(submission: Submission, assignment: Assignment) -> Discovery:
         misplaced = _misplaced(role, added)
         if role.id not in chosen:
             found.missing[role.id] = misplaced or _why_missing(role, submission, found, assignment)
-        elif misplaced and not chosen[role.id].written:
-            found.doubts[role.id] = misplaced
+        elif misplaced and chosen[role.id].rank.is_stub:
+            found.missing_methods[role.id] = misplaced
     scripts = [role for role in assignment.roles.values() if role.script]
     for role in (role for role in assignment.roles.values() if role.module):
         cast_module(role, scripts, defined, found, submission.ages, assignment.forgive)
@@ -69,7 +69,7 @@ def discover(submission: Submission, assignment: Assignment) -> Discovery:
             found.missing[role.id] = reason or f"No file {file} was found. Hand it in."
     if submission.files and assignment.roles and not (found.places or found.misnamed):
         found.flags.append("nothing-found")
-    found.excuses += needs_newer_python(found)
+    found.flags_on_failure += needs_newer_python(found)
     return found
 
 

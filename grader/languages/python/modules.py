@@ -3,29 +3,13 @@
 import ast
 import posixpath
 import re
-from typing import NamedTuple
 
-from grader.languages.matching import Definition, is_near, is_scratch
+from grader.languages.matching import BY_CONTENT, BY_NAME, BY_NEAR_NAME, Definition, Rank, is_near
 from grader.model.flags import Flag
 from grader.model.submission import Discovery, Pardon, Place, Role
 from grader.model.text import one_line
 
 _COPY_MARK = re.compile(r"( ?\(\d+\)|-\d+|-[0-9a-f-]{36}| - copy| copy( \d+)?)$")
-_BY_NAME, _BY_NEAR_NAME, _BY_CONTENT = range(3)
-
-
-class _Candidate(NamedTuple):
-    """The least is the best."""
-
-    stub: bool
-    how: int
-    scratch: bool
-    lacks: int  # minus the number of wanted names that it defines
-    age: int
-    misnamed: bool
-    depth: int
-    length: int
-    file: str
 
 
 def without_suffix(file: str) -> str:
@@ -69,7 +53,7 @@ def cast_module(
     taken = {plain_name(path_of(other)) for other in scripts} - {plain_name(wanted)}
     ranked = sorted(filter(None, (_rank(path, role, defined, found, ages) for path in found.files)))
     ranked = [one for one in ranked if plain_name(without_suffix(one.file)) not in taken]
-    exact = [candidate for candidate in ranked if not candidate.misnamed]
+    exact = [candidate for candidate in ranked if not candidate.is_misnamed]
     inside = [f for f in sorted(found.files) if f"/{wanted}/" in f"/{f}" and not role.script]
     if any(candidate.file.endswith("/__init__.py") for candidate in exact):
         ranked = [one for one in ranked if one in exact or one.file not in inside]
@@ -78,9 +62,10 @@ def cast_module(
     if not (ranked := ranked if forgive and (exact or not inside) else exact):
         return
     best, *others = ranked
-    found.stubs += [role.id] * best.stub
-    if best.misnamed:
-        why = "it has what the tests need" if best.how == _BY_CONTENT else "its name is close"
+    if best.is_stub:
+        found.stubs.append(role.id)
+    if best.is_misnamed:
+        why = "it has what the tests need" if best.how == BY_CONTENT else "its name is close"
         note = f"{one_line(best.file)} was graded as {wanted}.py, because {why}."
         old = without_suffix(best.file)
         home = posixpath.dirname(old)
@@ -88,20 +73,18 @@ def cast_module(
         new = posixpath.join(home, posixpath.basename(wanted) if in_package else wanted)
         found.misnamed[role.id] = renames(found, old, new, note, role.id)
     for other in others[:1]:
-        imported = posixpath.basename(other.file)[:-3] in found.imports
-        complete = not (other.stub or other.scratch or imported) and other.lacks <= min(
-            best.lacks, -1
-        )
-        if (complete or other[:3] == best[:3]) and found.files[other.file] != found.files[
-            best.file
-        ]:
+        is_imported = posixpath.basename(other.file)[:-3] in found.imports
+        has_as_much = other.minus_fit <= min(best.minus_fit, -1)
+        is_complete = has_as_much and not (other.is_stub or other.is_scratch or is_imported)
+        differs = found.files[other.file] != found.files[best.file]
+        if differs and (is_complete or other[:3] == best[:3]):
             found.notes.append(f"{one_line(best.file)} was graded, not {one_line(other.file)}.")
             found.flags.append(Flag("two-candidates", found.notes[-1]))
 
 
 def _rank(
     file: str, role: Role, defined: list[Definition], found: Discovery, ages: dict[str, int]
-) -> _Candidate | None:
+) -> Rank | None:
     name, wanted = plain_name(without_suffix(file)), posixpath.basename(path_of(role))
     exact = f"/{without_suffix(file)}".endswith(f"/{path_of(role)}")
     own = [d for d in defined if d.place.file == file]
@@ -112,10 +95,10 @@ def _rank(
     if role.script and file in found.trees:
         written = any(isinstance(node, ast.Call) for node in ast.walk(found.trees[file]))
     is_test = name.startswith("test") or name.endswith("_test") or name == "conftest"
-    how = _BY_NEAR_NAME if is_near(name, wanted) else _BY_CONTENT
-    how = _BY_NAME if name == wanted.lower() else how
+    how = BY_NEAR_NAME if is_near(name, wanted) else BY_CONTENT
+    how = BY_NAME if name == wanted.lower() else how
     only_one = len(found.files) == 1 and not role.methods
-    if how != _BY_NAME and (is_test or not (how == _BY_NEAR_NAME or has or only_one)):
+    if how != BY_NAME and (is_test or not (how == BY_NEAR_NAME or has or only_one)):
         return None
-    order = ages.get(file, 0), not exact, file.count("/"), len(file), file
-    return _Candidate(not written, how, is_scratch(file), -len(has), *order)
+    rank = Rank.of(Place(file, "", 1), how, written, ages)
+    return rank._replace(minus_fit=-len(has), is_misnamed=not exact)

@@ -36,18 +36,18 @@ def column_for(
 
 def require_clear(matching: Matching, roster: Roster) -> None:
     """Refuse a gradebook in which it is not certain whose row is whose."""
-    doubt = roster.doubt and f"\n{roster.doubt}"
+    misread = roster.encoding_warning and f"\n{roster.encoding_warning}"
     if matching.ambiguous:
         lines = "".join(f"\n  {id} {why}" for id, why in matching.ambiguous.items())
         raise UsageError(
             f"{roster.table.path}: nothing was written, because these matches are ambiguous:"
             f'{lines}\nSettle each with --match "SUBMISSION=ID", or leave one out with '
-            f'--match "SUBMISSION=".{doubt}'
+            f'--match "SUBMISSION=".{misread}'
         )
     if not any(matching.owners.values()):
         raise UsageError(
             f"{roster.table.path}: nobody in it matches a graded submission. Check that it is the "
-            f'right course\'s file, or pair them with --match "SUBMISSION=ID".{doubt}'
+            f'right course\'s file, or pair them with --match "SUBMISSION=ID".{misread}'
         )
 
 
@@ -68,17 +68,19 @@ def fill(
     at, most = column
     factor = most / Decimal(str(points)) if most and points else Decimal(1)
     rows = [person.row for person in roster.people]
-    doubts = roster.book.doubts(roster.headings, rows, at) if roster.book and not drafts else {}
+    unclear = (
+        roster.book.rows_to_hold(roster.headings, rows, at) if roster.book and not drafts else {}
+    )
     lists: dict[str, list[str]] = defaultdict(list)
     filled: dict[Person, str] = {}
     cells: Cells = defaultdict(dict)
     for student, person in ((one, p) for one in students for p in matching.owners[one["id"]]):
         why = student["withheld"] or _why_closed(student, person, roster, at, drafts)
         if not (why or person.draft):
-            why = doubts.get(person.row.line, "")
+            why = unclear.get(person.row.line, "")
         if student["identity"].get("source") == "moodle" and student["id"] not in matching.chosen:
             why = why or (
-                "Filed by Moodle under no group" if "unknown-owner" in student["looks"] else ""
+                "Filed by Moodle under no group" if "unknown-owner" in student["open_flags"] else ""
             )
         if why:
             lists[f"{why}, so left as it was"].append(person.label)
@@ -91,7 +93,7 @@ def fill(
             lists["Over the maximum, which the LMS may refuse or cut"].append(person.label)
         if not score and (flag := next((f for f in _NO_CODE if f in student["flags"]), None)):
             lists["Zero, because no code was found"].append(f"{person.label}, {flag}")
-        elif flags := ", ".join(flag for flag in student["looks"] if flag != "unmatched"):
+        elif flags := ", ".join(flag for flag in student["open_flags"] if flag != "unmatched"):
             lists["Filled in, but needs a look"].append(f"{person.label}, {flags}")
     comments = _add_comments(cells, roster, at, filled, comment) if comment else None
     lists["No submission, so left as it was"] = [person.label for person in matching.missing]
@@ -104,7 +106,7 @@ def fill(
     if len(roster.table.sheets) > 1:
         account.append(f"Only the sheet '{roster.layout}' was read.")
     account += [f"{label}: {listed(names)}" for label, names in lists.items() if names]
-    account += [roster.doubt] if roster.doubt else []
+    account += [roster.encoding_warning] if roster.encoding_warning else []
     rows, columns = roster.rows, None
     if roster.book and roster.book.imported:
         needed = roster.book.imported(roster.headings, roster.about_people, at, comments)
@@ -122,10 +124,10 @@ def fill(
 def _why_closed(student: Summary, person: Person, roster: Roster, column: int, drafts: bool) -> str:
     if person.row.cell(column).upper() in ("EX", "EXCUSED", "EXEMPT"):
         return "Excused"
-    settled = "draft" in student["flags"] and "draft" not in student["looks"]
+    settled = "draft" in student["flags"] and "draft" not in student["open_flags"]
     if person.draft and not (drafts or settled):
         return "A draft that was never submitted (--drafts fills these)"
-    if "draft" in student["looks"] and not drafts:
+    if "draft" in student["open_flags"] and not drafts:
         return "A draft when it was graded (grade it again, or --drafts fills these)"
     return roster.book.why_closed(roster.headings, person.row, column) if roster.book else ""
 

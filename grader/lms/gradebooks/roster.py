@@ -65,7 +65,7 @@ class Roster:
         return _headings(self.rows[self.header])
 
     @property
-    def doubt(self) -> str:
+    def encoding_warning(self) -> str:
         """A sentence on how the names may have been misread, or ""."""
         name = next((person.name for person in self.people if not person.name.isascii()), "")
         if not (name and self.table.guessed_encoding):

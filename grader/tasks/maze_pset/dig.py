@@ -18,7 +18,6 @@ from grader.api import (
     Trace,
 )
 from grader.tasks.maze_pset.debugging import dig_script
-from grader.tasks.maze_pset.java_debugging import dig_program
 from grader.tasks.maze_pset.phrases import Phrases, phrases
 from grader.tasks.maze_pset.rooms import PsetCheck, Scene, observe, ready_rooms
 from grader.tasks.maze_pset.spots import START, Dig, Spot
@@ -192,9 +191,7 @@ class Digging(PsetCheck):
         return Case(case.name, (outward[:1000], case.data.exit))
 
     def debug_script(self, case: Case, places: Mapping[str, Place], wrong: int | None) -> str:
-        place = places[self.role]
-        write = dig_program if place.file.endswith(".java") else dig_script
-        return write(case.data[0], place, wrong)
+        return dig_script(case.data[0], places[self.role], wrong)
 
     def judge(self, case: Case, student: Student, trace: Trace) -> None:
         # Our factory first, so that a broken create_room costs nothing here.

@@ -20,7 +20,6 @@ from grader.api import (
 from grader.tasks.maze_pset.debugging import walk_script
 from grader.tasks.maze_pset.diagnosis import circle, diagnose
 from grader.tasks.maze_pset.fairness import most_moves, start_is_ambiguous
-from grader.tasks.maze_pset.java_debugging import walk_program
 from grader.tasks.maze_pset.phrases import phrases
 from grader.tasks.maze_pset.rooms import PsetCheck
 from grader.tasks.maze_pset.rules import ALGORITHMS, Breach, at_most_twice, first_breach
@@ -85,9 +84,7 @@ class SolverCheck(PsetCheck):
         return self.catalogue.find(name_or_file)
 
     def debug_script(self, case: Case, places: Mapping[str, Place], wrong: int | None) -> str:
-        place = places[self.role]
-        write = walk_program if place.file.endswith(".java") else walk_script
-        return write(case.data, place, wrong)
+        return walk_script(case.data, places[self.role], wrong)
 
 
 class CappedCheck(SolverCheck):

@@ -88,9 +88,9 @@ class StepLimit(SolverCheck):
                 passable |= len(over) < len(counts)
                 names = f" ({', '.join(over)})" if 0 < len(over) < 7 else ""
                 parts.append(f"{len(over)} of {len(counts)} {noun} orders{names}")
-            share = sum(n > self.limit for n in random_runs(case.data, _SAMPLES)) / _SAMPLES
+            too_slow = sum(n > self.limit for n in random_runs(case.data, _SAMPLES)) / _SAMPLES
             yield (
                 passable,
                 f"the limit of {self.limit} on {case.name} fails these correct solvers: "
-                f"{', '.join(parts)}, and {share:.0%} of {_SAMPLES:,} random runs",
+                f"{', '.join(parts)}, and {too_slow:.0%} of {_SAMPLES:,} random runs",
             )

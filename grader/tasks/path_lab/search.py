@@ -15,7 +15,7 @@ from grader.api import (
     has_shape,
     quote,
 )
-from grader.tasks.debugging import java_program, preamble
+from grader.tasks.debugging import is_java, java_program, python_script
 from grader.tasks.own_classes import ours_then_theirs
 from grader.tasks.path_lab.grid import Cell, Grid, GridCheck
 from grader.tasks.path_lab.maze_methods import WRAPPED
@@ -117,18 +117,18 @@ class Search(GridCheck):
 
     def debug_script(self, case: Case, places: Mapping[str, Place], wrong: int | None) -> str:
         place = places[self.role]
-        if place.owner:
+        if is_java(place):
             maze, path = (
                 places.get(role, Place("", role.title(), 0)).name for role in ("maze", "path")
             )
             made = f'new {maze}("{" ".join(case.data.rows)}"), new {path}()'
             call = f"pauseAt(1);\n        System.out.println({place.owner}.{place.name}({made}));"
             return java_program(place.package, call, 1)
-        return f'''{preamble(place, 1)}
-TEXT = """\\
+        body = f'''TEXT = """\\
 {case.data.text}"""
 print(pausing(yours["{place.name}"])(yours["Maze"](TEXT), yours["Path"]()))
 '''
+        return python_script(place, body, 1)
 
 
 def _credit(grid: Grid, done: object) -> float:
@@ -145,10 +145,10 @@ def _credit(grid: Grid, done: object) -> float:
             trimmed.pop()
         trimmed.append(cell)
     ends = [[grid.entrance, *route], [*route, grid.exit or grid.entrance]]
-    mended = [route, route[::-1], *ends, trimmed]
+    corrected = [route, route[::-1], *ends, trimmed]
     return (
         _NEARLY
-        if len(route) > 1 and grid.route and not all(route_flaw(grid, r) for r in mended)
+        if len(route) > 1 and grid.route and not all(route_flaw(grid, r) for r in corrected)
         else 0
     )
 

@@ -45,7 +45,7 @@ class Desk:
             self._found_at = stamp
 
     @property
-    def share(self) -> list[Summary]:
+    def own_part(self) -> list[Summary]:
         """The students of this reviewer's part. With names hidden, their order tells nothing."""
         part, parts = self.part
         own = [one for one in self.students.values() if one["number"] % parts == part % parts]

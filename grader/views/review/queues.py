@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from grader.model.flags import AWAITING
 from grader.model.results import Summary
 
-EVERYONE, UNMARKED, LOOKS = "all", "unmarked", "look"
+EVERYONE, UNMARKED, FLAGGED = "all", "unmarked", "look"
 MISTAKE, SECTION = "mistake:", "section:"  # each is followed by its name
-_TITLES = {EVERYONE: "Everyone", UNMARKED: "Not yet marked", LOOKS: "Needs a look"}
+_TITLES = {EVERYONE: "Everyone", UNMARKED: "Not yet marked", FLAGGED: "Needs a look"}
 
 
 def queues_of(student: Summary) -> list[str]:
@@ -17,7 +17,7 @@ def queues_of(student: Summary) -> list[str]:
     return [
         EVERYONE,
         *[UNMARKED] * (AWAITING in student["flags"]),
-        *[LOOKS] * bool(student["looks"]),
+        *[FLAGGED] * bool(student["open_flags"]),
         *[f"{SECTION}{section}"] * bool(section),
         *(f"{MISTAKE}{mistake}" for mistake in student["mistakes"]),
     ]

@@ -93,7 +93,7 @@ def _plain(text: str, status: int) -> Response:
 
 def _student(desk: Desk) -> str:
     """`student` is a number. With `step`, the one after or before them in the queue is shown."""
-    unmarked = any(UNMARKED in queues_of(one) for one in desk.share)
+    unmarked = any(UNMARKED in queues_of(one) for one in desk.own_part)
     queue = request.args.get("queue") or (UNMARKED if unmarked else EVERYONE)
     student, step = (
         desk.student(request.args.get("student", 0, int)),
@@ -107,7 +107,7 @@ def _student(desk: Desk) -> str:
         return student_page(desk, last, queue)  # who may have left the queue by being marked
     if step > 0 and student:
         desk.trail.append((queue, student["number"]))
-    order = desk.share[:: -1 if step < 0 else 1]
+    order = desk.own_part[:: -1 if step < 0 else 1]
     at = order.index(student) + 1 if student in order else 0
     ahead = [one for one in order[at:] + order[:at] if queue in queues_of(one)]
     wrapped = ahead and at and order.index(ahead[0]) < at

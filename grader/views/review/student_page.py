@@ -37,12 +37,12 @@ class Line(NamedTuple):
 
 def student_page(desk: Desk, student: Summary | None, queue: str, said: str = "") -> str:
     """Return the page. With no student, it says that the queue is done."""
-    share, header = desk.share, desk.course.header
-    members = [one["number"] for one in share if queue in queues_of(one)]
+    own_part, header = desk.own_part, desk.course.header
+    members = [one["number"] for one in own_part if queue in queues_of(one)]
     everyone = desk.in_the_class(queue) if queue.startswith(MISTAKE) else []
     values: dict[str, Any] = {
         **{"desk": desk, "header": header, "student": student, "said": said, "queue": queue},
-        **{"members": members, "menu": menu(share, queue)},
+        **{"members": members, "menu": menu(own_part, queue)},
         "everyone": [desk.name(one["id"]) for one in everyone],
         "warnings": [] if desk.hide_names else desk.course.warnings,
     }

@@ -14,7 +14,7 @@ _LOOKUPS = 3_000_000  # of who holds a fingerprint, shared out among the class
 _LEAST_LOOKUPS = 2000  # for each
 _PATIENCE = 8  # partners in a row who do not make the list, before the rest are passed over
 _USUAL_CLASS = 30  # added to the size of a class, so that a small one still has rare code
-_DOUBT = 12  # weight that two strangers may share by chance, so that a short match scores less
+_BY_CHANCE = 12  # weight that two strangers may share by chance, so that a short match scores less
 
 
 class Printed(NamedTuple):
@@ -106,4 +106,4 @@ class Ranking:
 
 def _score(shared: float, one: float, other: float) -> float:
     """It is mostly against the shorter, so that padding a copy does not hide it."""
-    return shared / (0.75 * min(one, other) + 0.25 * max(one, other) + _DOUBT)
+    return shared / (0.75 * min(one, other) + 0.25 * max(one, other) + _BY_CHANCE)

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator, Mapping
 
+from grader.languages.python.definitions import is_placeholder
 from grader.languages.python.survey.methods import Methods
 from grader.languages.python.survey.names import Function, Names, Part, Use, imports, name_of
 from grader.languages.python.survey.recursion import functions_in, recursive_calls
@@ -32,10 +33,10 @@ class PythonCode:
         functions = [
             (f, node) for f, node in functions_in(self._parts) if isinstance(node, Function)
         ]
-        stubs = [(file, node) for file, node in functions if _is_stub(node)]
-        ordinary = [node for _, node in functions if node.name != "__init__"]
-        for file, node in stubs:
-            if node.name in asked or all(map(_is_stub, ordinary)):
+        idle = {node for _, node in functions if is_placeholder(node) and not node.decorator_list}
+        ordinary = {node for _, node in functions if node.name != "__init__"}
+        for file, node in functions:
+            if node in idle and (node.name in asked or ordinary <= idle):
                 where = self._found.where(file, node.lineno)
                 message = f"{where}: {quote(node.name, 60)} is not written yet."
                 raise Failure(message, "not written yet", file=file, line=node.lineno, fault=True)
@@ -87,11 +88,3 @@ def _live(names: Names, roles: list[Role], scripts: set[str]) -> list[Part]:
         if (name_of(part.node) in asked if part in defined else part.file in scripts)
     ]
     return names.reached_from(entries) if entries else names.parts
-
-
-def _is_stub(function: Function) -> bool:
-    return not function.decorator_list and all(
-        isinstance(node, ast.Pass | ast.Raise)
-        or (isinstance(node, ast.Expr | ast.Return) and isinstance(node.value, ast.Constant | None))
-        for node in function.body
-    )
