@@ -27,9 +27,10 @@ def disguised(sources: list[str], random: Random) -> str:
             if getattr(node, field, None) in names:
                 setattr(node, field, names[getattr(node, field)])
         if isinstance(node, ast.Module | ast.ClassDef):
-            node.body.sort(key=lambda n: random.random() * isinstance(n, ast.FunctionDef))
+            node.body.sort(key=lambda n: random.random() if isinstance(n, ast.FunctionDef) else 0)
     return "\n".join(
-        line + f"  # step {random.randrange(99)}" * (random.random() < 0.3 and '"' not in line)
+        line
+        + (f"  # step {random.randrange(99)}" if random.random() < 0.3 and '"' not in line else "")
         for line in ast.unparse(tree).split("\n")
     )
 

@@ -175,7 +175,7 @@ def _weight(run: CaseRun) -> float:
 
 
 def _earned(run: CaseRun) -> float:
-    return run.get("earned", _weight(run) * ("failure" not in run))
+    return run.get("earned", _weight(run) if "failure" not in run else 0)
 
 
 def _part_of(check: CheckPoints, weight: float, runs: list[CaseRun]) -> float:

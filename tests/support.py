@@ -28,7 +28,7 @@ only_linux = pytest.mark.skipif(not LINUX, reason="needs the Linux sandbox")
 
 def seeds(count):
     """Return the seeds of a property test. All but the first are among the long trials."""
-    return [pytest.param(seed, marks=[pytest.mark.slow] * bool(seed)) for seed in range(count)]
+    return [pytest.param(seed, marks=[pytest.mark.slow] if seed else []) for seed in range(count)]
 
 
 def command(*arguments, program=None):

@@ -238,7 +238,7 @@ def test_git_clones(tmp_path):
             ["init"],
             ["add", "."],
             ["commit", "-m", "Work"],
-            ["gc"] * (login == "late") or ["status"],
+            ["gc"] if login == "late" else ["status"],
         ):
             shell(git + words, env={"GIT_COMMITTER_DATE": time})
     write(folder, {"scores.csv": ""})

@@ -9,6 +9,7 @@ from support import (
     SAMPLES,
     after_classes,
     check,
+    course,
     edited,
     files_of,
     find,
@@ -185,10 +186,25 @@ def test_a_hint_is_given_only_where_it_fits(tmp_path):
     assert "inverse()" in find(check(SAMPLES / "dig-opens-one-side"), "dig.walls")["hint"]
 
 
-def test_right_work_is_not_searched():
-    result = check(SAMPLES / "textbook")
-    assert [(item["suspects"], item["slip"]) for item in result["items"]] == [([], False)] * 4
-    assert "code" not in result
+def test_right_work_is_not_searched(tmp_path):
+    """The referee keeps a count of its calls, which a search would add to."""
+    log = tmp_path / "calls.txt"
+    referee = f"""from grader.api import Failure
+def cases(dice, hidden): return [] if hidden else [1, 2]
+def judge(case, student):
+    with open({str(log)!r}, "a") as calls: calls.write(".")
+    if student.call(case) != case + 1: raise Failure("That is not the next number.")
+"""
+    own = "it: {kind: referee, file: referee.py, role: it, points: 10}"
+    top = "roles: {it: {function: after}}"
+    assignment = course(tmp_path / "course", own, {"referee.py": referee}, top, repair=True)
+
+    def calls_for(answer):
+        log.write_text("")
+        check(write(tmp_path / "work", {"a.py": f"def after(n):\n return {answer}"}), *assignment)
+        return len(log.read_text())
+
+    assert calls_for("n + 1") == 2 < calls_for("n - 1")
 
 
 def test_returning_another_list_does_not_mend_a_path_with_blind_alleys(tmp_path):

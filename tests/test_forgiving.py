@@ -135,4 +135,4 @@ def test_a_referee_forgives_afterwards_too(tmp_path, forgive):
     for name, result in results.items():
         stopped = name in ("long-pause", "stray", "helper")
         assert (result["score"] == 30) == (forgive or not stopped), name
-        assert result["flags"] == ["forgiven"] * (forgive and stopped), name
+        assert result["flags"] == (["forgiven"] if forgive and stopped else []), name

@@ -70,10 +70,20 @@ def test_the_decoder():
             frames = [] if isinstance(message, list) else message.get("frames") or message.get("at")
             assert all([type(part) for part in frame] == [str, int, str] for frame in frames or ())
             with_frames.extend([line] if frames else [])
-        assert all(type(number) is int for _, number, _ in dump_frames(f'File "{line}'))
 
     decode()
     assert any(b"fault" in line for line in with_frames)
+
+
+NAMES = st.text(st.characters(exclude_categories=["C"], exclude_characters="\\"), max_size=20)
+
+
+@given(st.lists(st.tuples(NAMES, st.integers(0, 10**9 - 1), st.just("f")), min_size=1), st.binary())
+def test_a_stack_dump_gives_its_frames_whatever_follows(frames, junk):
+    """It is written as `faulthandler` does: innermost first, and with names in ASCII."""
+    lines = (f'  File "{file}", line {line} in {name}\n' for file, line, name in frames[::-1])
+    dump = "".join(lines).encode("ascii", "backslashreplace") + b'  File "' + junk
+    assert dump_frames(dump.decode("ascii", "replace")) == frames
 
 
 @pytest.mark.parametrize(

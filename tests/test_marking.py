@@ -311,7 +311,7 @@ def test_the_folder_is_private_unless_it_is_shared_with_a_group(course):
 @only_linux
 def test_a_read_only_folder_can_be_read(course):
     shell(["chmod", "-R", "a-w", course.out])
-    start = ["setpriv", "--bounding-set=-dac_override"] * (os.getuid() == 0)
+    start = ["setpriv", "--bounding-set=-dac_override"] if os.getuid() == 0 else []
     words = "export", course.out, "--format", "csv"
     assert '"b",25,13' in shell([*start, *command(*words)]).stdout
     found = shell([*start, *command("similar", course.out, "--format", "json")]).stdout

@@ -407,7 +407,7 @@ def download_of(system, team, code, random):
         return under(f"{squashed}_{one['id']}_9{one['id']}_", code)
     if system == "moodle":  # a group's id may be anyone's participant id
         return under(
-            f"{name}_{int(one['id']) + 5 * bool(one['group'])}_assignsubmission_file/", code
+            f"{name}_{int(one['id']) + (5 if one['group'] else 0)}_assignsubmission_file/", code
         )
     if system == "blackboard":
         return under(f"Lab 1_{one['login']}_attempt_2026-10-05-10-00-00_", code)
@@ -481,8 +481,8 @@ def test_nothing_goes_to_anyone_but_its_owner(week, system, seed):
         for path, text in returned.items():
             (number,) = set(re.findall(r"for-(\d+)-", text))
             one = teams[int(number)][0]
-            assert int(rule(path)) == int(one["id"]) + 5 * (
-                system == "moodle" and bool(one["group"])
+            assert int(rule(path)) == int(one["id"]) + (
+                5 if system == "moodle" and one["group"] else 0
             )
 
 

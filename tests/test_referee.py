@@ -120,7 +120,7 @@ def test_a_crash_of_the_referee_is_charged_only_to_an_answer_that_caused_it(
     result = graded(tmp_path, assignment, works, status=3 if whose == "ours" else 0)["a"]
     if whose != "ours":
         assert (result["score"], find(result, "work.it")["line"]) == (0, 2)
-        assert result["flags"] == ["unusable-answer"] * (whose == "in doubt")
+        assert result["flags"] == (["unusable-answer"] if whose == "in doubt" else [])
         assert bool(result["withheld"]) == (whose == "in doubt")
     else:
         assert result["score"] is None

@@ -35,7 +35,7 @@ def similar(tmp_path, students, *arguments, roster=""):
         "own.yaml",
         "--out",
         "out",
-        *(["--roster", "roster.csv"] * bool(roster)),
+        *(["--roster", "roster.csv"] if roster else []),
     )
     run("grade", "class", *options, cwd=tmp_path)
     return json.loads(run("similar", "out", "--format", "json", *arguments, cwd=tmp_path).stdout)

@@ -58,7 +58,8 @@ def compare(
 
 def _reasons(run: CaseRun, result: Result) -> Iterator[str]:
     if "failure" not in run:
-        yield from ["a forgiven copy was run"] * ("forgiven" in result["flags"])
+        if "forgiven" in result["flags"]:
+            yield "a forgiven copy was run"
     elif "earned" in run:
         yield "it set its own score"
     elif run.get("mistake") in _ON_PURPOSE:

@@ -224,7 +224,8 @@ def _agrees_if_unconfined(assignment: Assignment) -> bool:
 
 def _counted(entries: list[Entry]) -> str:
     sources = sorted({entry.identity.get("source", "").title() for entry in entries} - {""})
-    return plural(len(entries), "submission") + f" from {' and '.join(sources)}" * bool(sources)
+    count = plural(len(entries), "submission")
+    return f"{count} from {' and '.join(sources)}" if sources else count
 
 
 def _conclude(header: Header, moves: str) -> None:

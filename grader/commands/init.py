@@ -77,7 +77,9 @@ def run(given: Namespace) -> int:
 
 def _row(item: Item) -> str:
     title = f"{item.title} (marked by hand)" if item.manual else item.title
-    extra = total([item.points * item.bonus, *(one.points for one in item.checks if one.bonus)])
+    extra = total(
+        [item.points if item.bonus else 0, *(one.points for one in item.checks if one.bonus)]
+    )
     points = f"{0 if item.bonus else item.points}{f', and {extra} extra' if extra else ''}"
     return f"| `{item.id}` | {title} | {points} |\n"
 

@@ -70,7 +70,7 @@ def advice_from_mutants(solution: Submission, plan: Plan) -> Iterator[str]:
     if reasons:
         yield f"with a mutant's answer, {reasons[0]}"
     yield f"the checks catch {len(edits) - len(missed)} of {len(edits)} mutants of the solution" + (
-        ". Each of these passes: add a test, unless it is right too" * bool(missed)
+        ". Each of these passes: add a test, unless it is right too" if missed else ""
     )
     for edit in missed[:_MOST_LISTED]:
         before, after = (one_line(text.strip(), 70) for text in (edit.before, edit.after))

@@ -81,7 +81,7 @@ def _as_text(pairs: list[Pair], short: list[str]) -> str:
             *p["students"],
             f"{p['score']:.2f}",
             f"{p['shared']:.0%}",
-            "too short to tell" * p["too_short"],
+            "too short to tell" if p["too_short"] else "",
         )
         for rank, p in enumerate(pairs, 1)
     ]
@@ -91,7 +91,7 @@ def _as_text(pairs: list[Pair], short: list[str]) -> str:
         else "No two submissions share code of their own."
     ]
     if short:
-        names = ", ".join(short[:20]) + ", ..." * bool(short[20:])
+        names = ", ".join(short[:20]) + (", ..." if short[20:] else "")
         lines.append(f"{plural(len(short), 'submission')} too short to tell from chance: {names}")
     lines.append("A high score means much shared code that is rare in this class. It is not proof.")
     return "\n\n".join(lines)

@@ -20,7 +20,8 @@ def printer_of(printed: str, files: Mapping[str, str], ran: Iterable[Line]) -> L
     shared: Counter[Line] = Counter()
     for at, _, text in _strings(files, ran):
         for part in filter(None, map(str.strip, _HOLE.split(text[0][1:-1]))):
-            shared[at] += len(part) * (part in printed)
+            if part in printed:
+                shared[at] += len(part)
     best = max(shared, key=shared.__getitem__, default=None)
     return best if best and shared[best] >= _LEAST_SHARED else None
 

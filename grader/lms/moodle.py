@@ -61,7 +61,9 @@ def _worksheet_maximum(headings: list[str], rows: list[Row], column: int) -> str
 
 def _worksheet_comments(headings: list[str], column: int) -> int | None:
     after_the_dates = max(columns_like(_DATES, headings), default=len(headings)) + 1
-    translated = [after_the_dates] * (after_the_dates < len(headings) and "grade" not in headings)
+    translated = (
+        [after_the_dates] if after_the_dates < len(headings) and "grade" not in headings else []
+    )
     return next(iter(columns_like("^feedback comments$", headings) or translated), None)
 
 

@@ -17,7 +17,7 @@ def read_written_time(text: str) -> str | None:
         return None
     hour = int(found["hour"])
     if found["half"]:
-        hour = hour % 12 + 12 * (found["half"] == "pm")
+        hour = hour % 12 + (12 if found["half"] == "pm" else 0)
     try:
         month = _MONTHS.index((found["month"] or found["month_last"])[:3]) + 1
         day = int(found["day"] or found["day_first"])

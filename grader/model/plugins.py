@@ -63,7 +63,8 @@ def code_hash() -> str:
         module = inspect.getmodule(plugin)
         top = sys.modules[module.__name__.partition(".")[0]] if module else None
         if file := getattr(top, "__file__", None):
-            folders += [Path(file).parent] * hasattr(top, "__path__")
+            if hasattr(top, "__path__"):
+                folders.append(Path(file).parent)
             files.add(Path(file))
     found = (path for folder in folders for path in folder.rglob("*"))
     files |= {path for path in found if path.suffix in (".py", ".java")}

@@ -46,7 +46,7 @@ def transcript(
         line = call.written(language)
         answer = call.answer if call.is_callback else result
         line += "" if answer is None else f" -> {shown(answer, language)}"
-        yield f"{at + 1:>4}  {'  your code called ' * call.is_callback}{line}"
+        yield f"{at + 1:>4}  {'  your code called ' if call.is_callback else ''}{line}"
         for text in texts[at + 1].splitlines()[: None if in_full else _MOST_PRINTED]:
             yield f"        | {one_line(text, 160)}"
         if call.is_callback and call.ended:

@@ -128,7 +128,7 @@ def shown(data: Any, language: str) -> str:
 def _written(data: Any, language: str) -> str:
     def joined(texts: Iterable[str]) -> str:
         some = list(islice(texts, _MOST_SHOWN + 1))
-        return ", ".join(some[:_MOST_SHOWN] + ["..."] * len(some[_MOST_SHOWN:]))
+        return ", ".join([*some[:-1], "..."] if len(some) > _MOST_SHOWN else some)
 
     def write(part: Any) -> str:
         return _written(part, language)[: _LONGEST_SHOWN + 1]

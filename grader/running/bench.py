@@ -41,9 +41,10 @@ class Bench:
         public = [one for one in alike if not one.case.hidden][:_RIGHT_CASES]
         self._right = [self._trials.record(found, one, steps=STEPS) for one in public]
         self.recording = self._trials.record(found, step)
-        self._limit = max(STEPS, 4 * self.recording.steps * (not was_cut_short(self._failure)))
+        usual = 0 if was_cut_short(self._failure) else self.recording.steps
+        self._limit = max(STEPS, 4 * usual)
         # A long case waits behind a few short ones, which stop most wrong edits far sooner.
-        short = passing[: _SHORT_CASES * (len(self.recording.calls) > _MANY_CALLS)]
+        short = passing[:_SHORT_CASES] if len(self.recording.calls) > _MANY_CALLS else []
         self._lead = [*short, step]
         if not self._failure:  # it may fail only after the cases that come before it
             self._lead = exam.steps[: exam.steps.index(step) + 1] if step in exam.steps else []

@@ -93,8 +93,10 @@ def _credit(outcome: Outcome, planned: PlannedCheck) -> tuple[bool, bool, float]
     earned = outcome.share
     if planned.check.kind.scores_each_case and not outcome.unmet:
         failed = {id(run.trace) for run in outcome.failed}
-        earned = sum(
-            case.weight * (id(trace) not in failed) if trace.earned is None else trace.earned
-            for case, trace in outcome.runs
-        )
+        earned = 0
+        for case, trace in outcome.runs:
+            if trace.earned is not None:
+                earned += trace.earned
+            elif id(trace) not in failed:
+                earned += case.weight
     return outcome.may_pass and not outcome.failed, outcome.may_pass, earned

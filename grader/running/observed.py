@@ -102,7 +102,9 @@ def _word(seen: Run, planned: PlannedCheck, outcome: Outcome, failure: Failure) 
         if count and any(run.failure.cause_key != failure.cause_key for run in outcome.failed):
             seen["root"] = seen["cause"]  # no one public failure explains them all
         return
-    lead = f"A hidden {failed.sort} failed, and so does this one of the same kind. " * failed.hidden
+    lead = ""
+    if failed.hidden:
+        lead = f"A hidden {failed.sort} failed, and so does this one of the same kind. "
     seen["message"] = count + lead + clean(failure.message)
     seen["cause"], seen["public"] = seen["root"], True
     if failure.file:

@@ -39,7 +39,8 @@ def judge_files(
     if not submission.files:
         flag = f"no-{assignment.language}" if submission.others else "empty"
         seen["flags"].append((flag, unread))
-        seen["notes"] += [unread] * bool(unread)
+        if unread:
+            seen["notes"].append(unread)
     elif unread and found.missing:
         tell("unread-files", unread)
     elif unread and found.stubs:
@@ -63,7 +64,7 @@ def _unread(submission: Submission) -> str:
         for path in submission.others
         if posixpath.basename(path) not in _HANDED_OUT and not path.endswith(_BUILT)
     ]
-    return f"These files were not read: {_listed(names)}." * bool(names)
+    return f"These files were not read: {_listed(names)}." if names else ""
 
 
 def _listed(paths: list[str]) -> str:

@@ -29,7 +29,8 @@ class Scratch:
                     for entry in entries:
                         status, count = entry.stat(follow_symlinks=False), count + 1
                         size += status.st_size
-                        waiting += [entry.path] * stat.S_ISDIR(status.st_mode)
+                        if stat.S_ISDIR(status.st_mode):
+                            waiting.append(entry.path)
                         if count > MOST_FILES or size > MOST_BYTES:
                             return True
         except FileNotFoundError:
@@ -48,7 +49,7 @@ class Scratch:
             if not path.startswith(os.path.join(self.path, "")):
                 return False
             if mode is not None:  # a folder stays open, so that its size can be told
-                os.chmod(path, mode & 0o777 | 0o500 * os.path.isdir(path))
+                os.chmod(path, mode & 0o777 | (0o500 if os.path.isdir(path) else 0))
             if times:
                 os.utime(path, ns=(times[0], times[1]))
         except (OSError, ValueError, OverflowError):

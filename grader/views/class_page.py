@@ -85,5 +85,5 @@ def _distribution(scores: list[float], most: float) -> list[Bar]:
     counts = Counter(min(int(at), _BINS) for at in bins)
     tallest = max(counts.values(), default=1)
     labels = [f"{at * most / _BINS:g} to under {(at + 1) * most / _BINS:g}" for at in range(_BINS)]
-    labels.append(f"{most}{' or more' * (max(scores, default=0) > most)}")
+    labels.append(f"{most}{' or more' if max(scores, default=0) > most else ''}")
     return [(labels[at], counts[at] / tallest, counts[at]) for at in range(_BINS, -1, -1)]

@@ -66,10 +66,10 @@ def draw(board: Board, walk: str = "", wrong: int | None = None, walker: bool = 
         lines = list(_walls(board, columns, rows, signs, _arrows(visited, walk, misstep)))
     picture = "\n".join(line.rstrip() for line in lines)
     key = [f"{sign} {meaning}" for sign, meaning in _KEY.items() if sign in picture]
-    key += ["an arrow each time a passage is walked (past two, a count)"] * bool(
-        walk and board["style"] == "walls"
-    )
-    key += ["part of a larger maze"] * ((len(columns), len(rows)) != size)
+    if walk and board["style"] == "walls":
+        key.append("an arrow each time a passage is walked (past two, a count)")
+    if (len(columns), len(rows)) != size:
+        key.append("part of a larger maze")
     return f"{picture}\n{textwrap.fill(', '.join(key), 76)}"
 
 

@@ -66,9 +66,9 @@ class Finding:
         )
         lines = list(dict.fromkeys(run["failure"] for run in others if "failure" in run))
         lines = [line for line in lines if line not in self.check["message"]]
-        return lines[:_MOST_LISTED] + [f"and {len(lines) - _MOST_LISTED} more"] * bool(
-            lines[_MOST_LISTED:]
-        )
+        if len(lines) > _MOST_LISTED:
+            lines[_MOST_LISTED:] = [f"and {len(lines) - _MOST_LISTED} more"]
+        return lines
 
     def figure(self, header: Header) -> str:
         """Return the drawing, or "" if there is nothing to see."""

@@ -36,7 +36,8 @@ def highlighted(file: str, source: str, mask: Callable[[str], str] = str) -> lis
         for at, part in enumerate(
             (text if kind.startswith(_OWN_WORDS) else mask(text)).split("\n")
         ):
-            rows += [""] * bool(at)
+            if at:
+                rows.append("")
             rows[-1] += (
                 f'<span class="{style}">{escape(part)}</span>' if style else str(escape(part))
             )
@@ -49,11 +50,11 @@ def excerpt(
     """Return those lines of a file, each with its number."""
     # From the top, so that a string of several lines is known for one.
     lines = highlighted(file, "\n".join(source.split("\n")[: numbers[-1]]))
-    shown = "".join(
-        f'<span class="line{" suspect" * (number == chosen)}{" ran" * (number in ran)}" '
-        f'data-line="{number}">{lines[number - 1]}</span>'
-        for number in numbers
-    )
+    shown = ""
+    for number in numbers:
+        style = "line" + (" suspect" if number == chosen else "")
+        style += " ran" if number in ran else ""
+        shown += f'<span class="{style}" data-line="{number}">{lines[number - 1]}</span>'
     return Markup(f'<pre class="source" tabindex="0"><code>{shown}</code></pre>')
 
 

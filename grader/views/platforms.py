@@ -103,7 +103,7 @@ def gradescope(header: Header, result: Result) -> str:
         # These sentences give the scores of whole items, hidden checks and all.
         last = min(hidden, key=("hidden", "after_published", "after_due_date").index)
         entry = {"name": "How the score adds up", "output": "\n".join(sums), "visibility": last}
-        tests, sums = tests + [entry] * bool(sums), []
+        tests, sums = tests + ([entry] if sums else []), []
     document = {
         "score": result["score"],
         "output": "\n".join(output + sums),

@@ -24,7 +24,7 @@ def step_lines(board: Board | None, run: CaseRun, first: int, last: int) -> Iter
             here, there = (coordinates(board, visited[at]) for at in (step - 1, step))
             outcome = f"to {there}" if here != there else "into the wall"
             label = f"{step:>4}  {here} {COMPASS[walk[step - 1]].name} {outcome}"
-        for line in printed.get(step, "").splitlines() or [""] * bool(label):
+        for line in printed.get(step, "").splitlines() or ([""] if label else []):
             yield f"{label:<34} | {line}" if line else label
             label = ""
 

@@ -50,11 +50,11 @@ def drawn_course(folder, dice, arrangement):
     for at, (secret, (above, value)) in enumerate(
         zip(secrets, dice.sample(HOLDING, 6), strict=True)
     ):
-        decorator = "@visibility('hidden')\n" * (arrangement == "visibility")
+        decorator = "@visibility('hidden')\n" if arrangement == "visibility" else ""
         test = f"{above}# SECRET\n{decorator}def test_closed_AT():\n    assert echo({value}) == {value}\n"
         hidden += test.replace("SECRET", secret).replace("AT", f"n{at}").replace(f"Dn{at}A", "DATA")
         files |= {
-            f"data/n{at}.txt": secret * ("AT.txt" in value or "read(" in value),
+            f"data/n{at}.txt": secret if "AT.txt" in value or "read(" in value else "",
             f"answers_n{at}.py": f"ANSWER = '{secret}'",
         }
     data = dice.choice(["", ", data: data"])
@@ -69,7 +69,7 @@ def drawn_course(folder, dice, arrangement):
         "visibility": f"a: {{{public}, points: 10}}",
     }[arrangement]
     files |= {
-        "test_it.py": HEAD + hidden * (arrangement != "own file"),
+        "test_it.py": HEAD + (hidden if arrangement != "own file" else ""),
         "test_more.py": HEAD + hidden,
     }
     return course(folder, checks, files, "libraries: [gradescope_utils]"), secrets

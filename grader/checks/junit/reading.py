@@ -84,7 +84,7 @@ class JUnitReading(Reading):
             raise self.node.error(
                 "it imports neither JUnit 4 nor JUnit 5. Check that it has tests."
             )
-        junits = [JUNIT_5] * has_5 + [JUNIT_4] * has_4
+        junits = ([JUNIT_5] if has_5 else []) + ([JUNIT_4] if has_4 else [])
         others = {name for name in _OTHERS if any(one.startswith(f"{name}.") for one in every)}
         others |= {"org.hamcrest"} if has_4 else set()
         return [*(junits[::-1] if "org.junit.Test" in own else junits), *sorted(others)]

@@ -98,7 +98,8 @@ def _code_in_use(suite: Suite, fitting: Fitting) -> set[str]:
         words = outline(fitting.originals[path]).words
         for other, source in fitting.originals.items():
             named = any(type.name in words for type in outline(source).types)
-            used += [other] * (named and other not in used)
+            if named and other not in used:
+                used.append(other)
     return set(used)
 
 

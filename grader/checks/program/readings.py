@@ -49,7 +49,9 @@ def readings(pieces: list[Piece], may_show_input: bool) -> Iterator[str]:
     if any(sort == "prompt" for sort, _ in pieces):
         yield printed(pieces)
         yield printed(pieces, lambda text: not _ASKS.search(text))
-        yield "".join(text + "\n" * (sort == "prompt") for sort, text in pieces if sort != "input")
+        yield "".join(
+            text + ("\n" if sort == "prompt" else "") for sort, text in pieces if sort != "input"
+        )
         if may_show_input and without_prompts(pieces).strip():
             yield with_input(pieces)
 

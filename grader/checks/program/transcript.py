@@ -61,7 +61,8 @@ def _terminal_lines(
             lines[-1].append(("different" if is_marked else sort, character))
             if sort in counted:
                 at, unended = at + 1, None if character == "\n" else len(lines) - 1
-                rows += [len(lines) - 1] * (character == "\n")
+                if character == "\n":
+                    rows.append(len(lines) - 1)
             lines += [[]] if character == "\n" else []
     rows += [] if unended is None else [unended]
     return lines if lines[-1] else lines[:-1], rows
@@ -79,8 +80,8 @@ def _parts(line: _Line) -> list[tuple[str, str]]:
         (sort, visible("".join(c for _, c in group), sort == "different")) for sort, group in groups
     ]
     before, after = (
-        [("note", "...")] * bool(start),
-        [("note", "...")] * bool(line[start + _WIDEST :]),
+        [("note", "...")] if start else [],
+        [("note", "...")] if line[start + _WIDEST :] else [],
     )
     return [part for part in (*before, *parts, *after) if part[1]]
 

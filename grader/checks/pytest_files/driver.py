@@ -267,7 +267,8 @@ def _loading(program: Program, stand_ins: list[list[str]], load: Callable[[], No
             own = vars(import_module(name))
             if wanted not in own:
                 own[wanted] = own[near] if near in own else _Absent(name, wanted)
-                absent += [(own, wanted)] * (near not in own)
+                if near not in own:
+                    absent.append((own, wanted))
         load()
     except BaseException as error:
         watcher.errors.append(error)

@@ -148,4 +148,4 @@ def _imports(tree: ast.Module) -> Iterator[tuple[str, str, list[str]]]:
         elif isinstance(node, ast.Call) and _called(node) in _IMPORTING:
             for first in node.args[:1]:
                 if isinstance(first, ast.Constant) and isinstance(first.value, str):
-                    yield first.value, "", ["*"] * (_called(node) != "run_module")
+                    yield first.value, "", ["*"] if _called(node) != "run_module" else []

@@ -94,7 +94,7 @@ def _sets(node: ast.stmt) -> set[str]:
     targets = [*getattr(node, "targets", []), getattr(node, "target", None)]
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
         fills = getattr(node.value.func, "attr", "") in ("append", "extend", "update", "add")
-        targets = [node.value.func] * fills
+        targets = [node.value.func] if fills else []
     elif isinstance(node, ast.With):
         return {name for inner in node.body for name in _sets(inner)}
     parts = [part for target in targets if target for part in ast.walk(target)]

@@ -154,7 +154,7 @@ class Referee(CheckKind):
             self._call_judge(names, case, caller, trace)
 
     def _call_judge(self, names: dict[str, Any], case: Case, caller: Any, trace: Trace) -> None:
-        arguments = case.data.unpacked(), caller, *[trace] * self._takes_trace
+        arguments = case.data.unpacked(), caller, *([trace] if self._takes_trace else [])
         if (result := names[self._judge_name](*arguments)) is not None and result is not True:
             raise RuntimeError(
                 f"{self._judge_name} returned {quote(repr(result), 60)}. It must return nothing if "

@@ -65,7 +65,9 @@ class SuiteCheck(CheckKind):
             suite = self.suite = Suite("", {}, {})
         else:
             reading = self.read(course)
-            self._preparation = Preparation(node, reading, self, self.visibility * self.hidden)
+            self._preparation = Preparation(
+                node, reading, self, self.visibility if self.hidden else ""
+            )
             suite, self.files = self._preparation.suite, reading.files
         if "visibility" in node and not self.hidden and suite.file:
             raise node["visibility"].error("this is for a hidden check. Add `hidden: true`.")

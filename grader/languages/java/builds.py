@@ -123,7 +123,7 @@ class Builder:
         for place, _, base, _ in recipes:
             if body := re.search(_SUBCLASS.format(base), self._compiler.drivers[driver], re.DOTALL):
                 package = self.project.packages[place.file]
-                heading = f"package {package}; " * bool(package)
+                heading = f"package {package}; " if package else ""
                 heading += f"class {place.name}StandIn extends {place.name}"
                 subclasses[f"<driver's {self._name(place)}>"] = f"{heading} {{{body[1]}}}"
                 sources[place.file] = _without_finals(sources[place.file])
@@ -142,7 +142,7 @@ class Builder:
                 package = self.project.packages[(place or recipe.place).file]
                 own = place.name if place else name
                 place = Place(f"<driver's {role}>", own, 1)
-                heading = f"package {package}; " * bool(package)
+                heading = f"package {package}; " if package else ""
                 sources[place.file] = heading + re.sub(rf"\b{name}\b", own, skeleton)
                 files[full_name(package, own)] = place.file
             if place and place.file in sources:

@@ -46,7 +46,7 @@ class Jdk(NamedTuple):
 
     def tool(self, name: str) -> str:
         """Return the path of `java` or `javac`."""
-        return str(self.home / "bin" / f"{name}{'.exe' * (os.name == 'nt')}")
+        return str(self.home / "bin" / f"{name}{'.exe' if os.name == 'nt' else ''}")
 
 
 @cache

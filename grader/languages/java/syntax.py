@@ -136,7 +136,8 @@ class Outline:
         parts = [n for top in self.root.children for n in (top.children if top.is_error else [top])]
         for node in self.nodes(*TYPES) if self.root.has_error else ():
             unindented = self.data[node.start_byte - 1 : node.start_byte] == b"\n"
-            parts += [node] * (unindented and node not in parts)
+            if unindented and node not in parts:
+                parts.append(node)
         for at, node in enumerate(parts):
             if node.type in TYPES:
                 sort, name, heading = node.type.partition("_")[0], _name_of(node), node.children

@@ -92,7 +92,9 @@ class TrialLoader(JavaLoader):
         (watched, line), names = self._watch.line or ("", 0), tuple(self._watch.names)
         for wanted, is_wary in [(names, False), (names, True), ((), True)][0 if names else 2 :]:
             own = {
-                file: recording(sources[file], number, line * (file == watched), wanted, is_wary)
+                file: recording(
+                    sources[file], number, line if file == watched else 0, wanted, is_wary
+                )
                 for number, file in enumerate(self.found.files)
                 if file in sources
             }

@@ -40,7 +40,8 @@ def libraries(names: tuple[str, ...]) -> Libraries:
             continue  # the grader's own folder holds the rubrics
         for needed in map(Requirement, distribution.requires or ()):
             wanted = not needed.marker or needed.marker.evaluate({"extra": ""})
-            waiting += [needed.name] * (wanted and needed.name not in waiting)
+            if wanted and needed.name not in waiting:
+                waiting.append(needed.name)
         scripts = distribution.entry_points.select(group="console_scripts")
         found.commands.update({script.name: f"{script.module}:{script.attr}" for script in scripts})
         # Its list of files is read as text: `files` would ask the disk about each of thousands.

@@ -128,7 +128,8 @@ class Python(Language):
             readable += allowed.paths
             setup |= {"libraries": allowed.modules, "metadata": allowed.metadata}
             setup["preload"] = [name for name in assignment.libraries if name in allowed.modules]
-            setup["preload"] += ["matplotlib.pyplot"] * ("matplotlib" in allowed.modules)
+            if "matplotlib" in allowed.modules:
+                setup["preload"].append("matplotlib.pyplot")
             if processes:
                 self._folders.append(folder := commands.write_commands(allowed))
                 runnable = [folder, commands.PYTHON, "/bin", "/usr/bin"]

@@ -87,7 +87,7 @@ def collect(entry: Entry, language: str, with_data: bool = False) -> Submission:
     collector = _Collector(submission, plugins.table("languages")[language], with_data)
     try:
         for age, (name, file) in enumerate(entry.parts):
-            collector.age = age * entry.latest_first
+            collector.age = age if entry.latest_first else 0
             collector.add(name, file, 0, alone=len(entry.parts) == 1)
         collector.name_the_sources()
     except _PastLimit as limit:
@@ -146,7 +146,8 @@ class _Collector:
 
     def _add_source(self, path: str, suffix: str, file: File) -> None:
         data = file.read(MAX_NOTEBOOK if suffix == ".ipynb" else MAX_SOURCE)
-        self.archive_bytes += len(data) * (suffix == ".ipynb")
+        if suffix == ".ipynb":
+            self.archive_bytes += len(data)
         if self.archive_bytes > 2 * MAX_ARCHIVE_BYTES:
             raise _PastLimit(f"over {2 * MAX_ARCHIVE_BYTES >> 20} MB of archives and notebooks")
         text = self.language.read_source(posixpath.basename(path), data)

@@ -67,7 +67,7 @@ class TextTable:
             text = data.decode(self._encoding)
         except UnicodeDecodeError:
             raise UsageError(f"{path}: is not text. Export it again, as CSV.") from None
-        self._bom = "\ufeff" * text.startswith("\ufeff")
+        self._bom = "\ufeff" if text.startswith("\ufeff") else ""
         if max(text.count("\n"), text.count("\r")) > MAX_ROWS:
             raise UsageError(f"{path}: it has over {MAX_ROWS:,} lines. Export just this course.")
         self._lines = io.StringIO(text.removeprefix(self._bom), newline="").readlines()

@@ -46,7 +46,8 @@ class Workbook:
             for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
                 if (count := count + len(values) + 1) > _MOST_CELLS:
                     raise ValueError(f"it has over {_MOST_CELLS:,} cells")
-                rows += [Row(list(map(_text, values)), line, "")] * bool(values)
+                if values:
+                    rows.append(Row(list(map(_text, values)), line, ""))
         return iter(rows)
 
     def written(

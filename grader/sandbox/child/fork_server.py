@@ -36,7 +36,7 @@ class _Guards:
             libraries = _mapped_bytes() if policy["opens_libraries"] else 0
             self.limits[resource.RLIMIT_AS] = int(policy["memory_mb"] * 2**20) + libraries
         if policy["scratch"]:  # the watchdog sees to the total, but not to a file that is unlinked
-            most_open = 64 + len(policy["readable"]) * bool(policy["command"])  # such as jars
+            most_open = 64 + (len(policy["readable"]) if policy["command"] else 0)  # such as jars
             self.limits |= {resource.RLIMIT_FSIZE: _LARGEST_FILE, resource.RLIMIT_NOFILE: most_open}
         self.scratch, self.processes = bool(policy["scratch"]), policy["processes"]
         self.opens_files = policy["opens_files"]
@@ -49,7 +49,7 @@ class _Guards:
 
     def confine(self, resident: Resident, greeting: object) -> list[str]:
         """Confine this child, and return the names of the guards that took hold."""
-        guards = ["rlimits", *["nobody"] * (self.as_nobody and nobody.become_nobody())]
+        guards = ["rlimits", *(["nobody"] if self.as_nobody and nobody.become_nobody() else [])]
         self.libc.prctl(_PR_SET_PDEATHSIG, _SIGKILL, 0, 0, 0)
         if os.getppid() != self.server:
             os._exit(1)

@@ -35,7 +35,7 @@ _YES, _NO = _op(_RETURN, _ALLOW), _op(_RETURN, _ERRNO | errno.EACCES)
 
 
 def _argument(index: int, high_half: bool = False) -> bytes:
-    return _op(_LOAD, 16 + 8 * index + 4 * high_half)
+    return _op(_LOAD, 16 + 8 * index + (4 if high_half else 0))
 
 
 def _when(test: int, value: int, verdict: bytes) -> bytes:

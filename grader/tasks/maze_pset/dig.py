@@ -68,7 +68,7 @@ def _position(dug: Dug) -> None:
     if room.spot != dug.target:
         raise Failure(
             f"{dug.call} gave a room at {room.spot}, not at {dug.target}."
-            + " North is y + 1: you have north and south swapped." * dug.flipped,
+            + (" North is y + 1: you have north and south swapped." if dug.flipped else ""),
             "y flipped" if dug.flipped else "wrong coordinates",
         )
     if not room.in_maze:

@@ -54,7 +54,7 @@ class Scene(NamedTuple):
     def returned(self, call: str) -> int:
         """Return the number of the room that the call returned, which must be one."""
         if isinstance(self.result, str):
-            advice = " Is `return` missing?" * (self.result == "None")
+            advice = " Is `return` missing?" if self.result == "None" else ""
             message = f"{call} returned {quote(self.result)}, not a room.{advice}"
             raise Failure(message, "no room returned")
         return self.result

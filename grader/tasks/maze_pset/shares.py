@@ -95,7 +95,7 @@ def _tremaux_share(student: Student, role: str, dice: Dice) -> float:
             )
             // 2
         )
-        moves["marks"] += [(False, 0.5)] * (missed if walk.end == "home" else bool(missed))
+        moves["marks"] += [(False, 0.5)] * (missed if walk.end == "home" else min(missed, 1))
     read = sum(_beyond_chance(moves[sort], margin=2) for sort in ("turn back", "marks")) / 2
     return read * _beyond_chance(moves["plain"], margin=0)
 

@@ -180,9 +180,10 @@ class Explores(CappedCheck):
         seen = {near for *_, near in walk.moves}
         if missed := [spot for spot in walk.maze.distances if spot not in seen]:
             trace.wrong = len(walk.ways)
+            rooms = f"{len(missed)} rooms" if missed[1:] else "1 room"
             raise Failure(
                 f"This maze has no exit. You came back to the start at step {trace.wrong}, but "
-                f"never saw {len(missed)} room{'s' * (len(missed) > 1)}, such as {missed[0]}.",
+                f"never saw {rooms}, such as {missed[0]}.",
                 "rooms left unexplored",
             )
 
@@ -205,10 +206,10 @@ class KeepsRule(CappedCheck):
             trace.wrong, explains = breach.step, trace.purpose == "grade" and not case.hidden
             mistake, words = (explains and self._name_it(student)) or (breach.mistake, "")
             raise Failure(f"{words} {breach.message}".strip(), mistake)
-        # A right wall follower may go round until the cap.
-        require_end(
-            walk, student, trace, "exit", "home", *["cap"] * (self.algorithm == "left-hand")
-        )
+        ends = ["exit", "home"]
+        if self.algorithm == "left-hand":  # a right one may go round until the cap
+            ends.append("cap")
+        require_end(walk, student, trace, *ends)
 
     def _name_it(self, student: Student) -> tuple[str, str] | None:
         mazes = [case.data for case in self.cases(None)]

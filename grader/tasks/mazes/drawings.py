@@ -117,7 +117,7 @@ def _read_tiles(sheet: _Sheet, legend: Legend) -> Maze:
     letters = used - set(walls + floor + marked + " ")
     if not start and not exit:  # the pair that fits best, so that only a stranger is refused
         start, exit = max(_PLAIN_PAIRS, key=lambda pair: len(letters & set(pair)))
-    start, exit = start or "S" * ("S" not in marked), exit or ""
+    start, exit = start or ("S" if "S" not in marked else ""), exit or ""
     if legend and not exit:
         exit = "".join(mark for mark in _usual_exit(legend, "".join(used)) if mark not in marked)
     # Editors trim trailing spaces, so a short line goes on as floor, unless floor is drawn.
@@ -128,7 +128,7 @@ def _read_tiles(sheet: _Sheet, legend: Legend) -> Maze:
     meanings |= dict.fromkeys(start, "S") | dict.fromkeys(exit, "E")
     width = max(map(len, sheet.lines))
     ground = (mark for mark in meanings if meanings[mark] != "#")
-    padding = sum(width - len(line) for line in sheet.lines) * spaces
+    padding = sum(width - len(line) for line in sheet.lines) if spaces else 0
     require_within_limits(sheet.node, sum(map("".join(sheet.lines).count, ground)) + padding)
     tiles: dict[Spot, str] = {}
     for row, line in enumerate(sheet.lines):

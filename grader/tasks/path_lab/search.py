@@ -156,7 +156,7 @@ def _credit(grid: Grid, done: object) -> float:
 def _next_on_route(grid: Grid, start: list[Cell]) -> list[Cell]:
     """Return the cell that is missing, where that is the entrance or the exit."""
     if not start:
-        return [grid.entrance] * bool(grid.route)
+        return [grid.entrance] if grid.route else []
     return [grid.exit] if grid.exit and grid.exit in grid.neighbors(start[-1]) else []
 
 

@@ -16,9 +16,9 @@ def queues_of(student: Summary) -> list[str]:
     section = student["identity"].get("section")
     return [
         EVERYONE,
-        *[UNMARKED] * (AWAITING in student["flags"]),
-        *[FLAGGED] * bool(student["open_flags"]),
-        *[f"{SECTION}{section}"] * bool(section),
+        *([UNMARKED] if AWAITING in student["flags"] else []),
+        *([FLAGGED] if student["open_flags"] else []),
+        *([f"{SECTION}{section}"] if section else []),
         *(f"{MISTAKE}{mistake}" for mistake in student["mistakes"]),
     ]
 

@@ -142,11 +142,13 @@ def _files(
         room -= len(shown)
         given = starter_lines(file, shown, handed_out)
         lines = [
-            Line(code, " given" * (at in given), [], [], [])
+            Line(code, " given" if at in given else "", [], [], [])
             for at, code in enumerate(highlighted(file, "\n".join(shown), mask))
         ]
         _annotate(file, lines, result)
-        cut = f" (the first {len(shown):,} lines)" * (text.rstrip().count("\n") >= len(shown))
+        cut = (
+            f" (the first {len(shown):,} lines)" if text.rstrip().count("\n") >= len(shown) else ""
+        )
         yield number, mask(file) + cut, lines
 
 

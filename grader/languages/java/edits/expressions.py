@@ -86,7 +86,10 @@ def _operators(node: Node, scope: Scope) -> Iterator[Change]:
         elif not (objects and sign == "+"):
             yield from ((COMMON, f"{left} {s} {right}") for s in OPERATORS.get(sign, "").split())
         if sign in ("==", "!=") and "null" not in (left, right) and not types & {*_PRIMITIVE}:
-            yield COMMON, f"{'!' * (sign == '!=')}{scope.operand(part('left'))}.equals({right})"
+            yield (
+                COMMON,
+                f"{'!' if sign == '!=' else ''}{scope.operand(part('left'))}.equals({right})",
+            )
         if sign in ("&&", "||") or scope.type_of(node) != "boolean":
             yield from ((COMMON, left), (COMMON if sign in ("&&", "||") else RARE, right))
             yield RARE, f"{scope.operand(part('right'))} {sign} {scope.operand(part('left'))}"
@@ -114,9 +117,12 @@ def _operators(node: Node, scope: Scope) -> Iterator[Change]:
         yield RARE, sign + name if text(node).endswith(sign) else name + sign
     elif node.type == "assignment_expression":
         left, sign, right = (text(part(name)) for name in _SIDES)
-        others = OPERATORS.get(sign[:-1], "+ -" * (scope.type_of(part("left")) in NUMBERS)).split()
-        others += ["+"] * (sign == "=" and scope.type_of(part("left")) == "String")
-        for other in [*others, *[""] * (sign != "=")]:
+        others = OPERATORS.get(
+            sign[:-1], "+ -" if scope.type_of(part("left")) in NUMBERS else ""
+        ).split()
+        if sign == "=" and scope.type_of(part("left")) == "String":
+            others.append("+")
+        for other in [*others, *([""] if sign != "=" else [])]:
             yield COMMON if sign != "=" or other == "+" else RARE, f"{left} {other}= {right}"
         if re.match(rf"{re.escape(left)} *=[-+]", text(node)):
             yield CERTAIN, re.sub("=([-+])", r"\1=", text(node), count=1)
@@ -124,7 +130,8 @@ def _operators(node: Node, scope: Scope) -> Iterator[Change]:
             yield COMMON, f"{left} == {right}"
         if left == right:
             yield CERTAIN, f"this.{left} = {right}"
-        yield from [(RARE, f"{right} = {left}")] * (right in scope.variables and sign == "=")
+        if right in scope.variables and sign == "=":
+            yield RARE, f"{right} = {left}"
     elif node.type == "cast_expression":
         yield RARE, text(part("value"))
         yield RARE, f"({text(part('type'))}) Math.round({text(part('value'))})"
@@ -166,8 +173,10 @@ def _constants(node: Node, scope: Scope) -> Iterator[Change]:
         yield from ((RARE, name) for name in scope.having("int"))
         if not value and node.parent and node.parent.type == "variable_declarator":
             for name, one in scope.variables.items():  # the best so far, before any is seen
-                yield from [(COMMON, f"{name}[0]")] * one.type.endswith("[]")
-                yield from [(COMMON, f"{name}.get(0)")] * ("List<" in one.type)
+                if one.type.endswith("[]"):
+                    yield COMMON, f"{name}[0]"
+                if "List<" in one.type:
+                    yield COMMON, f"{name}.get(0)"
         if 10 <= value < 10_000 and node.parent and "*" in scope.text(node.parent):
             yield COMMON, f"{text}0000"  # too small to keep keys apart
         yield from ((LAST_RESORT, f"Integer.{end}_VALUE") for end in ("MAX", "MIN"))
@@ -193,15 +202,15 @@ def _names(node: Node, scope: Scope) -> Iterator[Change]:
         if scope.type_of(node) == "int" and parent.type == "argument_list":
             wider = (other for other, one in scope.variables.items() if one.type == "double")
             yield from ((RARE, other) for other in wider)
-        yield from [(COMMON, name)] * (f"this.{name}" in scope.variables and name != text)
+        if f"this.{name}" in scope.variables and name != text:
+            yield COMMON, name
     elif node.type == "field_access":
         owner, _, name = text.rpartition(".")
         type = scope.type_of(node.child_by_field_name("object"))
         fields = scope.known.fields_of(type)
         kin = [n for n, one in fields.items() if name in fields and one.type == fields[name].type]
-        kin += (
-            classes[type].constants * (name in classes[type].constants) if type in classes else []
-        )
+        if type in classes and name in classes[type].constants:
+            kin += classes[type].constants
         yield from ((COMMON, f"{owner}.{other}") for other in (*kin[:8], *_relatives(name)))
         if scope.type_of(node) == type and type not in (owner, ""):  # as in `node.next`
             yield RARE, owner
@@ -227,10 +236,11 @@ def _calls(node: Node, scope: Scope) -> Iterator[Change]:
         kin = [other for other, kind in classes.items() if name in kind.bases]
         yield from ((COMMON, f"new {other}{listed}") for other in kin[:4] if not part("class_body"))
         for own in scope.known.methods_of(scope.owner):  # not through the factory
-            if len(own.takes) == len(arguments) and own.gives in classes:
-                yield from [(COMMON, f"{own.name}{listed}")] * scope.known.fits(name, own.gives)
+            makes_one = own.gives in classes and scope.known.fits(name, own.gives)
+            if makes_one and len(own.takes) == len(arguments):
+                yield COMMON, f"{own.name}{listed}"
         return
-    name, lead = scope.text(part("name")), f"{scope.text(target)}." * bool(target)
+    name, lead = scope.text(part("name")), f"{scope.text(target)}." if target else ""
     methods = scope.known.methods_of(scope.type_of(target) if target else scope.owner)
     same = next((m for m in methods if m.name == name and len(m.takes) == len(arguments)), None)
     alike = [m.name for m in methods if same and m != same and m[1:] == same[1:]]
@@ -308,7 +318,8 @@ def _clauses(test: Node, scope: Scope) -> Iterator[str]:
     """Yield one more clause for a test."""
     for name in _objects(test, scope):
         yield f"{name} != null"
-        yield from [f"!{name}.isEmpty()"] * ("<" in scope.variables[name].type)
+        if "<" in scope.variables[name].type:
+            yield f"!{name}.isEmpty()"
     for name, variable in list(scope.variables.items())[:10]:
         if variable.type == "boolean":
             yield from (name, f"!{name}")

@@ -127,7 +127,7 @@ class FileEdits:
         if (last := parts[-1]).type not in _LEAVING:
             is_case = block.type == "switch_block_statement_group"
             changes = missing_statements(method, self.scope_at(block.children[-1]))
-            for rarity, new in [*[(COMMON, "break;")] * is_case, *changes]:
+            for rarity, new in [*([(COMMON, "break;")] if is_case else []), *changes]:
                 text = f"{self._break_at(last)}{new}"
                 yield self.replacing(last.end_byte, last.end_byte, text, rarity)
         if block.parent == method and method.type == "method_declaration":
@@ -185,7 +185,7 @@ class FileEdits:
     ) -> Edit:
         """Return the edit that takes a statement to that place, before or after what is there."""
         data, own = self.found.data, self._break_at(node)
-        start = node.start_byte - len(own) * (own != " ")
+        start = node.start_byte - (len(own) if own != " " else 0)
         text = self.found.text(node)
         if "\n" in gap:
             lines = textwrap.dedent(own.lstrip("\n") + text).split("\n")

@@ -84,14 +84,14 @@ class Knowledge:
             return self.type_of(found, inner, scope)
 
         if sort == "identifier":
-            return scope[text].type if text in scope else text * (text in self.classes)
+            return scope[text].type if text in scope else (text if text in self.classes else "")
         if sort == "this":
             return self.owner_at(found, node)
         if sort == "field_access":
             owner, name = of(part("object")), found.text(part("field"))
             if owner in self.classes and name in self.classes[owner].constants:
                 return owner
-            return self.fields_of(owner).get(name, Variable("int" * (name == "length"))).type
+            return self.fields_of(owner).get(name, Variable("int" if name == "length" else "")).type
         if sort == "method_invocation":
             owner = of(part("object")) if part("object") else self.owner_at(found, node)
             name = found.text(part("name"))

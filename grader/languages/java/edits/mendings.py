@@ -140,7 +140,7 @@ def _braces(lines: list[str]) -> Iterator[tuple[int, str]]:
         drop = depths[place] - (depths[place + 1] if following else 0)
         if drop < 0 and last not in "{:":
             yield at, _after_code(line, " {")
-        if drop + step * (last == "{") > step * following.startswith("}"):
+        if drop + (step if last == "{" else 0) > (step if following.startswith("}") else 0):
             is_blank = not "".join(lines[at + 1 : at + 2]).strip() and at + 1 < len(lines)
             closing = " " * max(0, depths[place] - step) + "}"
             yield (at + 1, closing) if is_blank else (at, _after_code(line, " }"))
@@ -186,10 +186,12 @@ def _of_names(
     library = {*_LIBRARY.split(), *" ".join(_IMPORTS.values()).split(), *_KEYWORDS.split(), "util"}
     word = found.text(node)
     getters = [f"{start}{word[:1].upper()}{word[1:]}" for start in ("get", "is")]
-    news = [f"{one}{'()' * (not is_call)}" for one in getters if one in members]
-    news += [f"{word}()"] * (not is_call and word in members | library)
+    news = [f"{one}{'()' if not is_call else ''}" for one in getters if one in members]
+    if not is_call and word in members | library:
+        news.append(f"{word}()")
     news += [f"{kind}.{word}" for kind, one in classes.items() if word in one.constants]
-    news += [f"new {word}"] * (is_call and word[:1].isupper())
+    if is_call and word[:1].isupper():
+        news.append(f"new {word}")
     known = members | library if is_call else {*scope.variables, *classes, *library}
     news += spelt_like(word, known) + spelt_like(word, (found.words | elsewhere) - known)
     news += {"length": ["size", "size()"], "size": ["length"]}.get(word, [])
@@ -279,7 +281,7 @@ def _of_declarations(edits: FileEdits, here: list[Node], error: str) -> Iterator
         for node in (
             one for one in here if one.type in ("private", "protected", "marker_annotation")
         ):
-            new = "public" * (node.type != "marker_annotation")
+            new = "public" if node.type != "marker_annotation" else ""
             yield edits.replacing(node.start_byte, node.end_byte, new, CERTAIN)
         yield from before(method and method.child_by_field_name("type"), "public ")
     elif wanted := re.search(

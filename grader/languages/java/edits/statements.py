@@ -49,7 +49,8 @@ def _notes_of(test: Node, scope: Scope) -> Iterator[Change]:
     for part in (part for part in walk(test) if part.type == "binary_expression"):
         left, sign, right = (scope.text(child) for child in (*part.children[:2], part.children[-1]))
         for one, other in ((left, right), (right, left)) if sign in ("<", "<=", ">", ">=") else ():
-            yield from [(COMMON, f"{one} = {other};")] * (one in scope.variables)
+            if one in scope.variables:
+                yield COMMON, f"{one} = {other};"
     for name in scope.having("boolean"):
         yield from ((COMMON, f"{name} = true;"), (RARE, f"{name} = false;"))
 
@@ -87,7 +88,7 @@ def _results_kept(node: Node, scope: Scope) -> Iterator[Change]:
         return
     target = call.child_by_field_name("object")
     is_text = scope.type_of(target) == "String"
-    type = scope.type_of(call) or "String" * is_text
+    type = scope.type_of(call) or ("String" if is_text else "")
     if type not in ("", "void"):
         yield COMMON, f"return {text}"
         for name in scope.having(type):
@@ -110,7 +111,8 @@ def _guards(node: Node, scope: Scope) -> Iterator[Change]:
 def base_cases(parameters: list[str], gives: str, recurs: bool, scope: Scope) -> Iterator[Change]:
     """Yield the early returns that a method may lack."""
     values = [""] if gives == "void" else first_values(gives, scope)[:3]
-    values += ["null"] * (gives[:1].isupper() or gives.endswith("]"))
+    if gives[:1].isupper() or gives.endswith("]"):
+        values.append("null")
     for name in parameters:
         type = scope.variables[name].type if name in scope.variables else ""
         tests = [(RARE, f"{name} == null")]
@@ -121,7 +123,7 @@ def base_cases(parameters: list[str], gives: str, recurs: bool, scope: Scope) ->
             tests.append((COMMON, f"{name}.length == 0"))
         elif type == "String" or "<" in type:
             tests.append((COMMON, f"{name}.isEmpty()"))
-        own = [name] * (type == gives)
+        own = [name] if type == gives else []
         for (rarity, test), value in product(tests, [*values, *own]):
             yield rarity, f"if ({test}) return{f' {value}' if value else ''};"
 
@@ -136,7 +138,8 @@ def missing_statements(method: Node, scope: Scope) -> Iterator[Change]:
             rarity = COMMON if variable.is_field and other in locals else LAST_RESORT
             is_misplaced = f"{name} = {other};" in scope.text(method)
             rarity = max(rarity, RARE) if type in NUMBERS or is_misplaced else rarity
-            yield from [(rarity, f"{name} = {other};")] * (other != name)
+            if other != name:
+                yield rarity, f"{name} = {other};"
             turned = (f"{name} = {other}.{turn}();" for turn in scope.turns_of(type)[:3])
             yield from ((min(rarity + 1, RARE + (other != name)), text) for text in turned)
         for owner in locals if type[:1].isupper() and not variable.is_final else ():
@@ -174,7 +177,8 @@ def _modelled(method: Node, scope: Scope) -> Iterator[Change]:
             for word in words
             if word not in (*scope.variables, "new", "this", "null", "true", "false")
         ]
-        yield from [(RARE, text)] * (not unknown)
+        if not unknown:
+            yield RARE, text
         for old in unknown[:1] or [word for word in words if word in scope.variables]:
             type = scope.variables[old].type if old in scope.variables else ""
             for new in (new for new in scope.having(type) if new != old and len(unknown) < 2):

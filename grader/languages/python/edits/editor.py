@@ -87,9 +87,10 @@ def _read(
             found.append(inner := _function(node, into, lines))
             _read(node.body, inner, _variables(node), found, lines)
             heading = frozenset(_names([*node.args.defaults, *node.decorator_list]))
-            into.statements += [
-                Statement(node.lineno, node.lineno, "", 0, uses=heading, computes=False)
-            ] * bool(heading)
+            if heading:
+                into.statements.append(
+                    Statement(node.lineno, node.lineno, "", 0, uses=heading, computes=False)
+                )
         elif not is_docstring(node):
             into.statements.append(_statement(node, into.name, inputs))
             for block in blocks_of(node):

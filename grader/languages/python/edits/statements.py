@@ -140,12 +140,14 @@ def missing_statements(models: list[ast.stmt], scope: Scope, returns: bool) -> I
     for field in scope.fields:
         yield from ((LAST_RESORT, f"self.{field} = {empty}") for empty in ("None", "[]", "{}", "0"))
     yield LAST_RESORT, "break"
-    yield from [(LAST_RESORT, "super().__init__()")] * ("self" in scope.variables)
+    if "self" in scope.variables:
+        yield LAST_RESORT, "super().__init__()"
     yield from ((RARE, f"{name} {sign}= 1") for name in scope.having("int") for sign in "+-")
     for type, adding in (("list", "append"), ("deque", "append"), ("set", "add")):
         for among in scope.having(type):
             yield from ((RARE, f"{among}.{adding}({name})") for name in variables if name != among)
-            yield from [(RARE, f"{among}.pop()")] * (type == "list")
+            if type == "list":
+                yield RARE, f"{among}.pop()"
     yield from ((RARE, f"{name}.reverse()") for name in scope.having("list"))
 
 

@@ -24,7 +24,7 @@ def syntax_edits(file: str, source: str, line: int) -> list[Edit]:
     """Return edits near the reported line after which the file compiles, or else gets further."""
     lines = source.split("\n")
     written = [number for number in range(1, min(line, len(lines) + 1)) if _code(lines[number - 1])]
-    near = [*[line] * (line <= len(lines)), *written[:-4:-1]]
+    near = [*([line] if line <= len(lines) else []), *written[:-4:-1]]
     edits = (
         Edit(file, number, before, after, CERTAIN)
         for family in (_punctuation, _indentation, _insertions)

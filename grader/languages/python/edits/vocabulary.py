@@ -117,7 +117,8 @@ class Vocabulary:
         remarks = {id(part.value) for part in ast.walk(tree) if isinstance(part, ast.Expr)}
         for part in ast.walk(tree):
             if isinstance(part, ast.Constant) and isinstance(part.value, str):
-                self.texts += [part.value] * (id(part) not in remarks)
+                if id(part) not in remarks:
+                    self.texts.append(part.value)
             elif isinstance(part, ast.FunctionDef):
                 self.members.add(part.name)
 

@@ -153,7 +153,9 @@ class Methods:
         Recursion needs a way to end, so the method must test or loop over what it calls.
         """
         receiver, method = ast.unparse(node), next(self._code.function_around(node))
-        sources = [value for value, _ in self._values_of(node, own)] * isinstance(node, ast.Name)
+        sources = (
+            [value for value, _ in self._values_of(node, own)] if isinstance(node, ast.Name) else []
+        )
         texts = map(ast.unparse, (node, *sources))
         if any(_LINK.search(text) and not text.endswith(("s", "children")) for text in texts):
             return True
