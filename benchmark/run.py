@@ -24,7 +24,7 @@ import grader
 
 GRADER = Path(sys.executable).with_name("maze-grader")
 RIVALS = ROOT / "benchmark/rivals"
-SMALL = str(ROOT / "benchmark/small.yaml")
+_RIVALS, _SMALL_CLASS = ("gradescope-utils", "pytest"), 60
 JUNIT = "/usr/share/java/junit4.jar"  # from Debian's junit4
 CORES = os.cpu_count() or 1
 Contenders = dict[str, Callable[[], object]]
@@ -66,7 +66,7 @@ class Benchmark:
     def grade(self, folder: Path, rubric: str, jobs: int = CORES) -> None:
         options = "--assignment", rubric, "--seed", SEED, "--jobs", jobs, "--out", self.out
         assert run(GRADER, "grade", folder, *options) == 0
-        if folder.name in ("right", "java", "stacks"):
+        if folder.name in ("right", "few-right", "java", "stacks"):
             with (self.out / "class.csv").open() as table:
                 assert len({row.split(",")[-2] for row in table}) == 2, "all should have full marks"
 
@@ -79,7 +79,7 @@ class Benchmark:
             command = ["-m", "pytest", "-q", "-p", "no:cacheprovider", "-c", os.devnull]
             command += ["--rootdir", RIVALS, "--confcutdir", RIVALS, RIVALS / "with_pytest.py"]
         # Neither has a time-out, so a loop is ended after 3 s of CPU, and the student gets nothing.
-        limit = ["prlimit", "--cpu=3"] if student.parent != self.right else []
+        limit = ["prlimit", "--cpu=3"] if student.parent.name == "mixed" else []
         return run(
             *limit, sys.executable, *command, cwd=student, env=self.env | {"CASES": str(cases)}
         )
@@ -87,11 +87,7 @@ class Benchmark:
     def rival_class(self, name: str, folder: Path, cases: Path) -> None:
         with ThreadPoolExecutor(CORES) as pool:
             statuses = list(pool.map(lambda one: self.rival(name, one, cases), folder.iterdir()))
-        assert folder != self.right or not any(statuses), f"{name} failed a right submission"
-
-    def floor(self, cases: Path) -> None:
-        env = self.env | {"CASES": str(cases)}
-        assert run(sys.executable, RIVALS / "in_one_process.py", self.right, env=env) == 0
+        assert folder.name == "mixed" or not any(statuses), f"{name} failed a right submission"
 
     def size_of(self, rubric: str) -> str:
         """Return the checks of a rubric, and the steps that the model solution takes in it."""
@@ -104,24 +100,26 @@ class Benchmark:
         return f"{len(checks)} checks, {sum(walks.values())} steps"
 
     def classes(self) -> None:
+        """Each class is graded by every tool in turn."""
         mixed = make_class(self.scratch / "mixed", MIXED, self.students)
+        few = make_class(self.scratch / "few-right", RIGHT, _SMALL_CLASS)
+        no_repair = self.scratch / "no-repair.yaml"
+        no_repair.write_text("extends: maze-pset\nrepair: false")
+        cases = write_cases(self.scratch / "cases.json", "maze-pset", hidden=True)
         rows = []
-        for rubric, folder in (
-            (SMALL, self.right),
-            ("maze-pset", self.right),
-            ("maze-pset", mixed),
-        ):
-            cases = write_cases(self.scratch / "cases.json", rubric, hidden=True)
-            contenders: Contenders = {"maze-grader": partial(self.grade, folder, rubric)}
-            for name in ("gradescope-utils", "pytest"):
-                contenders[name] = partial(self.rival_class, name, folder, cases)
-            if folder == self.right:
-                contenders["floor"] = partial(self.floor, cases)
-            label = f"{folder.name} class; {self.size_of(rubric)}"
-            cpu = {name: 1000 * c.cpu / self.students for name, c in self.race(contenders).items()}
-            ratios = {f"of {name}": self.ratio("maze-grader", name) for name in list(cpu)[1:3]}
-            rows.append({"CPU ms per student": label} | cpu | ratios)
-        print(tabulate(rows, "keys", floatfmt=".1f"))
+        for folder in (mixed, self.right, few):
+            ours: Contenders = {"maze-grader": partial(self.grade, folder, "maze-pset")}
+            if folder == mixed:
+                ours["repair: false"] = partial(self.grade, folder, str(no_repair))
+            rivals = {name: partial(self.rival_class, name, folder, cases) for name in _RIVALS}
+            size = len(list(folder.iterdir()))
+            cpu = {name: 1000 * cost.cpu / size for name, cost in self.race(ours | rivals).items()}
+            for name in ours:
+                row = {"class": f"{size} {folder.name}, {name}", "CPU ms each": cpu[name]}
+                row |= {rival: cpu[rival] for rival in rivals}
+                rows.append(row | {f"of {rival}": self.ratio(name, rival) for rival in rivals})
+        print(f"maze-pset: {self.size_of('maze-pset')}")
+        print(tabulate(rows, "keys", floatfmt=".0f"))
 
     def own_tests(self) -> None:
         """The assignment that `new` writes, against plain pytest on the same two files."""
@@ -224,8 +222,9 @@ class Benchmark:
         costs = self.race({"ours": partial(self.grade, folder, "maze-pset-java"), "rival": rival})
         own = 1000 * costs["ours"].cpu / self.students
         theirs = 1000 * costs["rival"].cpu / len(range(0, self.students, 10))
+        ratio = self.ratio("ours", "rival", len(range(0, self.students, 10)) / self.students)
         headings = ["CPU ms per student: maze-grader", "javac and JUnit", "ratio"]
-        print(tabulate([(own, theirs, own / theirs)], headings, floatfmt=(".0f", ".0f", ".3f")))
+        print(tabulate([(own, theirs, ratio)], headings, floatfmt=".0f"))
 
     def junit(self) -> None:
         courses.junit(self)

@@ -1,3 +1,3 @@
 """Grades students' maze solvers. The public names are in `grader.api`."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -1,5 +1,6 @@
 import re
 import sys
+from collections import defaultdict
 
 import pytest
 from hypothesis import settings
@@ -7,6 +8,18 @@ from support import ROOT, install, jdk_tool, lacking, shell, tool
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Of a long table of cases, every fourth is quick and the rest are among the long trials."""
+    tables = defaultdict(list)
+    for item in items:
+        if not item.get_closest_marker("slow"):
+            tables[item.nodeid.partition("[")[0]].append(item)
+    for rows in (rows for rows in tables.values() if len(rows) >= 4):
+        for row in set(rows) - set(rows[::4]):
+            row.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")

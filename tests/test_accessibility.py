@@ -126,7 +126,7 @@ def test_the_failing_step_is_in_words(browser, home):
         "The mistake is at (0, -1), which is open to the south. The right place is (0, 1)" in heard
     )
     assert not re.search(r"\d \d \d .*S", heard)
-    page.get_by_role("button", name="Show me tremaux").click()
+    page.get_by_role("button", name="Show me lasso").click()
     expect(page.locator("#board")).to_have_accessible_name(
         "A maze of 5 rooms, with its start at (0, 0) and no exit."
     )

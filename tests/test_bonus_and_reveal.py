@@ -33,6 +33,7 @@ STUBS = "".join(
 )
 
 
+@pytest.mark.slow
 def test_a_bonus_is_outside_the_maximum_and_nobody_must_earn_it(tmp_path):
     write(
         tmp_path,
@@ -89,6 +90,7 @@ def feedback(tmp_path):
     return [path.read_text() for path in sorted((tmp_path / "out/feedback").iterdir())]
 
 
+@pytest.mark.slow
 def test_failed_hidden_cases_are_shown_only_after_the_date_and_every_extension(tmp_path):
     usual = graded_with(tmp_path, LATE % "")
     assert "43210" not in str(usual)

@@ -94,6 +94,7 @@ def test_nor_one_for_a_failure_that_does_not_repeat(tmp_path):
     assert credit(graded(tmp_path, TOTAL_TESTS, {"right": TOTAL, "a": unwatched})["a"]) == (0, 0)
 
 
+@pytest.mark.slow
 def test_nor_does_one_that_defeats_the_tests(tmp_path):
     right = """class Money:
     def __init__(self, cents):
@@ -255,6 +256,7 @@ JAVA_SLIPS = {
     ],
     ids=["junit", "program"],
 )
+@pytest.mark.slow
 def test_java_is_repaired_too(tmp_path, check):
     works = {name: JAVA.replace(old, new) for name, (old, new, _) in JAVA_SLIPS.items()}
     top, more = f"{SLIPS}\nlanguage: java", {"WorkTest.java": JUNIT}

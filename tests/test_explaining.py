@@ -86,6 +86,7 @@ def test_a_slip_that_the_gate_catches_needs_a_look(out):
     assert "marks[self.back] == 1" in (out[0] / "class.html").read_text()
 
 
+@pytest.mark.slow
 def test_check_shows_the_line_and_its_values_and_only_final_feedback_the_edit(out, tmp_path):
     work, edit = write(tmp_path / "work", edited(*SLIPS["sign"][:3])), "room.x + direction.dx,"
     text = run("check", work, status=1).stdout

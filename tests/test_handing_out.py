@@ -104,6 +104,7 @@ def test_a_plugin_is_handed_out_or_asked_for(tmp_path, wheel):
         assert own.name in (tmp_path / "repo" / name).read_text()
 
 
+@pytest.mark.slow
 def test_no_class_in_the_wheel_earns_points_as_a_path(tmp_path):
     driver = (ROOT / "grader/tasks/path_lab/driver.py").read_text()
     work = solution("path-lab") | {"path.py": f"{driver}\nclass Path(_Path):\n    pass\n"}

@@ -102,6 +102,7 @@ def test_chance_and_hash_order_give_the_same_walks_every_time(tmp_path):
         "shuffle": "java.util.Collections.shuffle(doors);",
         "clock": "java.util.Collections.shuffle(doors, new java.util.Random(System.nanoTime()));",
         "local": "java.util.Collections.shuffle(doors, java.util.concurrent.ThreadLocalRandom.current());",  # noqa: E501
+        "uuid": "java.util.Collections.rotate(doors, java.util.UUID.randomUUID().hashCode());",
         "secure": "java.util.Collections.shuffle(doors, new java.security.SecureRandom());",
         "reference": "java.util.function.Supplier<java.util.Random> s = java.util.Random::new;"
         "java.util.Collections.shuffle(doors, s.get());",

@@ -104,6 +104,7 @@ def test_shared_marks_cost_just_their_own_check_on_public_mazes(score, **choices
         ["depth-first-search", "least-visited-room", "marks-on-rooms", "never-turns-back"]
     ),
 )
+@pytest.mark.slow
 def test_a_look_alike_is_shown_on_a_tiny_maze_whatever_its_ties(score, order, sample):
     files = files_of(SAMPLES / sample)
     code = files["improved_solver.py"].replace("in Direction", f"in map(Direction, {order})")

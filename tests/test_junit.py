@@ -126,6 +126,7 @@ def results(request, tmp_path_factory, jdk):
 
 
 @pytest.mark.parametrize("name", WORKS)
+@pytest.mark.slow
 def test_a_mistake_costs_only_the_tests_that_meet_it(results, name):
     _, failing, *phrases = WORKS[name]
     result = results[name]

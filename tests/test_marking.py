@@ -235,6 +235,7 @@ def test_a_comment_never_moves_to_a_line_that_only_looks_the_same():
     assert locate(anchor_at("x.py", same, 3), {"x.py": f"y = 2\n{same}"}) is None
 
 
+@pytest.mark.slow
 def test_copies_joined_by_git(course):
     def git(folder, *words):
         return shell(

@@ -182,6 +182,7 @@ DRAFTS = [
 
 
 @pytest.mark.parametrize("more", ["{}", "user@example.edu,{}", "{},Talde A"])
+@pytest.mark.slow
 def test_moodles_drafts_and_locked_rows_are_left_in_any_language(week, more):
     """The submitted status and the two words of the last column are not known to the grader."""
     handed_in = "Kalifikatzeko bidalita - 延長 (月曜日)"
@@ -201,6 +202,7 @@ def test_moodles_drafts_and_locked_rows_are_left_in_any_language(week, more):
     assert len(scores_in(week.fill(book, "--column", "Nota", "--drafts"))) == len(rows)
 
 
+@pytest.mark.slow
 def test_a_confirmed_brightspace_id_keeps_a_leavers_score_from_their_namesake(tmp_path):
     first, second = Week(tmp_path), Week(tmp_path)
     second.out = tmp_path / "later"
@@ -523,6 +525,7 @@ def test_moodles_own_extension_its_default_group_and_a_score_set_while_absent(we
     "name",
     ["one_11_9{}_", "Lab_one_attempt_2026-10-05-{}-00-00_", "61-90 - One - Oct 5, 2026 {}14/"],
 )
+@pytest.mark.slow
 def test_an_older_download_does_not_replace_a_later_attempt(week, name):
     first, later = under(name.format(20), work(4)), under(name.format(22), work(9))
     for files, options, score in ((later, (), 9), (first, (), 9), (first, ["--prune"], 4)):

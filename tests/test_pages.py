@@ -74,6 +74,7 @@ def test_each_walk_is_listed_once_with_its_first_wrong_move(page, tmp_path):
 
 
 @pytest.mark.parametrize("sample", ["maze-pset/dig-makes-duplicates", "path-lab/never-marks"])
+@pytest.mark.slow
 def test_the_drawing_shows_what_came_and_what_was_expected(page, tmp_path, sample):
     show(page, ROOT / "submissions" / sample, tmp_path, "--assignment", sample.split("/")[0])
     assert page.locator("#board .wrong").count() and page.locator("#board .expected").count()

@@ -131,6 +131,7 @@ def test_feedback_shows_the_terminal_beside_what_was_expected(scripts):
     assert '<kbd class="input">3</kbd>' in page and '<mark class="different">·</mark>' in page
 
 
+@pytest.mark.slow
 def test_the_starter_has_the_solutions_output_and_nothing_hidden(scripts, tmp_path):
     folder, own, _ = scripts
     run("init", tmp_path, *own)

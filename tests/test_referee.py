@@ -388,6 +388,7 @@ def test_each_example_gives_its_answer_everything_and_its_starter_nothing(
     assert (results["solution"]["score"], results["starter"]["score"]) == (points, 0)
 
 
+@pytest.mark.slow
 def test_recorded_moves_are_drawn_and_replayed(tmp_path):
     home = ROOT / "examples/micromouse"
     code = files_of(home / "python/solution")["mouse.py"]
@@ -518,3 +519,53 @@ def test_editing_the_referee_regrades(tmp_path):
     write(tmp_path, {"referee.py": GUESSING.replace("range(10)", "range(3)")})
     graded(tmp_path, assignment, {})
     assert stored(tmp_path / "out")["a"]["score"] == 0
+
+
+def test_students_get_the_judge_and_the_public_cases_and_no_more(tmp_path):
+    referee = """from dataclasses import dataclass
+from grader.api import Failure
+# The last is quokka.
+RARE = ["numbat"]
+RARE += ["quokka"]
+SIGNS = {}
+SIGNS.update(loud="!")
+
+@dataclass
+class Word:
+    text: str
+
+def cases(dice, hidden, data):
+    words = [*RARE, *data["more.txt"].split()] if hidden else ["cat", "dog"]
+    return [Word(word) for word in words]
+
+def of_another_check(dice, hidden):
+    return ["bilby"]
+
+def judge(case, student):
+    cases = 1  # its own variable
+    if student.call(case.text) != case.text + SIGNS["loud"] * cases:
+        raise Failure(f"Wrong for {case.text}.")
+
+if __name__ == "__main__":
+    print(judge, "dingo")
+"""
+    files = {"more.txt": "wombat", "starter/a.py": "def work(text): pass"}
+    assignment = refereed(tmp_path / "course", referee, FUNCTION, ", data: [more.txt]", files)
+    run("init", starter := tmp_path / "starter", *assignment)
+    given = b"".join(path.read_bytes() for path in starter.rglob("*") if path.is_file())
+    assert [
+        w for w in ("numbat", "quokka", "wombat", "bilby", "dingo") if w.encode() in given
+    ] == []
+    for code, score in (("text + '!'", 10), ("text + '!' * (text == 'cat')", 0)):
+        write(starter, {"a.py": f"def work(text): return {code}"})
+        theirs, ours = check(starter), check(starter, *assignment)
+        assert theirs["score"] == score and said(theirs) == said(ours)
+        assert find(theirs, "work.it")["runs"] == find(ours, "work.it")["runs"]
+
+
+def test_the_order_of_the_referees_own_sets_does_not_vary(tmp_path):
+    referee = judging("raise Failure(''.join(set(case)))", "[list({*'abcdefghijklmnop'})]")
+    assignment = refereed(tmp_path / "course", referee, FUNCTION)
+    work = write(tmp_path / "work", {"a.py": "def work(): return 1"})
+    first, second = (check(work, *assignment, env={"PYTHONHASHSEED": seed}) for seed in "12")
+    assert len(find(first, "work.it")["message"]) == 16 and said(first) == said(second)

@@ -82,6 +82,7 @@ def test_a_late_batch_keeps_the_others_and_pruning_keeps_their_decisions(graded,
     assert (back["score"], back["number"]) == (50, number)
 
 
+@pytest.mark.slow
 def test_those_who_are_kept_are_run_again_with_their_data(tmp_path):
     tests = {"test_it.py": "import lab\ndef test_it(): assert lab.read() == 'mine'"}
     work = {"lab.py": "def read(): return open('data.txt').read()", "data.txt": "mine"}
@@ -200,6 +201,7 @@ def test_an_interrupted_run_loses_nothing_and_resumes(graded, tmp_path, number):
 
 
 @only_linux
+@pytest.mark.slow
 def test_a_full_disk_and_a_damaged_store_lose_nothing(graded):
     import resource
 

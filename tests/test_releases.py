@@ -128,6 +128,7 @@ def test_an_upgrade_that_is_killed_at_any_point_loses_nothing(release):
     assert 10 < files < 99
 
 
+@pytest.mark.slow
 def test_a_late_batch_keeps_the_upgraded_scores_unless_the_points_have_changed(release, tmp_path):
     frozen, out = release
     late = write(tmp_path / "late", {"new": files_of(SAMPLES / "textbook")})

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 
+import pytest
 from support import ROOT, SAMPLES, files_of, only_linux, refusal, run, solution, write
 
 from grader.views.similarity.fingerprints import fingerprints
@@ -115,6 +116,7 @@ def test_every_copy_of_outside_work_is_listed(tmp_path):
 
 
 @only_linux
+@pytest.mark.slow
 def test_a_pairs_page(browser, tmp_path):
     common = {"common.py": files_of(SAMPLES / "textbook")["improved_solver.py"]}
     students = {f"s{n}": common for n in range(12)}

@@ -109,6 +109,7 @@ def test_days_are_spent_by_deadline_and_given_back(home):
     assert gradebook(home, "a")[0] == ["10", "10", "5"]
 
 
+@pytest.mark.slow
 def test_an_extension_needs_no_new_grading(home):
     table(home)
     feedback = home / "grades/a/feedback/one.txt"
@@ -128,6 +129,7 @@ def test_an_extension_needs_no_new_grading(home):
     assert snapshot(home) == before
 
 
+@pytest.mark.slow
 def test_feedback_says_that_a_final_score_replaces_the_penalty(home):
     table(home)
     score = "--student", "one", "--score", "10", "--author", "TA", "--reason", "Ill"
@@ -136,6 +138,7 @@ def test_feedback_says_that_a_final_score_replaces_the_penalty(home):
     assert "less 10% (1). The final score that was set replaces this." in said
 
 
+@pytest.mark.slow
 def test_bad_input_is_refused_and_changes_nothing(home):
     grade(
         home / "batch.zip",
@@ -207,6 +210,7 @@ def test_a_worksheet_is_not_lost_to_the_courses_roster_and_both_name_students(tm
         assert results["submissions"][0]["score"] == 8 and "hidden_revealed" not in results
 
 
+@pytest.mark.slow
 def test_a_partner_who_joins_the_roster_later_gets_the_score_and_a_new_time_counts(tmp_path):
     def download(day):
         people = ", ".join(f"{{name: {n}, email: {n}@example.edu}}" for n in ("one", "four"))

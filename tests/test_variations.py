@@ -85,6 +85,7 @@ def test_junit_tests_are_varied(tmp_path, wheel):
 
 
 @pytest.mark.usefixtures("jdk")
+@pytest.mark.slow
 def test_an_edit_that_passes_junit_by_luck_is_no_repair(tmp_path):
     right = JAVA.replace("return Math.max(a, b);", "if (a > b) { return a; } return b;")
     files = {"solution/Work.java": right, "starter/Work.java": "", "WorkTest.java": JUNIT}

@@ -34,7 +34,7 @@ def leaks(assignment: Assignment, files: Mapping[str, bytes]) -> Iterator[str]:
             if sum(len(line) for line in lines if line in text) >= _ENOUGH * sum(map(len, lines)):
                 yield f"{name} holds {secret}"
     for check in (check for check in assignment.checks if not check.kind.hidden):
-        own = [name for name, data in files.items() if data in check.files.values()]
+        own = [name for name, data in files.items() if data in _handed_out(check).values()]
         if own and (definition := check.kind.solution_within()):
             file = next((name for name in own if definition.encode() in files[name]), own[0])
             yield f"{file} holds a solution, since its `{definition}` passes every case"
@@ -59,6 +59,8 @@ def _secrets(assignment: Assignment) -> Iterator[tuple[str, set[str]]]:
     for check in assignment.checks:
         if not (check.kind.hidden or any(case.hidden for case in check.kind.cases("any"))):
             continue
+        if check.kind.is_refereed and not check.kind.hidden:
+            continue  # its copy has only what the judge uses, and its data may be the handout's too
         named = {path for paths in check.paths.values() for path in paths}
         for name, data in check.files.items():
             shared = any(data == other for files in public for other in files.values())

@@ -2,6 +2,8 @@
 
 import getpass
 import math
+import os
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +12,8 @@ from grader.model.assignment import Assignment
 from grader.model.errors import UsageError
 from grader.model.text import one_line, typed
 from grader.rubric.load import DEFAULT, STUDENT_FILE, load_assignment
+
+_HASH_SEED = "6640"  # that of Dask's workers, so that a cluster agrees
 
 
 def add_assignment(parser: ArgumentParser, default: str = DEFAULT) -> None:
@@ -66,14 +70,28 @@ def add_unconfined(parser: ArgumentParser) -> None:
     )
 
 
+def repeatable(assignment: Assignment) -> Assignment:
+    """Return it, but first start the command again if a check needs strings hashed in one way."""
+    is_fixed = os.environ.get("PYTHONHASHSEED") == _HASH_SEED
+    if is_fixed or not any(check.kind.rests_on_hashes for check in assignment.checks):
+        return assignment
+    os.environ["PYTHONHASHSEED"] = _HASH_SEED
+    words = [sys.executable, *sys.orig_argv[1:]]
+    if os.name == "nt":  # whose `exec` would not wait
+        import subprocess
+
+        sys.exit(subprocess.call(words))
+    os.execv(sys.executable, words)
+
+
 def chosen_assignment(options: Namespace) -> Assignment:
-    return load_assignment(options.assignment or DEFAULT)
+    return repeatable(load_assignment(options.assignment or DEFAULT))
 
 
 def assignment_for_work(options: Namespace) -> Assignment:
     """Return the assignment that was named, else the one in the starter repository."""
     own = (options.path if options.path.is_dir() else options.path.parent) / STUDENT_FILE
-    return load_assignment(options.assignment or (own if own.is_file() else DEFAULT))
+    return repeatable(load_assignment(options.assignment or (own if own.is_file() else DEFAULT)))
 
 
 def work_arguments(options: Namespace) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.commands import console, options
+from grader.commands.options import repeatable
 from grader.commands.proving import claims
 from grader.model.assignment import Assignment
 from grader.model.errors import UsageError
@@ -26,7 +27,7 @@ def run(given: Namespace) -> int:
     # An installed wheel has no solutions, so the course folder's own files come first.
     name = given.assignment or DEFAULT
     here = Path("configs", f"{name}.yaml")
-    assignment = with_local_folders(load_assignment(here if here.is_file() else name))
+    assignment = with_local_folders(repeatable(load_assignment(here if here.is_file() else name)))
     for key in ("solution", "starter"):
         if not (key in assignment.folders and assignment.folders[key].exists()):
             raise UsageError(

@@ -239,6 +239,7 @@ class CheckKind(ABC):
     libraries: tuple[str, ...] = ()  # installed packages that its driver or its files import
     prepared = False
     starts_processes = False  # whether the code that it runs may, if it has real files
+    rests_on_hashes = False  # its cases or verdicts may follow the order of a set of strings
     hidden = False  # all its cases are, so that neither it nor its files are handed out
     has_hidden_cases = False  # if `check` is to say that it has left them out
     names: Collection[str] = ()  # of methods on either side, where no role or driver has them

@@ -63,6 +63,7 @@ def test_refereed_checks(tmp_path, seed):
 
 
 @pytest.mark.parametrize("seed", seeds(2))
+@pytest.mark.slow
 def test_pytest_checks(tmp_path, seed):
     dice = random.Random(seed)
     bodies = {
@@ -97,6 +98,7 @@ MAZES = "mazes: {mine: [{dig: N N exit}, {generate: loops, size: 5x5, exit: none
 
 
 @pytest.mark.parametrize("seed", seeds(2))
+@pytest.mark.slow
 def test_a_regrade_equals_a_fresh_run(tmp_path, seed):
     work = {name: files_of(SAMPLES / name) for name in ("never-turns-back", "random-walk")}
     work["patches"] = after_classes("import maze; maze.Room.has_wall = maze.Room.__repr__\ninput()")

@@ -100,7 +100,9 @@ def before_gates(folder, works, is_java):
     return {name: scores(result, "before_gate") for name, result in results.items()}
 
 
-@pytest.mark.parametrize("is_java", [False, True], ids=["python", "java"])
+@pytest.mark.parametrize(
+    "is_java", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["python", "java"]
+)
 @pytest.mark.parametrize("seed", seeds(2))
 def test_a_disguise_changes_no_score(tmp_path, request, seed, is_java):
     if is_java:
@@ -114,6 +116,7 @@ def test_a_disguise_changes_no_score(tmp_path, request, seed, is_java):
 
 
 @pytest.mark.usefixtures("jdk")
+@pytest.mark.slow
 def test_twins_get_the_same_score(tmp_path):
     python, java = (
         before_gates(tmp_path / str(is_java), {n: with_slips(n, is_java) for n in TWINS}, is_java)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grader.api import (
@@ -13,9 +14,11 @@ from grader.api import (
     CheckKind,
     Failure,
     Flag,
+    Handout,
     Node,
     Student,
     Trace,
+    UsageError,
     clean,
     has_shape,
     quote,
@@ -47,6 +50,7 @@ class Referee(CheckKind):
         self.role = node["role"].text().strip()
         self.script = script = Script(str(node["file"].path()), text_of(node["file"]))
         self.names = {*script.members, *map(Caller.in_camel_case, script.members)}
+        self.rests_on_hashes = script.may_use_sets
         self.cap = node.get("cap", str(Caller.MOST_CALLS)).integer(1)
         self._judge_name = node.get("judge", "judge").text()
         self._takes_trace = script.takes(self._judge_name, 3)
@@ -119,6 +123,23 @@ class Referee(CheckKind):
     def settled(self) -> Iterator[str]:
         if not self.is_withheld:
             yield from (str(bool(self._refusal)), self._crash, *sorted(self._unknown))
+
+    def handed_out(self, hidden: bool) -> Handout | None:
+        from grader.checks.referee.public_copy import public_copy  # grading does without it
+
+        if hidden or self.hidden:
+            return None
+        own = {case.name: case.data.pickled for case in self.cases(None)}
+        public = own if self._cases.function else None
+        copy = public_copy(self.script.source, self._judge_name, public, self.has_hidden_cases)
+        if copy is None:
+            raise UsageError(
+                f"{self.script.path}: `{self._judge_name}` uses `cases`, `globals`, `eval` or "
+                "`exec`, so the hidden cases cannot be taken out of the students' copy. Do "
+                "without that, or give the check `hidden: true`."
+            )
+        name = Path(self.script.path).name
+        return Handout({name: copy.encode()}, {"file": name}, drops=("cases",))
 
     def solution_within(self) -> str | None:
         from grader.checks.referee.held_solution import held_solution  # grading does without it

@@ -56,6 +56,9 @@ class Script:
                 )
         constants = (node.value for node in nodes if isinstance(node, ast.Constant))
         self.texts = {text for text in constants if isinstance(text, str)}
+        names = {getattr(node, "id", None) or getattr(node, "attr", None) for node in nodes}
+        has_a_set = any(isinstance(node, ast.Set | ast.SetComp) for node in nodes)
+        self.may_use_sets = has_a_set or bool(names & {"set", "frozenset", "hash", "keys", "items"})
         branches = {node.lineno for node in nodes if isinstance(node, ast.If)}
         raises = (n for n in nodes if isinstance(n, ast.Raise) and n.lineno not in branches)
         self.raising = {n for one in raises for n in range(one.lineno, (one.end_lineno or 0) + 1)}

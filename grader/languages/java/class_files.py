@@ -8,6 +8,7 @@ _CALLS = {
     (b"java/lang/Math", b"random", b"()D"),
     (b"java/lang/StrictMath", b"random", b"()D"),
     (b"java/util/Collections", b"shuffle", b"(Ljava/util/List;)V"),
+    (b"java/util/UUID", b"randomUUID", b"()Ljava/util/UUID;"),
     (b"java/lang/System", b"currentTimeMillis", b"()J"),
     (b"java/lang/System", b"nanoTime", b"()J"),
     (b"java/lang/System", b"exit", b"(I)V"),

@@ -40,7 +40,7 @@ _NOT_AS_ASKED = (
 )
 # Their order is drawn anew in each JVM. Fixing it slows the start, so it is done only if needed.
 _UNORDERED = re.compile(r"\b(?:Set|Map)\s*(?:\.|::)\s*(?:of|copyOf|[<*])|toUnmodifiable")
-# Each run has classes of its own, so only by these can it leave something in the JVM.
+# Classes with state are loaded afresh for a run, so only these leave something in the JVM.
 _LASTING = re.compile(
     r"(set|clear)Property|[sg]etProperties|setDefault.*|addShutdownHook|Logger|interrupt|ThreadLocal"
     r"|setAccessible|Mockito"

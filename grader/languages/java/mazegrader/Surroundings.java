@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
@@ -122,6 +123,11 @@ public final class Surroundings {
 
     public static void shuffle(List<?> list) {
         Collections.shuffle(list, draw());
+    }
+
+    public static UUID randomUUID() {
+        long version = draw().nextLong() & ~0xF000L | 0x4000L;
+        return new UUID(version, draw().nextLong() >>> 2 | Long.MIN_VALUE);
     }
 
     public static Random newRandom() {

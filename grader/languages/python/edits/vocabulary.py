@@ -4,6 +4,7 @@ import ast
 import builtins
 import sys
 from collections.abc import Mapping
+from functools import lru_cache
 
 from grader.model.assignment import Assignment
 
@@ -60,7 +61,7 @@ class Vocabulary:
         for node in (node for tree in trees.values() for node in tree.body):
             if isinstance(node, ast.FunctionDef):
                 self.functions[node.name] = len(node.args.args)
-        for part in (part for tree in trees.values() for part in ast.walk(tree)):
+        for part in (part for tree in trees.values() for part in _parts(tree)):
             if isinstance(part, ast.Attribute):
                 self.used.add(part.attr)
                 self._used_on.setdefault(getattr(part.value, "id", ""), set()).add(part.attr)
@@ -106,7 +107,7 @@ class Vocabulary:
                         self.methods[inner.name] = count
                 elif isinstance(inner, ast.Assign):
                     by_sort.setdefault("constant", {}).update(dict.fromkeys(stored_names(inner)))
-            for part in ast.walk(node):
+            for part in _parts(node):
                 if isinstance(part, ast.Attribute) and isinstance(part.ctx, ast.Store):
                     by_sort.setdefault("field", {})[part.attr] = None
             self.fields |= {name: None for name in by_sort.get("field", ()) if name[0] != "_"}
@@ -114,13 +115,19 @@ class Vocabulary:
                 self.members.update(names)
                 own |= names
                 self.families.append(tuple(name for name in names if not name.startswith("_")))
-        remarks = {id(part.value) for part in ast.walk(tree) if isinstance(part, ast.Expr)}
-        for part in ast.walk(tree):
+        remarks = {id(part.value) for part in _parts(tree) if isinstance(part, ast.Expr)}
+        for part in _parts(tree):
             if isinstance(part, ast.Constant) and isinstance(part.value, str):
                 if id(part) not in remarks:
                     self.texts.append(part.value)
             elif isinstance(part, ast.FunctionDef):
                 self.members.add(part.name)
+
+
+@lru_cache(maxsize=64)
+def _parts(node: ast.AST) -> list[ast.AST]:
+    """The given package, and each file that is not edited, is read again for every search."""
+    return list(ast.walk(node))
 
 
 def stored_names(node: ast.AST) -> list[str]:
