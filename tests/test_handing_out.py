@@ -19,21 +19,6 @@ def stack(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_tutorial_works_as_written(tmp_path, installed):
-    """A block that follows a file's name is written to that file, and shell blocks are run."""
-    page = (ROOT / "docs/own-assignment.md").read_text().partition("\n## The pytest kind")[0]
-    env = {"PATH": f"{installed}:/usr/bin:/bin"}
-    for name, language, text in re.findall(r"(?s)(?:`(\S+)`:\n\n)?```(\w+)\n(.*?)```", page):
-        if name:
-            write(tmp_path, {name: text})
-        elif language == "sh":
-            shell(["bash", "-ec", text], cwd=tmp_path, env=env)
-    results = stored(tmp_path / "grades/words")
-    assert {id: result["score"] for id, result in results.items()} == {"right": 10, "slip": 7.5}
-    assert list((tmp_path / "words-starter/.maze-grader").glob("*.whl"))
-
-
-@pytest.mark.slow
 def test_verify_lists_the_mutants_that_the_tests_miss(stack):
     assert "stack.py:9: `" not in run("verify", *ASSIGNMENT).stdout
     for name in ("test_public.py", "test_secret.py"):

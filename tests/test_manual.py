@@ -54,9 +54,9 @@ def test_every_link_leads_somewhere_and_every_flag_is_listed():
 
 @only_linux
 @pytest.mark.slow
-@pytest.mark.parametrize("page", sorted(PAGES.keys() - {"own-assignment", "measurements"}))
+@pytest.mark.parametrize("page", sorted(PAGES.keys() - {"measurements"}))
 def test_the_page_works_as_written(page, installed, wheel, tmp_path):
-    """The tutorial has a test of its own, and the measurements take too long."""
+    """The measurements take too long. In an `output` block, `...` stands for what is left out."""
     folder = tmp_path / "clone"
     if page == "students":
         run("init", folder)
@@ -81,4 +81,9 @@ def test_the_page_works_as_written(page, installed, wheel, tmp_path):
         if name:
             write(folder, {name: text})
         elif language == "sh":
-            shell(["bash", "-ec", SHELL + text], cwd=folder, env=env)
+            said = shell(["bash", "-ec", f"exec 2>&1{SHELL}{text}"], cwd=folder, env=env).stdout
+        elif language == "output":
+            parts = (re.escape(" ".join(part.split())) for part in text.split("..."))
+            assert re.search(".*".join(parts), " ".join(said.split())), f"{text}\nis not in\n{said}"
+    if page == "own-assignment":
+        assert list((folder / "words-starter/.maze-grader").glob("*.whl"))
