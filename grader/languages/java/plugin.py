@@ -144,6 +144,7 @@ class Java(Language):
             f"-Dmazegrader.real={real_files}",
             *(["-Djava.io.tmpdir={scratch}", "-Duser.home={scratch}"] if scratch else []),
             "-Xmn12m" if real_files else "-Xmn4m",  # garbage reuses the same few pages
+            f"-Dsun.reflect.inflationThreshold={2**31 - 1}",  # making accessors never pays here
             "-ea",  # as in Python, and under JUnit
             # Compiled early, these would keep the order that Surroundings.fixOrders replaces.
             "-XX:CompileCommand=quiet",
@@ -153,18 +154,23 @@ class Java(Language):
             ),
         )
         if not scratch:
-            return policy
+            return with_archive(policy, "".join(self.drivers), partial(self._warming_up, False))
         policy = replace(policy, scratch=True, readable=(*policy.readable, *_ENTROPY))
         warm = "".join(source for source in self.drivers if "warmUp" in source)
-        return with_archive(policy, warm, self._warming_up) if warm and real_files else policy
+        if warm and real_files:
+            return with_archive(policy, warm, partial(self._warming_up, True))
+        return policy
 
-    def _warming_up(self) -> Iterator[bytes]:
+    def _warming_up(self, real_files: bool) -> Iterator[bytes]:
+        """Load the drivers that have a `warmUp` and call it, or else load the others."""
         yield encode_request(".hello", True, False)
-        for driver in (at for at, source in enumerate(self.drivers) if "warmUp" in source):
-            yield encode_request(".define", driver, self._compiler.ours(driver))
-            name = self._compiler.driver_class(driver)
-            yield encode_request(".load", None, driver, name, "", 0, 0)
-            yield encode_request("warm_up")
+        for driver, source in enumerate(self.drivers):
+            if ("warmUp" in source) == real_files:
+                yield encode_request(".define", driver, self._compiler.ours(driver))
+                name = self._compiler.driver_class(driver)
+                yield encode_request(".load", None, driver, name, "", 0, 0)
+                if real_files:
+                    yield encode_request("warm_up")
 
     def editor(self, files: Mapping[str, str], asked: Collection[str]) -> Editor:
         from grader.languages.java.edits.editor import JavaEditor
