@@ -216,8 +216,8 @@ class Benchmark:
                 run("java", "-cp", f"{JUNIT}:{build}", *main, check=True)
 
         def rival() -> None:  # each student costs it the same, so a tenth of them will do
-            for student in list(folder.iterdir())[::10]:
-                with_junit(student)
+            with ThreadPoolExecutor(CORES) as pool:
+                list(pool.map(with_junit, list(folder.iterdir())[::10]))
 
         costs = self.race({"ours": partial(self.grade, folder, "maze-pset-java"), "rival": rival})
         own = 1000 * costs["ours"].cpu / self.students
