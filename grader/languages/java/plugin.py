@@ -166,7 +166,7 @@ class Java(Language):
         """Load the drivers that have a `warmUp` and call it, or else load the others."""
         yield encode_request(".hello", True, False)
         for driver, source in enumerate(self.drivers):
-            if ("warmUp" in source) == real_files:
+            if source and ("warmUp" in source) == real_files:  # a kind that only reads has none
                 yield encode_request(".define", driver, self._compiler.ours(driver))
                 name = self._compiler.driver_class(driver)
                 yield encode_request(".load", None, driver, name, "", 0, 0)
