@@ -76,6 +76,7 @@ def test_a_terminal_that_is_not_utf_8(tmp_path):
     assert "e\\u2603" in output
 
 
+@pytest.mark.slow
 def test_wrong_paths(tmp_path):
     write(tmp_path, {"bad.zip": b"PK", "empty": {}})
     assert "no such file" in refusal("check", tmp_path / "nowhere")

@@ -101,6 +101,7 @@ def test_doctor_finds_every_guard_holding(mode):
     assert mode == "full" or "landlock" not in output
 
 
+@pytest.mark.slow
 def test_doctor_can_fail():
     lines = run("doctor", env=PORTABLE, status=1).stdout.splitlines()
     open_to = {line.split("  ")[0] for line in lines if "NOT STOPPED" in line}

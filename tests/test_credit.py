@@ -42,6 +42,7 @@ def test_credit_falls_with_each_edit(tmp_path):
     assert [results[name]["flags"] for name in ("two", "afar")] == [[], ["low-for-an-attempt"]]
 
 
+@pytest.mark.slow
 def test_each_kind_of_edit(tmp_path):
     slips = {
         "operands": ("number >= least", "least >= number"),
@@ -65,6 +66,7 @@ def test_an_edit_that_changes_the_tests_parameters_spoils_no_later_one(tmp_path)
     assert credit(results["late"]) == (1, 7.5)
 
 
+@pytest.mark.slow
 def test_an_edit_that_is_the_whole_answer_earns_nothing(tmp_path):
     tests = "from work import *\ndef test_flip(): assert flip([1, 2]) == [2, 1]\n"
     right = "def flip(items):\n    return items[::-1]\ndef choice():\n    return 'Q'\n"
@@ -167,6 +169,7 @@ def test_a_class_is_grouped_by_repair_and_each_test_has_its_pass_rate(tmp_path):
     assert "test_total[numbers3-1-0]" in page and "a failed assertion" not in page
 
 
+@pytest.mark.slow
 def test_an_error_is_charged_to_the_item_that_runs_its_code_and_costs_one_slip(tmp_path):
     right = f"def twice(number):\n    return number + number\n{TOTAL}"
     tests = (

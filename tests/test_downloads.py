@@ -136,6 +136,7 @@ Participant 55,Student Five,,,100.00,-,-
     assert 'tick "Allow updating records' in week.said
 
 
+@pytest.mark.slow
 def test_moodle_never_takes_a_groups_id_for_a_participants(week):
     files = under("Team Blue_55_assignsubmission_file/", RIGHT)
     files |= under("Student One_51_assignsubmission_file/", WRONG)
@@ -292,6 +293,7 @@ def test_work_handed_in_a_file_at_a_time_is_flagged(week):
     assert "Only earlier ones have enchanted_maze.py, improved_solver.py." in result["remarks"]
 
 
+@pytest.mark.slow
 def test_names_are_not_turned_round_and_used_columns_are_not_assumed(week):
     files = under("61-90 - Alpha Beta - Oct 5, 2026 914 AM/", RIGHT)
     files |= under("62-90 - Gamma Delta - Oct 5, 2026 914 AM/", WRONG)

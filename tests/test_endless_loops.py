@@ -79,6 +79,7 @@ def test_a_loop_whose_state_repeats_is_ended_and_named(tmp_path, name):
     assert "`while " in said and "Is this an endless loop?" in said
 
 
+@pytest.mark.slow
 def test_a_loop_whose_state_is_out_of_sight_runs_to_its_end(tmp_path):
     assert failures(tmp_path, FINITE) == [None] * len(FINITE)
 

@@ -208,6 +208,7 @@ def judge(case, student):
     assert calls_for("n + 1") == 2 < calls_for("n - 1")
 
 
+@pytest.mark.slow
 def test_returning_another_list_does_not_mend_a_path_with_blind_alleys(tmp_path):
     files = edited("solver.py", "path.last()", "trail.last()", "path-lab")
     text = files["solver.py"].replace("path.remove_last()", "trail.remove_last()")

@@ -59,6 +59,7 @@ EVENTS = st.fixed_dictionaries({"at": FRAMES}) | st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 def test_the_decoder():
     with_frames = []
 

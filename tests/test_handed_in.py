@@ -63,6 +63,7 @@ def test_files_that_were_not_read_are_named_when_work_is_missing(tmp_path):
     assert result["flags"] == ["unread-files"] and "follower.docx" in said(result)
 
 
+@pytest.mark.slow
 def test_tars_and_archives_that_cannot_be_read(tmp_path):
     starter = files_of(SAMPLES.parent.parent / "reference/maze-pset/starter")
     students = {

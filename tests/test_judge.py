@@ -201,6 +201,7 @@ def test_learning_the_public_mazes_by_heart_scores_little(tmp_path):
     assert grade(work.parent, tmp_path / "out")["parrot"]["score"] <= 3
 
 
+@pytest.mark.slow
 def test_a_random_solver_walks_example_3_alike_everywhere(tmp_path):
     work = write(tmp_path / "class/a", files_of(SAMPLES / "ties-at-random"))
     results = [grade(work.parent, tmp_path / seed, seed=seed)["a"] for seed in "xy"]

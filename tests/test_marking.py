@@ -78,6 +78,7 @@ def test_a_manual_item_waits_for_a_person(course):
     assert "55/55" in checked.stdout and "style is marked by hand" in checked.stdout
 
 
+@pytest.mark.slow
 def test_changing_a_deduction_changes_it_for_everyone(course):
     with Reviewer(course.out, "Ann") as ann:
         for student in "ab":
@@ -102,6 +103,7 @@ def test_two_notes_are_kept_and_two_scores_are_a_conflict(course):
     assert course.gradebook() == ["", 44, ""]
 
 
+@pytest.mark.slow
 def test_a_decision_comes_first_and_keeps_its_share(course):
     course.override("b", 30, "--item", "wall_follower", reason="Appeal granted.")
     text = course.feedback("b")
@@ -123,6 +125,7 @@ def test_a_decision_comes_first_and_keeps_its_share(course):
     assert scores(course.grade(text=changed)["a"])["wall_follower"] == 10
 
 
+@pytest.mark.slow
 def test_removing_an_item_stops_nothing_whichever_way_it_was_scored(course):
     typed = "overrides:\n- {student: a, item: dig, score: 5, author: Ann, reason: Typed.}"
     write(course.out, {"overrides.yaml": typed.replace("dig", "digg")})
@@ -146,6 +149,7 @@ def test_a_reason_that_is_too_long_is_refused_everywhere(course):
     assert not list((course.out / "marks").glob("*.jsonl"))
 
 
+@pytest.mark.slow
 def test_of_a_typed_score_and_a_command_the_later_counts(course):
     course.override("a", 1)
     write(course.out, {"overrides.yaml": "- {student: a, score: 2, author: Ann, reason: Typed.}"})
@@ -157,6 +161,7 @@ def test_of_a_typed_score_and_a_command_the_later_counts(course):
     assert "the 2 for 'a' was taken back" in run("export", course.out).stderr
 
 
+@pytest.mark.slow
 def test_a_choice_never_splits_a_side_that_has_grown_unseen(course):
     with Reviewer(course.out, "Ann") as ann:
         ann.do("a", "tick", item="style", deduction="long")
@@ -173,6 +178,7 @@ def test_a_choice_never_splits_a_side_that_has_grown_unseen(course):
     assert "Ann gives 6.5 and Bo gives 4" in stored(course.out)["a"]["reasons"]["conflict"]
 
 
+@pytest.mark.slow
 def test_points_taken_off_earlier_work_reach_no_gradebook_until_they_are_confirmed(course):
     with Reviewer(course.out, "Ann") as ann:
         ann.do("a", "tick", item="style", deduction="long")
@@ -194,6 +200,7 @@ def test_the_moved_scores_know_of_marks_that_were_not_exported(course):
         assert "1 score moved" in course.said and "a 63 62 same work" in course.said
 
 
+@pytest.mark.slow
 def test_bonus_points_and_a_student_who_handed_in_nothing(course):
     assert "--bonus" in course.override("a", 12, "--item", "style", status=2).stderr
     course.override("a", 12, "--item", "style", "--bonus")

@@ -245,6 +245,7 @@ def test_an_exercise_may_ask_for_a_wildcard(tmp_path):
     assert check(tmp_path / "solution", *own)["score"] == 10
 
 
+@pytest.mark.slow
 def test_verify_names_each_test_on_which_plain_pytest_differs(tmp_path):
     tests = """import os, lab
 def test_same(): assert lab.square(2) == 4

@@ -199,6 +199,7 @@ def test_code_that_reaches_into_pytest_is_flagged(graded):
     assert flagged == {"xfails", "ends-pytest"}
 
 
+@pytest.mark.slow
 def test_select_picks_tests_and_each_is_reported(tmp_path):
     chosen = "{kind: pytest, file: test_sums.py, select: [test_double, test_h*], points: 10}"
     assignment = sums(tmp_path, EVERY_FEATURE, chosen)

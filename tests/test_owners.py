@@ -108,6 +108,7 @@ def test_canvas_names_with_combining_marks_and_two_attempts(week):
     assert week.fill(book) == book.format(10, 10, 10, 9)
 
 
+@pytest.mark.slow
 def test_a_second_repository_is_asked_about_and_the_answer_is_remembered(week):
     files = (
         {"mazes-user/README.md": ""} | under("mazes-user-1/", work()) | under("mazes-b/", work(9))
@@ -119,6 +120,7 @@ def test_a_second_repository_is_asked_about_and_the_answer_is_remembered(week):
     assert week.fill(book) == book.format(10, 9)
 
 
+@pytest.mark.slow
 def test_maxima_scales_and_decimal_marks(week):
     week.grade(under("Student One_51_assignsubmission_file/", work(7)))
     german = "ID,Name,Bewertung,Bestwertung,Geändert (Abgabe),Geändert (Bewertung)\n"
@@ -136,6 +138,7 @@ def test_maxima_scales_and_decimal_marks(week):
     assert week.fill(dots, "--scale") == dots.format(3.5).replace("  Points", "Points")
 
 
+@pytest.mark.slow
 def test_rows_that_the_lms_would_not_take_are_left_and_listed(week):
     files = {"Student 4_54_assignsubmission_file/a.pdf": ""}
     for n in (1, 2, 3):
@@ -499,6 +502,7 @@ def test_a_mistyped_id_is_asked_about_and_logins_tell_namesakes_apart(week):
     assert scores_in(filled, key=1) == {"2": "9", "4": "9"}
 
 
+@pytest.mark.slow
 def test_moodles_own_extension_its_default_group_and_a_score_set_while_absent(week):
     files = under("Student 1_51_assignsubmission_file/", work())
     files |= under("Default group_assignsubmission_file/", work(9))
@@ -537,6 +541,7 @@ def test_an_older_download_does_not_replace_a_later_attempt(week, name):
     assert "Passed over for a later attempt" in done.stderr
 
 
+@pytest.mark.slow
 def test_those_who_are_left_out_are_listed_in_the_same_order_each_time(tmp_path):
     week, names = Week(tmp_path), [f"stray-{letter}" for letter in "abcdef"]
     week.grade({f"{name}/w.py": work(mark=name)["w.py"] for name in ("a", *names)})

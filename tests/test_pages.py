@@ -82,6 +82,7 @@ def test_the_drawing_shows_what_came_and_what_was_expected(page, tmp_path, sampl
     expect(page.locator(".source .suspect").first).to_be_visible()
 
 
+@pytest.mark.slow
 def test_enchanted_rooms_sparkle_and_every_walk_opens(page, tmp_path):
     show(page, SAMPLES / "textbook", tmp_path)
     page.get_by_role("combobox").select_option(label="factory: make_example1")
@@ -92,6 +93,7 @@ def test_enchanted_rooms_sparkle_and_every_walk_opens(page, tmp_path):
     assert page.locator("#board .spark").get_attribute("d") == ""
 
 
+@pytest.mark.slow
 def test_a_tile_maze(page, tmp_path):
     work = ROOT / "submissions/path-lab/blind-alleys-left-in"
     expect(show(page, work, tmp_path, "--assignment", "path-lab")).to_contain_text("blind alley")

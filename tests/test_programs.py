@@ -170,6 +170,7 @@ def test_what_counts_as_the_same(options, printed, expected, same):
     assert (Comparison(**options).difference(printed, expected) is None) == same
 
 
+@pytest.mark.slow
 def test_arguments_patterns_statuses_files_and_data(tmp_path):
     checks = """it:
         kind: program

@@ -32,6 +32,7 @@ def graded(tmp_path, assignment, works, file="a.py", **options):
     return grade(folder, tmp_path / "out", *assignment, **options)
 
 
+@pytest.mark.slow
 def test_each_accident_is_the_students_failure_at_its_line(tmp_path):
     guesses = {
         "raise KeyError(1)": ("an exception", "raised KeyError"),
@@ -112,6 +113,7 @@ def test_each_accident_is_the_students_failure_at_its_line(tmp_path):
         pytest.param("while True: pass", "3", "ours", marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_a_crash_of_the_referee_is_charged_only_to_an_answer_that_caused_it(
     tmp_path, body, answer, whose
 ):
@@ -408,6 +410,7 @@ def test_recorded_moves_are_drawn_and_replayed(tmp_path):
     assert "(0, 0) east into the wall" in played and "| go" in played
 
 
+@pytest.mark.slow
 def test_the_starter_and_the_package_grade_without_the_course_folder(tmp_path, wheel):
     run("new", own := tmp_path / "own", "--kind", "referee")
     text = (own / "assignment.yaml").read_text().replace("points: 10\n", "points: 12\n")

@@ -48,6 +48,7 @@ def contents(out):
     return {p: p.read_bytes() for p in files if not {".store", "sources"} & set(p.parts)}
 
 
+@pytest.mark.slow
 def test_the_secret_seed_is_kept_and_only_what_changed_is_run(graded, tmp_path):
     folder, out = graded
     before = contents(out)
@@ -110,6 +111,7 @@ def test_a_rubric_change_can_be_previewed(graded, tmp_path):
     assert stored(out)["b"]["score"] == 97
 
 
+@pytest.mark.slow
 def test_an_override_survives_and_is_flagged_when_the_work_changes(graded):
     folder, out = graded
     run("override", out, "--student", "b", "--item", "tremaux", "--score", 28.5, *WHY)
@@ -128,6 +130,7 @@ def test_an_override_survives_and_is_flagged_when_the_work_changes(graded):
     assert stored(out)["a"]["score"] == 100
 
 
+@pytest.mark.slow
 def test_bad_overrides_configs_and_folders_change_nothing(graded, tmp_path):
     folder, out = graded
     before = contents(out)

@@ -107,6 +107,7 @@ def test_a_copy_after_long_padding_is_found(tmp_path):
     assert found["pairs"][0]["students"] == ["one", "two"] and found["pairs"][0]["shared"] == 1
 
 
+@pytest.mark.slow
 def test_every_copy_of_outside_work_is_listed(tmp_path):
     write(tmp_path / "public", ORIGINAL)
     copies = {f"copy{n}": disguised(ORIGINAL) | {"n.py": f"N = {n}"} for n in range(60)}

@@ -49,6 +49,7 @@ def test_an_edit_that_passes_by_luck_is_no_repair(tmp_path):
     assert repaired(tmp_path, assignment(tmp_path), slip=SLIP, lucky=LUCKY) == {"slip"}
 
 
+@pytest.mark.slow
 def test_nor_is_it_in_a_program(tmp_path):
     checks = PROGRAM % "{input: 9 1}, {input: 0 8}, {input: 4 4}"
     options = assignment(tmp_path, RIGHT + MAIN, checks)
@@ -61,11 +62,13 @@ def test_an_answer_that_the_tests_leave_free_is_not_compared(tmp_path):
     assert repaired(tmp_path, assignment(tmp_path, tests=tests), slip=negative) == {"slip"}
 
 
+@pytest.mark.slow
 def test_inputs_on_which_the_solution_loops_or_raises_are_dropped(tmp_path):
     frail = RIGHT.replace(":\n", ":\n    while a == 5: pass\n    assert a != 3\n", 1)
     assert repaired(tmp_path, assignment(tmp_path, frail), slip=SLIP, lucky=LUCKY) == {"slip"}
 
 
+@pytest.mark.slow
 def test_the_autograder_has_them_and_a_starter_does_not(tmp_path, wheel):
     options = assignment(tmp_path)
     assert packaged(tmp_path, options, wheel)
@@ -76,6 +79,7 @@ def test_the_autograder_has_them_and_a_starter_does_not(tmp_path, wheel):
 
 
 @pytest.mark.usefixtures("jdk")
+@pytest.mark.slow
 def test_junit_tests_are_varied(tmp_path, wheel):
     files = {"solution/Work.java": JAVA, "starter/Work.java": "", "WorkTest.java": JUNIT}
     checks = "it: {kind: junit, file: WorkTest.java, points: 10}"
