@@ -142,3 +142,13 @@ def test_a_late_batch_keeps_the_upgraded_scores_unless_the_points_have_changed(r
     assert "other points" in grade(late, out, "--assignment", other)["right-hand"]["withheld"]
     maze = re.search(r"(?s)In fork.*?Hint", drawn)[0]
     assert maze in (out / "feedback/right-hand.txt").read_text("utf-8")
+
+
+def test_the_facts_of_the_third_release_give_its_scores_and_feedback(tmp_path):
+    frozen = ROOT / "tests/data/class-0.3"
+    out = shutil.copytree(frozen, tmp_path / "out", ignore=shutil.ignore_patterns("class.csv"))
+    run("export", out)
+    assert (out / "class.csv").read_text() == (frozen / "class.csv").read_text()
+    feedback = (out / "feedback/right-hand.txt").read_text("utf-8")
+    assert "Split this method." in feedback and "Why this way round?" in feedback
+    assert "right hand on the wall" in feedback
