@@ -40,6 +40,14 @@ def show(page, work, folder, *arguments):
     return page.locator("#status")
 
 
+def test_a_value_that_is_cut_says_so_and_dots_are_explained_only_where_they_show(page, tmp_path):
+    show(page, SAMPLES / "two-table-entries-swapped", tmp_path)
+    expect(page.locator(".values").first).to_contain_text(re.compile(r"TURNS = [^<]*\.\.\.\n"))
+    expect(page.get_by_text("A dot marks")).to_have_count(0)
+    show(page, SAMPLES / "never-turns-back", tmp_path)
+    expect(page.get_by_text("A dot marks").first).to_be_visible()
+
+
 def test_the_replay_by_keyboard(page, tmp_path):
     status = show(page, SAMPLES / "never-turns-back", tmp_path)
     expect(status).to_contain_text("Step 6 of 10: went north to (0, 2). At step 6 you were in")

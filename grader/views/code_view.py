@@ -17,7 +17,7 @@ class CodeView(NamedTuple):
     source: str
     numbers: range  # of the lines that are shown
     suspect: int
-    ran: list[int]  # in the wrong call
+    ran: list[int]  # those of them that ran in the wrong call
     lead: str
     values: str  # a sentence, or ""
     others: str  # likewise
@@ -46,6 +46,7 @@ def code_view(result: Result, item: ItemResult, check: CheckResult) -> CodeView 
     first = max(1, line - (0 if "last" in focus else _ABOVE))
     while first < line and not source.split("\n")[first - 1].strip():
         first += 1
+    numbers = range(first, max(last, line) + 1)
 
     def named(place: Suspect) -> str:
         return name_of_line(place["file"], place["line"], result["code"].get(place["file"], ""))
@@ -72,9 +73,9 @@ def code_view(result: Result, item: ItemResult, check: CheckResult) -> CodeView 
     return CodeView(
         file,
         source,
-        range(first, max(last, line) + 1),
+        numbers,
         line,
-        focus["ran"],
+        [number for number in focus["ran"] if number in numbers],
         lead,
         values,
         also,

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 _CALL_WEIGHT = 5  # what a call of code that is not theirs counts for
 _MOST_VALUES, _MOST_TYPES = 10, 500
+_LONGEST = 2000  # of a value: far more than is shown, so that the grader sees what to shorten
 _NEAR = 3  # passes by which a repeated call may differ, as when a cache has filled since
 _shown = reprlib.Repr()
 _shown.maxstring = _shown.maxother = 60
@@ -97,4 +98,4 @@ class Tracer:
 
 def _described(value: object) -> str:
     plain = getattr(type(value).__repr__, "__objclass__", None) is object  # which shows nothing
-    return _shown.repr(getattr(value, "__dict__", "") if plain else value)[:200]
+    return _shown.repr(getattr(value, "__dict__", "") if plain else value)[:_LONGEST]
