@@ -1,7 +1,7 @@
 """A loop is ended early only if it could never end."""
 
 import pytest
-from support import check, course, only_linux, write
+from support import NO_REPAIR, check, course, find, in_visit, only_linux, write
 
 pytestmark = only_linux
 HANG = 150  # seconds. The limits are far longer, so that only a proof can end one of these loops
@@ -97,3 +97,16 @@ def test_with_its_own(): work()
     result = check(work, *assignment, timeout=HANG)
     plain, timed = (run["failure"] for run in result["items"][0]["checks"][0]["runs"])
     assert "3000 s of CPU" in plain and "the test's own timeout" in timed
+
+
+@pytest.mark.slow
+def test_looking_at_a_loop_adds_nothing_to_its_count_of_steps(tmp_path):
+    """The two run the same lines, but the timer goes off far more often in the second."""
+
+    def values(size):
+        loop = f"turns = 0\nwhile turns >= 0:\n    turns += min(1, sum(range({size})))"
+        work = write(tmp_path / str(size), in_visit(loop))
+        result = check(work, "--assignment", NO_REPAIR, "--only", "wall_follower.rule")
+        return find(result, "wall_follower.rule")["focus"]["values"]
+
+    assert values(2)["turns"] == values(30)["turns"]

@@ -65,6 +65,7 @@ def watch_for_loops(program: "Program") -> None:
         leave(0)
 
     if sys.platform != "win32":
+        program.tracer.uncounted = on_tick.__code__
         signal.signal(signal.SIGVTALRM, on_tick)
         signal.setitimer(signal.ITIMER_VIRTUAL, _TICK, _TICK)
 

@@ -3,7 +3,7 @@
 import reprlib
 import sys
 from collections.abc import Callable, Mapping
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, NoReturn
 
 _CALL_WEIGHT = 5  # what a call of code that is not theirs counts for
@@ -27,6 +27,7 @@ class Tracer:
         self.ran: dict[tuple[str, int], int] = {}  # how often in this call, the latest last
         self.values: dict[str, str] = {}
         self.types: dict[tuple[str, int, str, str], bool] = {}  # as sighted, and whether told
+        self.uncounted: CodeType | None = None  # what a timer calls, so that no count rests on time
         self._stop, self._end = stop, 0
 
     def begin(self, limit: int) -> None:
@@ -45,7 +46,8 @@ class Tracer:
     def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
         if frame.f_code.co_filename in self.files:
             return self._record if self.recording else self._count
-        if (caller := frame.f_back) and caller.f_trace:  # which only the student's have
+        caller = frame.f_back  # which has an `f_trace` only if it is the student's
+        if caller and caller.f_trace and frame.f_code is not self.uncounted:
             self.steps += _CALL_WEIGHT
         return None
 
