@@ -114,9 +114,7 @@ class Discovery:
     places: dict[str, Place] = field(default_factory=dict)
     methods: dict[str, Place] = field(default_factory=dict)  # role -> its method, if known
     missing: dict[str, str] = field(default_factory=dict)  # role -> why, for the student
-    missing_methods: dict[str, str] = field(
-        default_factory=dict
-    )  # role -> the method that it lacks, or misnames
+    missing_methods: dict[str, str] = field(default_factory=dict)  # role -> what it lacks
     imports: list[str] = field(default_factory=list)  # every absolute module name imported
     shadows: list[str] = field(default_factory=list)  # standard modules that their files replace
     notes: list[str] = field(default_factory=list)

@@ -154,24 +154,26 @@ class Java(Language):
                 for name in ("Set12", "Set12$1", "SetN$SetNIterator", "MapN$MapNIterator")
             ),
         )
-        if not scratch:
-            return with_archive(policy, "".join(self.drivers), partial(self._warming_up, False))
-        policy = replace(policy, scratch=True, readable=(*policy.readable, *_ENTROPY))
-        warm = "".join(source for source in self.drivers if "warmUp" in source)
-        if warm and real_files:
-            return with_archive(policy, warm, partial(self._warming_up, True))
-        return policy
+        if scratch:
+            policy = replace(policy, scratch=True, readable=(*policy.readable, *_ENTROPY))
+        warm = {
+            driver: source
+            for driver, source in enumerate(self.drivers)
+            if source and ("warmUp" in source) == real_files  # a kind that only reads has none
+        }
+        if not warm or (scratch and not real_files):
+            return policy
+        requests = partial(self._warming_up, warm, real_files)
+        return with_archive(policy, "".join(warm.values()), requests)
 
-    def _warming_up(self, real_files: bool) -> Iterator[bytes]:
-        """Load the drivers that have a `warmUp` and call it, or else load the others."""
+    def _warming_up(self, drivers: Collection[int], calls_warm_up: bool) -> Iterator[bytes]:
         yield encode_request(".hello", True, False)
-        for driver, source in enumerate(self.drivers):
-            if source and ("warmUp" in source) == real_files:  # a kind that only reads has none
-                yield encode_request(".define", driver, self._compiler.ours(driver))
-                name = self._compiler.driver_class(driver)
-                yield encode_request(".load", None, driver, name, "", 0, 0)
-                if real_files:
-                    yield encode_request("warm_up")
+        for driver in drivers:
+            yield encode_request(".define", driver, self._compiler.ours(driver))
+            name = self._compiler.driver_class(driver)
+            yield encode_request(".load", None, driver, name, "", 0, 0)
+            if calls_warm_up:
+                yield encode_request("warm_up")
 
     def editor(self, files: Mapping[str, str], asked: Collection[str]) -> Editor:
         from grader.languages.java.edits.editor import JavaEditor
