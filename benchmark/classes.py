@@ -40,9 +40,9 @@ def make_class(folder: Path, samples: list[str], size: int, assignment: str = "m
     return folder
 
 
-def write_cases(path: Path, assignment: str, hidden: bool) -> Path:
+def write_cases(path: Path, hidden: bool) -> Path:
     """Write the mazes and checks that the grader itself would use."""
-    plan = make_plan(load_assignment(assignment), SEED if hidden else None)
+    plan = make_plan(load_assignment("maze-pset"), SEED if hidden else None)
     mazes, checks = {}, []
     for _, check, cases, _ in plan.checks:
         kind: Any = check.kind

@@ -89,11 +89,10 @@ class Benchmark:
             statuses = list(pool.map(lambda one: self.rival(name, one, cases), folder.iterdir()))
         assert folder.name == "mixed" or not any(statuses), f"{name} failed a right submission"
 
-    def size_of(self, rubric: str) -> str:
-        """Return the checks of a rubric, and the steps that the model solution takes in it."""
-        one = self.scratch / "one"
+    def size_of_rubric(self) -> str:
+        """Return the checks of maze-pset, and the steps that the model solution takes in it."""
         shutil.rmtree(self.out, ignore_errors=True)
-        self.grade(one if one.exists() else make_class(one, RIGHT, 1), rubric)
+        self.grade(make_class(self.scratch / "one", RIGHT, 1), "maze-pset")
         items = json.loads((self.out / "results.json").read_text())["submissions"][0]["items"]
         checks = [(item["id"], check) for item in items for check in item["checks"]]
         walks = {(id, r["case"]): len(r.get("walk", "")) for id, c in checks for r in c["runs"]}
@@ -105,7 +104,7 @@ class Benchmark:
         few = make_class(self.scratch / "few-right", RIGHT, _SMALL_CLASS)
         no_repair = self.scratch / "no-repair.yaml"
         no_repair.write_text("extends: maze-pset\nrepair: false")
-        cases = write_cases(self.scratch / "cases.json", "maze-pset", hidden=True)
+        cases = write_cases(self.scratch / "cases.json", hidden=True)
         rows = []
         for folder in (mixed, self.right, few):
             ours: Contenders = {"maze-grader": partial(self.grade, folder, "maze-pset")}
@@ -118,7 +117,7 @@ class Benchmark:
                 row = {"class": f"{size} {folder.name}, {name}", "CPU ms each": cpu[name]}
                 row |= {rival: cpu[rival] for rival in rivals}
                 rows.append(row | {f"of {rival}": self.ratio(name, rival) for rival in rivals})
-        print(f"maze-pset: {self.size_of('maze-pset')}")
+        print(f"maze-pset: {self.size_of_rubric()}")
         print(tabulate(rows, "keys", floatfmt=".0f"))
 
     def own_tests(self) -> None:
@@ -153,7 +152,7 @@ class Benchmark:
 
     def check(self) -> None:
         student = next(self.right.iterdir())
-        cases = write_cases(self.scratch / "cases.json", "maze-pset", hidden=False)
+        cases = write_cases(self.scratch / "cases.json", hidden=False)
         contenders: Contenders = {
             "maze-grader check": partial(run, GRADER, "check", student, check=True),
             "pytest": partial(self.rival, "pytest", student, cases),
@@ -215,14 +214,16 @@ class Benchmark:
                 main = "org.junit.runner.JUnitCore", "maze.MazeTest"
                 run("java", "-cp", f"{JUNIT}:{build}", *main, check=True)
 
-        def rival() -> None:  # each student costs it the same, so a tenth of them will do
+        some = list(folder.iterdir())[::10]  # each costs the rival the same, so a tenth will do
+
+        def rival() -> None:
             with ThreadPoolExecutor(CORES) as pool:
-                list(pool.map(with_junit, list(folder.iterdir())[::10]))
+                list(pool.map(with_junit, some))
 
         costs = self.race({"ours": partial(self.grade, folder, "maze-pset-java"), "rival": rival})
         own = 1000 * costs["ours"].cpu / self.students
-        theirs = 1000 * costs["rival"].cpu / len(range(0, self.students, 10))
-        ratio = self.ratio("ours", "rival", len(range(0, self.students, 10)) / self.students)
+        theirs = 1000 * costs["rival"].cpu / len(some)
+        ratio = self.ratio("ours", "rival", len(some) / self.students)
         headings = ["CPU ms per student: maze-grader", "javac and JUnit", "ratio"]
         print(tabulate([(own, theirs, ratio)], headings, floatfmt=".0f"))
 
