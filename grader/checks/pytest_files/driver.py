@@ -4,34 +4,30 @@ from __future__ import annotations
 
 import base64
 import os
-import re
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Generator
 from contextlib import suppress
-from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 from types import CodeType
-from typing import Any, NoReturn
+from typing import Any
 
 import pytest
 from _pytest.assertion.rewrite import _rewrite_test
 from _pytest.config import _prepareconfig
 
 from grader.checks.pytest_files import marks, scripts, trials
+from grader.checks.pytest_files.missing_names import Absent, lacking
 from grader.checks.pytest_files.naming import by_key, name_of
+from grader.checks.pytest_files.reads import Reads
 from grader.checks.pytest_files.wildcards import Wildcards
 from grader.checks.suites.marks import NotUnderstood
 
 Program = Any  # the plugin page lists its members
 Verdict = tuple[str, str, list[str], str, object]  # as in session.py
 _UNUSED = "faulthandler pastebin stepwise threadexception unraisableexception"
-_NEVER = 1_000_000_000  # the time of access of a file that has not been read
 _PASSED: Verdict = "passed", "", [], "", None
-_LACKS = r"cannot import name '(?P<name>\w+)' from '(?P<module>[\w.]+)'"
-_LACKS_TOO = r"module '(?P<module>[\w.]+)' has no attribute '(?P<name>\w+)'"
 
 
 class Watcher:
@@ -67,8 +63,7 @@ session: Any = None
 wildcards: Wildcards
 items: dict[tuple[str, int], Any] = {}
 course: dict[str, Any] = {}  # the course's Python files, each with its code once that is needed
-opened: set[str] = set()
-notes_access = False
+reads = Reads()
 
 
 def prepare(program: Program) -> None:
@@ -92,8 +87,7 @@ def write(program: Program, batch: dict[str, str]) -> None:
     for path, encoded in batch.items():
         with suppress(OSError):  # as with a name that this system does not allow
             program.write(path, base64.b64decode(encoded))
-            if notes_access:
-                os.utime(os.path.join(program.folder, path), (_NEVER, time.time()))
+            reads.mark_unread(os.path.join(program.folder, path))
 
 
 def has_collected(program: Program) -> bool:
@@ -155,28 +149,11 @@ def list_tests(program: Program) -> object:
 
 
 def note_what_is_opened(program: Program) -> None:
-    """Watch Python's own `open`. What other code reads shows in the files' times of access."""
-    global notes_access
-
-    def note(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and not (isinstance(arguments[0], int) or arguments[2] & os.O_WRONLY):
-            opened.add(os.path.abspath(os.fsdecode(arguments[0])))
-
-    sys.addaudithook(note)
-    notes_access = True
+    reads.watch()
 
 
 def list_opened(program: Program, paths: list[str]) -> tuple[list[str], bool]:
-    """Return which of these have been read, and whether this file system records that."""
-    accessed = set()
-    for path in paths:
-        with suppress(OSError):
-            if os.stat(os.path.join(program.folder, path)).st_atime != _NEVER:
-                accessed.add(path)
-    seen = (
-        path for path in paths if os.path.normpath(os.path.join(program.folder, path)) in opened
-    )
-    return sorted({*seen, *accessed}), bool(accessed)
+    return reads.among(program.folder, paths)
 
 
 def run_test(program: Program, function: str, number: int, allows_wildcards: bool) -> Verdict:
@@ -266,7 +243,7 @@ def _loading(program: Program, stand_ins: list[list[str]], load: Callable[[], No
         for name, wanted, near in stand_ins:
             own = vars(import_module(name))
             if wanted not in own:
-                own[wanted] = own[near] if near in own else _Absent(name, wanted)
+                own[wanted] = own[near] if near in own else Absent(name, wanted)
                 if near not in own:
                     absent.append((own, wanted))
         load()
@@ -288,24 +265,7 @@ def _failed(program: Program, error: BaseException) -> Verdict:
     failed, kind = isinstance(error, AssertionError | pytest.fail.Exception), type(error).__name__
     summary = first or "an assertion failed" if failed else f"{kind}: {first}"
     details = [*_line(error), *rest]
-    return "failed" if failed else "error", summary, details, kind, _lacking(program, error)
-
-
-def _lacking(program: Program, error: BaseException) -> tuple[str, str, str] | None:
-    """Return the student's module that lacks a name which a test wants, and a near name in it."""
-    text = str(error)
-    said = re.match(_LACKS, text) or re.match(_LACKS_TOO, text) or re.match(_Absent.SAID, text)
-    module = sys.modules.get(said["module"].replace("/", ".")) if said else None
-    if not (said and module in program.modules):
-        return None
-    assert module
-    own = {
-        name.lower().replace("_", ""): name
-        for name, value in vars(module).items()
-        if getattr(value, "__module__", "") == module.__name__
-    }
-    near = get_close_matches(said["name"].lower().replace("_", ""), own, 1, 0.9)
-    return module.__name__, said["name"], own[near[0]] if near else ""
+    return "failed" if failed else "error", summary, details, kind, lacking(program, error)
 
 
 def _is_ours(file: Any) -> bool:
@@ -336,24 +296,3 @@ def _line(error: BaseException) -> list[str]:
                 code = Path(file).read_bytes().splitlines()[line - 1].decode("utf-8", "replace")
                 return [f"{os.path.basename(file)}:{line}: {code.strip()}"]
     return []
-
-
-class _Absent:
-    """Stands for a name that is missing, so that only the tests which use it fail."""
-
-    SAID = r"(?P<module>[\w/]+)\.py does not define (?P<name>\w+)"
-
-    def __init__(self, module: str, name: str) -> None:
-        self._problem = f"{module.replace('.', '/')}.py does not define {name}"
-
-    def _fail(self, *arguments: object, **options: object) -> NoReturn:
-        pytest.fail(self._problem)
-
-    __call__ = __bool__ = __eq__ = __ne__ = __iter__ = __len__ = __getitem__ = __str__ = _fail
-    __instancecheck__ = __subclasscheck__ = _fail
-    __hash__ = object.__hash__
-
-    def __getattr__(self, name: str) -> NoReturn:
-        if name.startswith(("_", "pytest")):  # pytest looks over every name in a test file
-            raise AttributeError(name)
-        self._fail()
