@@ -3,7 +3,7 @@
 import textwrap
 
 import pytest
-from support import check, edited, find, grade, rubric, run, said, solution, stored, write
+from support import check, course, edited, find, grade, rubric, run, said, solution, stored, write
 
 KIND = """
 from pathlib import Path
@@ -238,3 +238,20 @@ def test_work_that_kills_its_worker_is_named_and_stops_nobody_else(tmp_path):
     done = run("grade", folder, *options, env=plugin(tmp_path, code), status=3)
     assert "b has no score" in done.stderr
     assert [result["score"] for result in stored(tmp_path / "out").values()] == [100, None, 100]
+
+
+@pytest.mark.slow
+def test_verify_pickles_no_check_in_the_background_while_it_uses_it(tmp_path):
+    wary = """
+    def __getstate__(self):
+        import threading
+        assert threading.current_thread() is threading.main_thread()
+        return vars(self)
+
+    def judge("""
+    driver = "def look(program, name): return program.target()"
+    env = plugin(tmp_path, KIND.replace("\n    def judge(", wary), driver=driver)
+    files = {"solution/a.py": "def work(): return 1", "starter/a.py": ""}
+    top = "roles: {it: {function: work}}"
+    option = course(tmp_path / "course", "it: {kind: probing, role: it, points: 10}", files, top)
+    assert "the solution scores 10" in run("verify", *option, env=env).stdout

@@ -26,6 +26,7 @@ from grader.model.yaml_file import read_yaml
 from grader.running.observing import discover, run_and_grade, runner_for
 from grader.running.plan import Plan, make_plan
 from grader.running.pool import local_pool
+from grader.running.task import PackedPlan
 from grader.sandbox import cores
 from grader.views.findings import findings
 
@@ -54,8 +55,9 @@ def claims(assignment: Assignment, seed: str, seed_count: int) -> Iterator[Claim
     path = assignment.folders.get("samples")
     records, samples = _read_samples(path, assignment) if path else ({}, [])
     recorded = [sample for sample in samples if sample.id in records]
+    packed = [PackedPlan.of(plan) for plan in plans]  # now, since using a plan fills its caches
     with local_pool(min(cores.count(), len(own + recorded))) as (pool, _):
-        results = pool.map(partial(_grade_on_every_seed, plans), own + recorded)
+        results = pool.map(partial(_grade_on_every_seed, packed), own + recorded)
         yield from _of_the_solution(solution := next(results), plans[1], own[0])
         yield from _agreement("the solution", solution)
         starter = next(results)
@@ -133,8 +135,9 @@ def _read_samples(path: Path, assignment: Assignment) -> tuple[dict[str, Node], 
     ]
 
 
-def _grade_on_every_seed(plans: list[Plan], submission: Submission) -> Graded:
+def _grade_on_every_seed(packed: list[PackedPlan], submission: Submission) -> Graded:
     """Only `check` and the first seed search for a repair. The others try what that found."""
+    plans = [one.unpacked() for one in packed]
     if all(
         one.check.kind.scores_each_case or not one.check.kind.runs_code for one in plans[1].checks
     ):

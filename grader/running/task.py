@@ -30,6 +30,10 @@ class PackedPlan:
     def of(cls, plan: Plan) -> "PackedPlan":
         return cls(code_hash(), zlib.compress(pickle.dumps(plan), 1))
 
+    def unpacked(self) -> Plan:
+        plan: Plan = pickle.loads(zlib.decompress(self.data))
+        return plan
+
 
 def observe_task(packed: PackedPlan, submission: Submission, known: Runs | None) -> Runs:
     """Run one submission. A fault of ours leaves it with no score, never a zero."""
@@ -40,7 +44,7 @@ def observe_task(packed: PackedPlan, submission: Submission, known: Runs | None)
                 "A worker has another version of maze-grader or of a plugin. "
                 "Install the same ones everywhere."
             )
-        _worker.plan = pickle.loads(zlib.decompress(packed.data))
+        _worker.plan = packed.unpacked()
         gc.freeze()  # the plan is here to stay, so the collector need not look through it
         _worker.runner, _worker.packed = runner_for(_worker.plan), packed
     try:
