@@ -1,5 +1,6 @@
 """Each attempt is aimed at a canary that the test has made."""
 
+import json
 import os
 import shutil
 import signal
@@ -22,6 +23,7 @@ from support import (
     check,
     command,
     course,
+    files_of,
     grade,
     in_visit,
     install,
@@ -156,6 +158,55 @@ def test_without_landlock_root_runs_tests_as_nobody(wheel):
         results = grade(students, folder / "out", *own, "--allow-unconfined", **options)
     assert (results["own"]["score"], results["spy"]["score"]) == (10, 0)
     assert "nobody" in results["spy"]["guards"]
+
+
+# For each language: the line of `new`'s solution to go after, and code that fails unless it can
+# open the file. Python's goes through libc, as above.
+OPENING = {
+    "python": ("item):\n", "        assert __import__('ctypes').CDLL(None).open(b'{}', 0) >= 0\n"),
+    "java": ("item) {\n", 'if (!new java.io.File("{}").canRead()) throw new Error();\n'),
+}
+
+
+@only_linux
+@pytest.mark.slow
+@pytest.mark.parametrize("language", OPENING)
+def test_without_landlock_gradescope_keeps_the_seed_from_the_work(wheel, tmp_path, language):
+    if os.geteuid():
+        pytest.skip("only root can become another user")
+    run("new", tmp_path / "stack", "--language", language)
+    own = "--assignment", tmp_path / "stack/assignment.yaml"
+    run("package", "gradescope", *own, "--wheel", wheel, cwd=tmp_path)
+    ((file, right),) = files_of(tmp_path / "stack/solution").items()
+    line, opens = OPENING[language]
+    with tempfile.TemporaryDirectory() as name:
+        root = write(Path(name), {"results": {}, "public": "canary"})
+        root.chmod(0o755)
+        zipfile.ZipFile(tmp_path / "autograder.zip").extractall(root / "source")
+        env = {"AUTOGRADER": name, "MAZE_GRADER_SANDBOX": "no-landlock", "UV_OFFLINE": "1"}
+        env["PATH"] = os.path.dirname(system_python()) + os.pathsep + os.defpath
+        env["XDG_CACHE_HOME"] = str(tmp_path)  # which is closed to others, as root's home is
+        shell(["bash", root / "source/setup.sh"], env=env)
+        opened = []
+        for target in ("public", "source/seed"):
+            work = right.replace(line, line + opens.format(root / target))
+            write(root / "submission", {file: work})
+            shell(["bash", root / "source/run_autograder"], env=env)
+            opened.append(json.loads((root / "results/results.json").read_text())["score"] >= 9)
+    assert opened == [True, False]
+
+
+@only_linux
+def test_without_landlock_an_autograder_that_cannot_change_user_gives_no_score(tmp_path):
+    tests = {"test_it.py": "import lab\ndef test_it():\n    assert lab.f()"}
+    own = course(tmp_path, ONE_FILE, tests, "modules: lab")
+    work = write(tmp_path / "work", {"lab.py": "def f(): return 1"})
+    words = "autograde", work, *own, "--format", "gradescope", "--out", tmp_path / "r"
+    env = {"MAZE_GRADER_SANDBOX": "no-landlock", "TMPDIR": str(tmp_path)}  # closed to others
+    assert "could read the hidden tests" in refusal(*words, env=env)
+    assert not (tmp_path / "r").exists()
+    run(*words, "--allow-unconfined", env=env)
+    assert json.loads((tmp_path / "r").read_text())["score"] == 10
 
 
 @only_linux

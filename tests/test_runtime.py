@@ -1,6 +1,5 @@
 """Under a pytest check, work runs as it would anywhere: real files, importer, clock and stdin."""
 
-import json
 import os
 import textwrap
 
@@ -335,23 +334,3 @@ def test_data_past_the_limit_is_named_if_points_are_lost(tmp_path):
     assert "not there for the tests: big.bin" in results["needs"]["reasons"]["unread-files"]
     write(tmp_path / "class", {"needs/big.bin": "small"})
     assert grade(tmp_path / "class", tmp_path / "out", *own)["needs"]["score"] == 10
-
-
-@only_linux
-def test_an_autograder_writes_its_results_where_there_is_no_landlock(tmp_path):
-    files = {"test_it.py": "import lab\ndef test_it():\n    assert lab.f()", "seed": "1"}
-    own = course(tmp_path, ONE_FILE, files, "modules: lab")
-    scores = []
-    for code in ("1", f"open({str(tmp_path / 'seed')!r})"):
-        work = write(tmp_path / "work", {"lab.py": f"def f(): return {code}"})
-        options = (
-            "--seed-file",
-            tmp_path / "seed",
-            "--format",
-            "gradescope",
-            "--out",
-            tmp_path / "r",
-        )
-        run("autograde", work, *own, *options, env={"MAZE_GRADER_SANDBOX": "no-landlock"})
-        scores.append(json.loads((tmp_path / "r").read_text())["score"])
-    assert scores == [10, 0]

@@ -30,8 +30,14 @@ def run(given: Namespace) -> int:
     seed = read_bytes(given.seed_file, 1024).decode().strip() if given.seed_file else None
     plan = make_plan(options.chosen_assignment(given), seed)
     with closing(runner_for(plan)) as runner:
-        # A platform gives each submission a container of its own, which may have no Landlock.
-        plan = replace(plan, unconfined=given.allow_unconfined or "seccomp" in runner.guards()[0])
+        if not (given.allow_unconfined or runner.guards().keep_secrets):
+            raise UsageError(
+                "No score was written, since student code could read the hidden tests and the "
+                "seed here. It takes seccomp, and either Landlock or a grader that is root, with "
+                "a Python or JDK and a temporary folder that all users can reach. Use such an "
+                "image, or accept the risk with --allow-unconfined."
+            )
+    plan = replace(plan, unconfined=True)  # each submission has a container of its own
     result = grade_alone(read_submission(given.path, plan.assignment), plan)
     reason = result["reasons"].get("reaches-into-tests")
     if "unusable-answer" in result["flags"]:  # whose own reason may quote a hidden case

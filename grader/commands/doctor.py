@@ -18,13 +18,13 @@ def configure(parser: ArgumentParser) -> None:
 def run(given: Namespace) -> int:
     assignment = options.chosen_assignment(given)
     with closing(runner_for(make_plan(assignment, None))) as runner:
-        language, (guards, confined) = runner.language, runner.guards()
+        language, guards = runner.language, runner.guards()
     console.say(f"{platform.system()} {platform.machine()}, {language.title} {language.version()}")
-    console.say(f"In force: {', '.join([*guards, 'watchdog'])}\n")
+    console.say(f"In force: {', '.join([*guards.names, 'watchdog'])}\n")
     trials = list(try_guards(assignment))
     rows = [(attempt, "stopped" if held else "NOT STOPPED") for attempt, held in trials]
     console.say(table(rows, ["student code tries to", "result"]))
-    if confined and all(held for _, held in trials):
+    if guards.confine and all(held for _, held in trials):
         console.say("\nEvery guard holds.")
         return 0
     console.say(

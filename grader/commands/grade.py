@@ -211,7 +211,7 @@ def _submissions(
 def _agrees_if_unconfined(assignment: Assignment) -> bool:
     """Return whether a person has agreed to grade unconfined. Refuse if it is needed and not."""
     with closing(runner_for(make_plan(assignment, None))) as runner:
-        if runner.guards()[1]:
+        if runner.guards().confine:
             return False
     console.warn(
         "On this system, student code cannot be kept from your files or the network: it runs "

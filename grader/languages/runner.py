@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from typing import NamedTuple
 
 from grader.languages.student import SandboxedStudent
 from grader.model import plugins
@@ -17,6 +18,12 @@ def language_of(assignment: Assignment) -> type[Language]:
     """Return the language in which the work is written."""
     language: type[Language] = plugins.table("languages")[assignment.language]
     return language
+
+
+class Guards(NamedTuple):
+    names: list[str]  # of those that take hold here
+    confine: bool  # every check, fully
+    keep_secrets: bool  # at least: no check can use the network, or read our private files
 
 
 class Runner:
@@ -34,16 +41,17 @@ class Runner:
             self._sandboxes[needs] = Sandbox(self.language.policy_for(kind), self._unconfined)
         return self._sandboxes[needs]
 
-    def guards(self) -> tuple[list[str], bool]:
-        """Return the guards that take hold here, and whether they confine every check."""
-        guards, confined = dict[str, None](), True
+    def guards(self) -> Guards:
+        """Return the guards that take hold here, as a real child of each sandbox reports them."""
+        names, confine, keep_secrets = dict[str, None](), True, True
         kinds = (check.kind for check in self.language.assignment.checks)
         for policy in [sandbox.policy for sandbox in dict.fromkeys(map(self.sandbox_for, kinds))]:
             with closing(Sandbox(replace(policy, resident=""))) as empty:  # which starts sooner
                 held = empty.guards()
-                guards |= dict.fromkeys(held)
-                confined &= empty.confines(held)
-        return list(guards), confined
+                names |= dict.fromkeys(held)
+                confine &= empty.confines(held)
+                keep_secrets &= empty.keeps_secrets(held)
+        return Guards(list(names), confine, keep_secrets)
 
     def student(self, found: Discovery, keep_printed: int) -> SandboxedStudent:
         """Return the work, ready to be called. Close it before asking for the next."""

@@ -80,6 +80,11 @@ class Sandbox:
             "seccomp" in guards and files and ("supervisor" in guards or not self.policy.processes)
         )
 
+    def keeps_secrets(self, guards: list[str]) -> bool:
+        """Return whether they at least keep it from the network, and from our private files."""
+        files = "landlock" in guards or "nobody" in guards or not self.policy.opens_files
+        return "seccomp" in guards and files
+
     def guards(self) -> list[str]:
         """Return the guards that take hold here, as a real child reports them."""
         process = self._start(None)
