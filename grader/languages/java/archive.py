@@ -28,6 +28,7 @@ def with_archive(policy: Policy, sample: str, warm_up: Callable[[], Iterable[byt
             own = (word.replace("{scratch}", scratch) for word in arguments)
             _run([java, f"-XX:ArchiveClassesAtExit={draft}", *own], scratch, warm_up())
             with suppress(OSError):
+                os.chmod(draft, 0o644)  # whatever our umask, since a child may be another user
                 os.replace(draft, path)
     if not path.is_file():
         return policy
